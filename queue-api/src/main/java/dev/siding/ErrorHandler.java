@@ -1,0 +1,8 @@
+package dev.siding;
+
+/** Hears of every job that fails or is not run, in place of the log. */
+@FunctionalInterface
+public interface ErrorHandler {
+  /** Called once for each failure, maybe from several threads at once. */
+  void handle(JobFailure failure);
+}

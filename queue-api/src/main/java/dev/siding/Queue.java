@@ -1,0 +1,56 @@
+package dev.siding;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.siding.internal.CommonThreads;
+import dev.siding.internal.Failures;
+import dev.siding.internal.QueueExecutor;
+import dev.siding.internal.Refusal;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+
+/**
+ * Takes jobs and has them run. Every queue that {@link Queues} makes is safe to share between
+ * threads.
+ *
+ * <p>A backend of your own needs only {@link #push(Job)}.
+ */
+@FunctionalInterface
+public interface Queue extends AutoCloseable {
+  /**
+   * Adds a job.
+   *
+   * @throws PushException if the queue is closed or stays full
+   */
+  void push(Job job);
+
+  /** Adds many jobs, in order, faster than one push each. */
+  default void pushAll(Iterable<? extends Job> jobs) {
+    for (Job job : jobs) {
+      push(requireNonNull(job, "pushAll was given a null job"));
+    }
+  }
+
+  /**
+   * Runs work once, in this process. Its result or exception goes to the future alone. Cancelling
+   * the future stops the work, with an interrupt if it has begun.
+   */
+  default <T> CompletableFuture<T> submit(Callable<T> work) {
+    return CommonThreads.submit(work);
+  }
+
+  /** This queue as an executor. Tasks run as with {@link #submit}; a failure is reported. */
+  default Executor asExecutor() {
+    return new QueueExecutor(this, Failures.LOGGED);
+  }
+
+  /** Blocks until the queue has closed. A worker's main method ends with this. */
+  default void awaitClose() {
+    throw Refusal.of(this, "awaitClose()");
+  }
+
+  /** Finishes the queue's work and stops it. Safe to call twice, and from any thread. */
+  @Override
+  default void close() {}
+}

@@ -1,0 +1,137 @@
+package dev.siding;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.siding.internal.Backends;
+import dev.siding.internal.Services;
+import dev.siding.internal.Setting;
+import dev.siding.internal.Settings;
+import dev.siding.internal.SettingsSources;
+import dev.siding.internal.Setup;
+import dev.siding.internal.SharedQueue;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import java.util.concurrent.ThreadFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the queue that the settings choose. */
+public final class Queues {
+  private Queues() {}
+
+  /**
+   * A new queue, set up by the file that {@code siding.config} names, else by {@code
+   * siding.properties} on the class path or in the working directory. Environment variables
+   * override the file, and system properties override both.
+   *
+   * @throws QueueException if a setting is wrong
+   */
+  public static Queue load() {
+    return builder().build();
+  }
+
+  /** As {@link #load()}, from this file. */
+  public static Queue load(Path file) {
+    return builder().open(SettingsSources.withFile(file));
+  }
+
+  /**
+   * A new queue, set up by these properties alone. Keys outside {@code siding.} are passed over.
+   */
+  public static Queue load(Properties properties) {
+    return builder().properties(properties).build();
+  }
+
+  /** The process's one queue. It is {@linkplain #load() loaded} on first use unless it was set. */
+  public static Queue shared() {
+    return SharedQueue.get(Queues::load);
+  }
+
+  /** Makes this the shared queue. The one it replaces is not closed. */
+  public static void setShared(Queue queue) {
+    SharedQueue.swap(requireNonNull(queue, "queue"));
+  }
+
+  /** For a queue that needs objects as well as settings. */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** Gathers what a queue is made from. */
+  public static final class Builder {
+    private final Services services = new Services();
+    private final List<PushInterceptor> pushInterceptors = new ArrayList<>();
+    private final List<RunInterceptor> runInterceptors = new ArrayList<>();
+    private @Nullable Settings settings;
+    private @Nullable ErrorHandler errorHandler;
+    private @Nullable ThreadFactory threadFactory;
+
+    private Builder() {}
+
+    /** Takes the settings from these properties alone, instead of as {@link #load()} does. */
+    @CanIgnoreReturnValue
+    public Builder properties(Properties properties) {
+      settings = SettingsSources.only(properties);
+      return this;
+    }
+
+    /** Sends failures here instead of to the log. It overrides {@code siding.error-handler}. */
+    @CanIgnoreReturnValue
+    public Builder errorHandler(ErrorHandler handler) {
+      errorHandler = requireNonNull(handler, "handler");
+      return this;
+    }
+
+    /** Offers an object to jobs, through {@link JobContext#service}. All workers share it. */
+    @CanIgnoreReturnValue
+    public <T> Builder service(Class<T> type, T service) {
+      services.put(type, service);
+      return this;
+    }
+
+    /** Wraps every push. The first one added is outermost. */
+    @CanIgnoreReturnValue
+    public Builder aroundPush(PushInterceptor interceptor) {
+      pushInterceptors.add(requireNonNull(interceptor, "interceptor"));
+      return this;
+    }
+
+    /** Wraps every attempt. The first one added is outermost. */
+    @CanIgnoreReturnValue
+    public Builder aroundRun(RunInterceptor interceptor) {
+      runInterceptors.add(requireNonNull(interceptor, "interceptor"));
+      return this;
+    }
+
+    /** Makes the workers' threads. The queue marks them as daemons. */
+    @CanIgnoreReturnValue
+    public Builder threadFactory(ThreadFactory factory) {
+      threadFactory = requireNonNull(factory, "factory");
+      return this;
+    }
+
+    /**
+     * Starts the queue.
+     *
+     * @throws QueueException if a setting is wrong
+     */
+    public Queue build() {
+      return open(settings != null ? settings : SettingsSources.discover());
+    }
+
+    private Queue open(Settings chosen) {
+      return Backends.open(
+          new Setup(
+              chosen,
+              services.copy(),
+              List.copyOf(pushInterceptors),
+              List.copyOf(runInterceptors),
+              errorHandler != null
+                  ? errorHandler
+                  : chosen.instance(Setting.ERROR_HANDLER, ErrorHandler.class).orElse(null),
+              threadFactory));
+    }
+  }
+}

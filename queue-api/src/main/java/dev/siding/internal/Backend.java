@@ -1,0 +1,12 @@
+package dev.siding.internal;
+
+import dev.siding.Queue;
+
+/** What a module offers through {@link java.util.ServiceLoader} for {@code siding.backend}. */
+public interface Backend {
+  String name();
+
+  boolean survivesRestart();
+
+  Queue open(Setup setup);
+}

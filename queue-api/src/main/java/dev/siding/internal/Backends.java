@@ -1,0 +1,111 @@
+package dev.siding.internal;
+
+import com.google.common.base.Ascii;
+import com.google.common.collect.ImmutableMap;
+import dev.siding.Queue;
+import dev.siding.QueueException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.TreeMap;
+
+/** Chooses the backend from the settings, and opens it. */
+public final class Backends {
+  private static final ImmutableMap<String, String> MODULES =
+      ImmutableMap.of(
+          "inline", "queue-inline",
+          "test", "queue-inline",
+          "threaded", "queue-threaded",
+          "sqlite", "queue-jdbc",
+          "postgres", "queue-jdbc",
+          "redis", "queue-redis");
+  private static final ImmutableMap<String, String> SCHEMES =
+      ImmutableMap.of(
+          "jdbc:sqlite:", "sqlite",
+          "jdbc:postgresql:", "postgres",
+          "redis://", "redis",
+          "rediss://", "redis");
+
+  private record Choice(String name, String chosenBy) {}
+
+  private Backends() {}
+
+  public static Queue open(Setup setup) {
+    Settings settings = setup.settings();
+    Optional<String> named = settings.find(Setting.BACKEND);
+    if (named.isPresent() && !MODULES.containsKey(Ascii.toLowerCase(named.get()))) {
+      return openCustom(setup, named.get());
+    }
+    Map<String, Backend> present = new TreeMap<>();
+    ServiceLoader.load(Backend.class, Backend.class.getClassLoader())
+        .forEach(backend -> present.put(backend.name(), backend));
+    Choice choice = choose(settings, present.values());
+    Backend backend = present.get(choice.name);
+    if (backend == null) {
+      throw new QueueException(
+          "The %s backend, chosen by %s, is not on the class path. Add the dependency dev.siding:%s."
+              .formatted(choice.name, choice.chosenBy, MODULES.get(choice.name)));
+    }
+    Queue queue = backend.open(setup);
+    announce(
+        choice,
+        backend.survivesRestart() ? "jobs survive a restart" : "jobs do not survive a restart");
+    return queue;
+  }
+
+  private static Choice choose(Settings settings, Collection<Backend> present) {
+    Optional<String> named = settings.find(Setting.BACKEND).map(Ascii::toLowerCase);
+    if (named.isPresent()) {
+      return new Choice(named.get(), settings.where(Setting.BACKEND));
+    }
+    Optional<String> url = settings.find(Setting.URL);
+    if (url.isPresent()) {
+      return new Choice(backendOf(url.get(), settings), settings.where(Setting.URL));
+    }
+    List<String> stores =
+        present.stream().filter(Backend::survivesRestart).map(Backend::name).toList();
+    if (!stores.isEmpty()) {
+      throw new QueueException(
+          "No backend is chosen, and a store is on the class path. Set siding.url, or set siding.backend to %s, or to threaded for jobs that do not survive a restart."
+              .formatted(String.join(" or ", stores)));
+    }
+    return new Choice("threaded", "default");
+  }
+
+  private static String backendOf(String url, Settings settings) {
+    for (Map.Entry<String, String> scheme : SCHEMES.entrySet()) {
+      if (Ascii.toLowerCase(url).startsWith(scheme.getKey())) {
+        return scheme.getValue();
+      }
+    }
+    throw settings.invalid(
+        Setting.URL, "must start with one of " + String.join(" ", SCHEMES.keySet()));
+  }
+
+  private static Queue openCustom(Setup setup, String name) {
+    Settings settings = setup.settings();
+    if (!name.contains(".") && Classes.find(name).isEmpty()) {
+      throw settings.invalid(
+          Setting.BACKEND,
+          "is \"%s\", which is not a backend. %sUse one of %s, or the class name of a Queue"
+              .formatted(
+                  Text.printable(name),
+                  Spelling.suggestion(Ascii.toLowerCase(name), MODULES.keySet()),
+                  String.join(", ", MODULES.keySet())));
+    }
+    Queue queue =
+        CustomQueue.around(settings.instance(Setting.BACKEND, Queue.class).orElseThrow(), setup);
+    announce(
+        new Choice(name, settings.where(Setting.BACKEND)),
+        "that class decides whether jobs survive a restart");
+    return queue;
+  }
+
+  private static void announce(Choice choice, String durability) {
+    Log.info(
+        "Siding uses the %s backend, chosen by %s; %s."
+            .formatted(choice.name, choice.chosenBy, durability));
+  }
+}

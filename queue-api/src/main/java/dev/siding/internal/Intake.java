@@ -1,0 +1,58 @@
+package dev.siding.internal;
+
+import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.siding.Job;
+import dev.siding.JobOptions;
+import dev.siding.PushException;
+import dev.siding.PushInterceptor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+
+/** The first step of every push: settles the job's options and runs the push interceptors. */
+public final class Intake {
+  private final List<PushInterceptor> interceptors;
+
+  public Intake(List<PushInterceptor> interceptors) {
+    this.interceptors = interceptors;
+  }
+
+  public static PushException closed() {
+    return new PushException("The queue is closed, so it takes no more jobs.");
+  }
+
+  /** Hands the job and its final options to {@code sink}, and returns what that returns. */
+  @CanIgnoreReturnValue
+  public <T> T intercept(Job job, JobOptions options, BiFunction<Job, JobOptions, T> sink) {
+    requireNonNull(job, "A job must not be null.");
+    return interceptors.isEmpty() ? sink.apply(job, options) : through(0, job, options, sink);
+  }
+
+  private <T> T through(
+      int index, Job job, JobOptions options, BiFunction<Job, JobOptions, T> sink) {
+    if (index == interceptors.size()) {
+      return sink.apply(job, options);
+    }
+    PushInterceptor interceptor = interceptors.get(index);
+    List<T> result = new ArrayList<>(1);
+    interceptor.aroundPush(
+        job,
+        options,
+        changed -> {
+          checkState(
+              result.isEmpty(),
+              "The push interceptor %s called next twice.",
+              interceptor.getClass().getName());
+          result.add(through(index + 1, job, requireNonNull(changed, "options"), sink));
+        });
+    if (result.isEmpty()) {
+      throw new PushException(
+          "The push interceptor %s returned without pushing %s. It must call next, or throw."
+              .formatted(interceptor.getClass().getName(), Text.describe(job)));
+    }
+    return result.get(0);
+  }
+}

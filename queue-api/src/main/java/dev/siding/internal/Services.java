@@ -1,0 +1,40 @@
+package dev.siding.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The objects that jobs may ask for, by type. */
+public final class Services {
+  private final Map<Class<?>, Object> byType = new ConcurrentHashMap<>();
+
+  public <T> void put(Class<T> type, T service) {
+    byType.put(requireNonNull(type, "type"), requireNonNull(service, "service"));
+  }
+
+  public <T> T get(Class<T> type) {
+    Object service = byType.get(type);
+    if (service == null) {
+      throw new IllegalStateException(
+          "The queue has no service of type %s; it has %s. Add one with service(%s.class, ...) where the queue is made."
+              .formatted(
+                  type.getName(),
+                  byType.isEmpty()
+                      ? "none"
+                      : byType.keySet().stream().map(Class::getName).sorted().toList(),
+                  type.getSimpleName()));
+    }
+    return type.cast(service);
+  }
+
+  public Services copy() {
+    Services copy = new Services();
+    copy.byType.putAll(byType);
+    return copy;
+  }
+
+  boolean isEmpty() {
+    return byType.isEmpty();
+  }
+}

@@ -1,0 +1,58 @@
+package dev.siding.internal;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import java.net.URL;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** A key, and how its value is read. A parser's exception says what the value must be. */
+public record Setting<T>(String key, Function<String, T> parser) {
+  public static final int DEFAULT_CAPACITY = 100_000;
+
+  public static final Setting<String> BACKEND = new Setting<>("siding.backend", Values::text);
+  public static final Setting<String> URL = new Setting<>("siding.url", Values::text);
+  public static final Setting<String> USER = new Setting<>("siding.user", Values::text);
+  public static final Setting<String> PASSWORD = new Setting<>("siding.password", text -> text);
+  public static final Setting<Integer> WORKERS =
+      new Setting<>("siding.workers", text -> Values.number(text, 0, 100_000));
+  public static final Setting<Boolean> VIRTUAL_THREADS =
+      new Setting<>("siding.virtual-threads", Values::flag);
+  public static final Setting<Integer> CAPACITY =
+      new Setting<>("siding.capacity", text -> Values.number(text, 1, Integer.MAX_VALUE));
+  public static final Setting<Duration> PUSH_TIMEOUT =
+      new Setting<>("siding.push-timeout", Values::duration);
+  public static final Setting<Duration> SHUTDOWN_TIMEOUT =
+      new Setting<>("siding.shutdown-timeout", Values::duration);
+  public static final Setting<Boolean> SHUTDOWN_HOOK =
+      new Setting<>("siding.shutdown-hook", Values::flag);
+  public static final Setting<String> ERROR_HANDLER =
+      new Setting<>("siding.error-handler", Values::text);
+
+  static final ImmutableMap<String, Setting<?>> ALL =
+      Maps.uniqueIndex(
+          List.<Setting<?>>of(
+              BACKEND,
+              URL,
+              USER,
+              PASSWORD,
+              WORKERS,
+              VIRTUAL_THREADS,
+              CAPACITY,
+              PUSH_TIMEOUT,
+              SHUTDOWN_TIMEOUT,
+              SHUTDOWN_HOOK,
+              ERROR_HANDLER),
+          Setting::key);
+
+  public static int defaultWorkers() {
+    return 5 * Runtime.getRuntime().availableProcessors();
+  }
+
+  /** The setting with this lower-case key. */
+  static Optional<Setting<?>> named(String key) {
+    return Optional.ofNullable(ALL.get(key));
+  }
+}

@@ -1,0 +1,23 @@
+package dev.siding.internal;
+
+import dev.siding.ErrorHandler;
+import dev.siding.PushInterceptor;
+import dev.siding.RunInterceptor;
+import java.util.List;
+import java.util.concurrent.ThreadFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Everything that a backend is made from. */
+public record Setup(
+    Settings settings,
+    Services services,
+    List<PushInterceptor> pushInterceptors,
+    List<RunInterceptor> runInterceptors,
+    @Nullable ErrorHandler errorHandler,
+    @Nullable ThreadFactory threadFactory) {
+
+  /** For a queue that is made with {@code new}, and so reads no settings. */
+  public static Setup plain(@Nullable ErrorHandler errorHandler) {
+    return new Setup(Settings.NONE, new Services(), List.of(), List.of(), errorHandler, null);
+  }
+}

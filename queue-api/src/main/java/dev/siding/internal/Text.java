@@ -1,0 +1,53 @@
+package dev.siding.internal;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Throwables;
+import java.time.Duration;
+import java.util.regex.Pattern;
+
+/** Turns users' objects into text for messages, whatever their own methods do. */
+public final class Text {
+  private static final int LIMIT = 300;
+  private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
+
+  private Text() {}
+
+  /** One short line that names a job or an error. */
+  public static String describe(Object value) {
+    try {
+      return printable(value.toString());
+    } catch (Throwable broken) {
+      return value.getClass().getName();
+    }
+  }
+
+  /** The text cut short, with line breaks and other control characters written as escapes. */
+  public static String printable(String text) {
+    return UNPRINTABLE
+        .matcher(Ascii.truncate(text, LIMIT, "..."))
+        .replaceAll(match -> "\\\\u%04x".formatted(match.group().codePointAt(0)));
+  }
+
+  public static String stackTrace(Throwable error) {
+    try {
+      return Throwables.getStackTraceAsString(error).stripTrailing();
+    } catch (Throwable broken) {
+      return describe(error);
+    }
+  }
+
+  /** A duration as the settings write it, to the nearest unit that still reads well. */
+  public static String duration(Duration duration) {
+    long seconds = duration.getSeconds();
+    if (seconds < 10 && duration.getNano() != 0) {
+      return duration.toMillis() + "ms";
+    }
+    if (seconds < 120) {
+      return seconds + "s";
+    }
+    if (seconds < 7200) {
+      return duration.toMinutes() + "m";
+    }
+    return duration.toDays() < 2 ? duration.toHours() + "h" : duration.toDays() + "d";
+  }
+}

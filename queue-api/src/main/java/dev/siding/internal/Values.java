@@ -1,0 +1,92 @@
+package dev.siding.internal;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Ascii;
+import com.google.common.collect.ImmutableMap;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads settings' values. Each refusal completes the sentence "siding.key in file ...". */
+final class Values {
+  private static final Pattern NUMBER = Pattern.compile("\\+?\\d{1,10}");
+  private static final Pattern DURATION = Pattern.compile("(\\d{1,12}) ?(ms|s|m|h|d)");
+  private static final Pattern COMMENT = Pattern.compile("\\s(#|//|;)");
+  private static final Pattern QUOTE = Pattern.compile("^[\"'\\p{Pi}]");
+  private static final Pattern ANOTHER_SETTING = Pattern.compile("(?i)siding\\.[a-z.-]+\\s*=");
+  private static final Duration LONGEST = Duration.ofDays(36_500);
+  private static final ImmutableMap<String, ChronoUnit> UNITS =
+      ImmutableMap.of(
+          "ms",
+          ChronoUnit.MILLIS,
+          "s",
+          ChronoUnit.SECONDS,
+          "m",
+          ChronoUnit.MINUTES,
+          "h",
+          ChronoUnit.HOURS,
+          "d",
+          ChronoUnit.DAYS);
+
+  private Values() {}
+
+  /**
+   * Comes before any message that shows a value, which might otherwise hold the password's line.
+   */
+  static void checkAlone(String text) {
+    checkArgument(
+        !ANOTHER_SETTING.matcher(text).find(),
+        "runs on into another setting. Give each its own line, with no backslash at the end");
+  }
+
+  /** Free text is never shown, since a URL may hold a password. */
+  static String text(String text) {
+    checkArgument(!text.isEmpty(), "is empty. Give it a value, or remove it");
+    checkArgument(!QUOTE.matcher(text).find(), "is in quotes. Remove them");
+    checkArgument(
+        !COMMENT.matcher(text).find(), "ends in a comment. Move that to a line of its own");
+    return text;
+  }
+
+  static int number(String text, int least, int most) {
+    long number = NUMBER.matcher(text(text)).matches() ? Long.parseLong(text) : Long.MIN_VALUE;
+    if (number < least || number > most) {
+      throw wrong(text, "a whole number from " + least + " to " + most);
+    }
+    return (int) number;
+  }
+
+  static boolean flag(String text) {
+    return switch (Ascii.toLowerCase(text(text))) {
+      case "true" -> true;
+      case "false" -> false;
+      default -> throw wrong(text, "true or false");
+    };
+  }
+
+  static Duration duration(String text) {
+    Matcher simple = DURATION.matcher(Ascii.toLowerCase(text(text)));
+    try {
+      Duration duration =
+          simple.matches()
+              ? Duration.of(
+                  Long.parseLong(simple.group(1)), requireNonNull(UNITS.get(simple.group(2))))
+              : Duration.parse(text);
+      if (duration.isNegative() || duration.compareTo(LONGEST) > 0) {
+        throw wrong(text, "a duration from 0s to " + Text.duration(LONGEST));
+      }
+      return duration;
+    } catch (DateTimeException e) {
+      throw wrong(text, "a duration with its unit, such as 500ms, 25s, 5m, 2h, 7d or PT25S");
+    }
+  }
+
+  static IllegalArgumentException wrong(String text, String wanted) {
+    return new IllegalArgumentException(
+        "is \"" + Text.printable(text) + "\". It must be " + wanted);
+  }
+}

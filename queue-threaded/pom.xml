@@ -1,0 +1,19 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.siding</groupId>
+    <artifactId>siding</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>queue-threaded</artifactId>
+  <description>The threads that run jobs in the background.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.siding</groupId>
+      <artifactId>queue-engine</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>

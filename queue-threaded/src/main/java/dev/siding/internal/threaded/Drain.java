@@ -1,0 +1,148 @@
+package dev.siding.internal.threaded;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.siding.QueueException;
+import dev.siding.internal.Log;
+import dev.siding.internal.Submission;
+import dev.siding.internal.engine.Attempt;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Waits for a closing queue's workers, but never for one that is in close() or System.exit. */
+final class Drain {
+  private static final Duration REMINDER = Duration.ofSeconds(5);
+  private static final Duration AFTER_INTERRUPT = Duration.ofSeconds(1);
+  private static final long LONGEST_LOOK_MILLIS = 32;
+
+  private final List<? extends Pool<?>> pools;
+  private final Object finishing = new Object();
+  private boolean finished;
+
+  /** The list may grow while the queue closes. */
+  Drain(List<? extends Pool<?>> pools) {
+    this.pools = pools;
+  }
+
+  /** False if the timeout passed or this thread was interrupted first. Keeps the interrupt. */
+  boolean await(BooleanSupplier done, @Nullable Duration timeout) {
+    long start = System.nanoTime();
+    long reminders = 0;
+    long lookMillis = 1;
+    workers().filter(worker -> worker.thread == Thread.currentThread()).forEach(this::excuse);
+    while (!done.getAsBoolean()) {
+      Duration waited = Duration.ofNanos(System.nanoTime() - start);
+      if (timeout != null && waited.compareTo(timeout) >= 0) {
+        return false;
+      }
+      if (waited.dividedBy(REMINDER) > reminders) {
+        reminders++;
+        remind();
+      }
+      if (lookMillis == LONGEST_LOOK_MILLIS) {
+        busy().filter(Worker::isExiting).forEach(this::excuseExiting);
+      }
+      try {
+        Thread.sleep(lookMillis);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        return false;
+      }
+      lookMillis = Math.min(lookMillis * 2, LONGEST_LOOK_MILLIS);
+    }
+    return true;
+  }
+
+  /** Runs the last step of closing, once. Other closers wait here until it has reported all. */
+  void finish(Runnable last) {
+    synchronized (finishing) {
+      if (!finished) {
+        finished = true;
+        last.run();
+      }
+    }
+  }
+
+  /** Whether this thread is in {@link #finish}, as an error handler that calls close() is. */
+  boolean isFinishing() {
+    return Thread.holdsLock(finishing);
+  }
+
+  /** Sleeps a moment, unless the deadline has passed. */
+  static boolean pause(long deadline) {
+    Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(1));
+    return System.nanoTime() - deadline < 0;
+  }
+
+  boolean allIdle() {
+    return busy().findAny().isEmpty();
+  }
+
+  /** Interrupts the running jobs, gives them a moment, and reports those that go on regardless. */
+  void interruptRunning() {
+    busy().filter(Worker::isExiting).forEach(this::excuseExiting);
+    busy().forEach(worker -> worker.thread.interrupt());
+    long deadline = System.nanoTime() + AFTER_INTERRUPT.toNanos();
+    for (Worker worker : busy().toList()) {
+      Uninterruptibles.joinUninterruptibly(
+          worker.thread, deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+      forsake(
+          worker,
+          "The job ignored its interrupt, and was still running here when the queue closed.");
+    }
+  }
+
+  private static void forsake(Worker worker, String why) {
+    Attempt attempt = worker.attempt();
+    if (attempt != null && worker.takeEnding(attempt)) {
+      QueueException error = new QueueException(why);
+      error.setStackTrace(worker.thread.getStackTrace());
+      if (attempt.job() instanceof Submission<?> submission) {
+        submission.completeExceptionally(error);
+      } else {
+        attempt.report(error);
+      }
+    }
+  }
+
+  private void excuseExiting(Worker worker) {
+    excuse(worker);
+    // Whoever waits for this work's future would wait for ever.
+    if (worker.task() instanceof Submission<?>) {
+      forsake(worker, "The submitted work called System.exit.");
+    }
+  }
+
+  private synchronized void excuse(Worker worker) {
+    if (!worker.excused) {
+      worker.pool.replace(worker);
+      worker.excused = true;
+    }
+  }
+
+  private void remind() {
+    List<String> running =
+        busy()
+            .map(Worker::attempt)
+            .filter(Objects::nonNull)
+            .limit(20)
+            .map(String::valueOf)
+            .toList();
+    if (!running.isEmpty()) {
+      Log.urgent("The queue is closing, and still waits for " + String.join("; ", running) + ".");
+    }
+  }
+
+  private Stream<Worker> busy() {
+    return workers()
+        .filter(worker -> !worker.excused && !worker.isIdle() && worker.thread.isAlive());
+  }
+
+  private Stream<Worker> workers() {
+    return pools.stream().flatMap(pool -> pool.workers().stream());
+  }
+}

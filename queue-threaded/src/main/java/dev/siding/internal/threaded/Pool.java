@@ -1,0 +1,151 @@
+package dev.siding.internal.threaded;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.siding.internal.Log;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Workers that block on one queue. */
+final class Pool<T> {
+  private static final long LONGEST_PAUSE_MILLIS = 500;
+
+  private enum Phase {
+    OPEN,
+    STOP_WHEN_EMPTY,
+    STOP_NOW
+  }
+
+  final BlockingQueue<T> source;
+  final Threads threads;
+  final int size;
+
+  /** How many levels of submitted work lie between the queue's own workers and these. */
+  final int depth;
+
+  private final BiConsumer<T, Worker> action;
+  private final List<Worker> workers = new CopyOnWriteArrayList<>();
+  private final AtomicBoolean sourceFailing = new AtomicBoolean();
+  private volatile Phase phase = Phase.OPEN;
+
+  Pool(
+      BlockingQueue<T> source, BiConsumer<T, Worker> action, Threads threads, int size, int depth) {
+    this.source = source;
+    this.action = action;
+    this.threads = threads;
+    this.size = size;
+    this.depth = depth;
+  }
+
+  static Pool<Task> ofTasks(Threads threads, int size, int depth) {
+    return new Pool<>(
+        new LinkedBlockingQueue<>(), (task, worker) -> worker.run(task), threads, size, depth);
+  }
+
+  void start() {
+    try {
+      while (workers.size() < size) {
+        addWorker(null);
+      }
+    } catch (RuntimeException | Error e) {
+      stopNow();
+      throw e;
+    }
+  }
+
+  /** For a pool that starts its workers only as work arrives. */
+  synchronized void grow() {
+    if (workers.size() < size) {
+      addWorker(null);
+    }
+  }
+
+  /** Lets another thread do the work of one that will not come back before the queue has closed. */
+  void replace(Worker worker) {
+    addWorker(worker.task() instanceof PlainJobs list ? list : null);
+  }
+
+  private void addWorker(@Nullable Task inherited) {
+    Worker worker = new Worker(this, inherited);
+    workers.add(worker);
+    worker.thread.start();
+  }
+
+  List<Worker> workers() {
+    return workers;
+  }
+
+  void stopWhenEmpty() {
+    enter(Phase.STOP_WHEN_EMPTY);
+  }
+
+  void stopNow() {
+    enter(Phase.STOP_NOW);
+  }
+
+  private synchronized void enter(Phase next) {
+    if (phase != Phase.STOP_NOW) {
+      phase = next;
+    }
+    workers.forEach(Worker::wakeIfIdle);
+  }
+
+  boolean hasStopped() {
+    // Counted first: a replacement is added before the one it replaces is excused.
+    int count = workers.size();
+    return workers.stream().allMatch(worker -> worker.excused || !worker.thread.isAlive())
+        && workers.size() == count;
+  }
+
+  /** A worker's whole life. Nothing that is thrown ends it. */
+  void consume(Worker worker) {
+    long pauseMillis = 1;
+    while (phase != Phase.STOP_NOW) {
+      T item;
+      try {
+        boolean stopping = phase != Phase.OPEN;
+        item = source.poll();
+        if (item == null) {
+          if (stopping) {
+            return;
+          }
+          item =
+              requireNonNull(
+                  worker.idle(() -> phase == Phase.OPEN, source::take), "take() returned null");
+        }
+      } catch (InterruptedException woken) {
+        continue;
+      } catch (Throwable broken) {
+        if (!sourceFailing.getAndSet(true)) {
+          Log.error(
+              "The job source "
+                  + source.getClass().getName()
+                  + " failed. It is asked again until it gives a job.",
+              broken);
+        }
+        if (phase != Phase.OPEN && pauseMillis >= LONGEST_PAUSE_MILLIS) {
+          return;
+        }
+        Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(pauseMillis));
+        pauseMillis = Math.min(pauseMillis * 2, LONGEST_PAUSE_MILLIS);
+        continue;
+      }
+      if (pauseMillis > 1) {
+        pauseMillis = 1;
+        sourceFailing.set(false);
+      }
+      try {
+        action.accept(item, worker);
+      } catch (Throwable unexpected) {
+        worker.survive(unexpected);
+      }
+    }
+  }
+}

@@ -1,0 +1,23 @@
+package dev.siding.internal.threaded;
+
+import dev.siding.Queue;
+import dev.siding.internal.Backend;
+import dev.siding.internal.Setup;
+
+/** {@code siding.backend=threaded}. */
+public final class ThreadedBackend implements Backend {
+  @Override
+  public String name() {
+    return "threaded";
+  }
+
+  @Override
+  public boolean survivesRestart() {
+    return false;
+  }
+
+  @Override
+  public Queue open(Setup setup) {
+    return ThreadedQueue.start(setup);
+  }
+}

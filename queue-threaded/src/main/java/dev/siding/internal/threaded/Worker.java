@@ -1,0 +1,140 @@
+package dev.siding.internal.threaded;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.siding.internal.Log;
+import dev.siding.internal.ThreadState;
+import dev.siding.internal.engine.Attempt;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.MDC;
+
+/** One thread of a pool, and what it is running. */
+final class Worker {
+  private static final ThreadLocal<Worker> CURRENT = new ThreadLocal<>();
+
+  interface Take<T> {
+    @Nullable T take() throws InterruptedException;
+  }
+
+  final Pool<?> pool;
+  final Thread thread;
+
+  /** Set once this thread is inside close() or System.exit, where closing must not wait for it. */
+  volatile boolean excused;
+
+  private final AtomicReference<@Nullable Task> task = new AtomicReference<>();
+  private final AtomicReference<@Nullable Attempt> attempt = new AtomicReference<>();
+  private @Nullable ThreadState clean;
+  private boolean idle;
+
+  /** {@code inherited} is what the worker that this one replaces had in hand. */
+  Worker(Pool<?> pool, @Nullable Task inherited) {
+    this.pool = pool;
+    this.thread = pool.threads.worker(() -> live(inherited));
+  }
+
+  /** The calling thread, if it is one of these threads. */
+  static @Nullable Worker current(Threads threads) {
+    Worker worker = CURRENT.get();
+    return worker != null && worker.pool.threads == threads ? worker : null;
+  }
+
+  private void live(@Nullable Task inherited) {
+    CURRENT.set(this);
+    MDC.clear();
+    clean = new ThreadState();
+    if (inherited != null) {
+      run(inherited);
+    }
+    pool.consume(this);
+  }
+
+  /** Blocks for work. Only in here may {@link #wakeIfIdle} interrupt, so it never hits a job. */
+  <T> @Nullable T idle(BooleanSupplier open, Take<T> source) throws InterruptedException {
+    setIdle(true);
+    try {
+      if (!open.getAsBoolean()) {
+        throw new InterruptedException();
+      }
+      return source.take();
+    } finally {
+      setIdle(false);
+    }
+  }
+
+  private synchronized void setIdle(boolean now) {
+    idle = now;
+    Thread.interrupted();
+  }
+
+  synchronized boolean isIdle() {
+    return idle;
+  }
+
+  synchronized void wakeIfIdle() {
+    if (idle) {
+      thread.interrupt();
+    }
+  }
+
+  void run(Task next) {
+    task.setRelease(next);
+    next.runOn(this);
+    task.setRelease(null);
+  }
+
+  @Nullable Task task() {
+    return task.get();
+  }
+
+  @Nullable Attempt attempt() {
+    return attempt.get();
+  }
+
+  /** Runs an attempt where closing can see it, and returns what it threw. */
+  @Nullable Throwable call(Attempt next) {
+    attempt.setRelease(next);
+    return next.call();
+  }
+
+  /** Takes the ending of an attempt. Its worker and a closing that gives up on it race for this. */
+  boolean takeEnding(Attempt ended) {
+    return attempt.compareAndSet(ended, null);
+  }
+
+  /** Runs a job that gets no second attempt. */
+  void runOnce(Attempt only) {
+    Throwable error = call(only);
+    if (takeEnding(only) && error != null) {
+      Thread.interrupted();
+      only.report(error);
+    }
+    tidy();
+  }
+
+  /** Removes whatever a job, an interceptor or an error handler left on this thread. */
+  void tidy() {
+    Thread.interrupted();
+    requireNonNull(clean).restore();
+  }
+
+  void survive(Throwable unexpected) {
+    try {
+      tidy();
+      Log.error("A worker met an error outside a job, and goes on.", unexpected);
+    } catch (Throwable outOfMemory) {
+      // There is no way left to say so.
+    }
+  }
+
+  boolean isExiting() {
+    return Arrays.stream(thread.getStackTrace())
+        .anyMatch(
+            frame ->
+                frame.getClassName().equals("java.lang.Runtime")
+                    && frame.getMethodName().equals("exit"));
+  }
+}
