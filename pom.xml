@@ -103,6 +103,10 @@
           <version>3.5.1</version>
         </plugin>
         <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.11.0</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.2.0</version>
         </plugin>
@@ -125,6 +129,12 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>bench</id>
+      <modules>
+        <module>benchmarks</module>
+      </modules>
+    </profile>
     <profile>
       <id>lint</id>
       <build>

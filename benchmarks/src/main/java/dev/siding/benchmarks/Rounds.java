@@ -1,0 +1,84 @@
+package dev.siding.benchmarks;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.common.math.Quantiles;
+import dev.siding.benchmarks.Suite.Measure;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.options.Options;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.TimeValue;
+import org.openjdk.jmh.runner.options.VerboseMode;
+
+/** How every figure is taken: in a new JVM, as the median of some rounds after a warm-up. */
+public final class Rounds {
+  static final int WARM_UP = 3;
+  static final int MEASURED = 5;
+
+  private static final TimeValue JMH_ROUND = TimeValue.milliseconds(400);
+  private static final List<String> JVM_OPTIONS = List.of("-Xms1g", "-Xmx1g");
+
+  private Rounds() {}
+
+  /** Operations a second of a JMH method, whose parameter {@code contender} gets the name. */
+  public static Measure jmh(Class<?> type, String method, int threads) {
+    return contender -> {
+      Options options =
+          new OptionsBuilder()
+              .include(Pattern.quote(type.getName() + "." + method) + "$")
+              .param("contender", contender)
+              .threads(threads)
+              .forks(1)
+              .jvmArgs(JVM_OPTIONS.toArray(String[]::new))
+              .warmupIterations(WARM_UP)
+              .warmupTime(JMH_ROUND)
+              .measurementIterations(MEASURED)
+              .measurementTime(JMH_ROUND)
+              .shouldFailOnError(true)
+              .verbosity(VerboseMode.SILENT)
+              .build();
+      return new Runner(options).runSingle().getPrimaryResult().getStatistics().getPercentile(50);
+    };
+  }
+
+  /** What a trial's rounds return. */
+  public static Measure forked(Class<? extends Trial> type) {
+    return contender -> {
+      Path result = Files.createTempFile("siding-bench", ".txt");
+      try {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(JVM_OPTIONS);
+        command.addAll(List.of("-cp", System.getProperty("java.class.path")));
+        command.addAll(
+            List.of(Rounds.class.getName(), type.getName(), contender, result.toString()));
+        int status = new ProcessBuilder(command).inheritIO().start().waitFor();
+        checkState(status == 0, "%s failed for %s.", type.getSimpleName(), contender);
+        return Double.parseDouble(Files.readString(result));
+      } finally {
+        Files.delete(result);
+      }
+    };
+  }
+
+  /** The forked JVM. Its arguments are the trial's class, the contender and the result's file. */
+  public static void main(String[] args) throws Exception {
+    List<Double> figures = new ArrayList<>();
+    try (Trial trial =
+        Class.forName(args[0])
+            .asSubclass(Trial.class)
+            .getConstructor(String.class)
+            .newInstance(args[1])) {
+      while (figures.size() < WARM_UP + MEASURED) {
+        figures.add(trial.round());
+      }
+    }
+    double median = Quantiles.median().compute(figures.subList(WARM_UP, figures.size()));
+    Files.writeString(Path.of(args[2]), Double.toString(median));
+  }
+}

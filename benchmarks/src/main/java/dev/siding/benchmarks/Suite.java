@@ -1,0 +1,34 @@
+package dev.siding.benchmarks;
+
+import java.util.List;
+
+/** One table. The first contender is Siding, which the others are compared with. */
+public record Suite(String name, List<String> contenders, List<Row> rows) {
+  /** One thing to measure. Its name selects it on the command line. */
+  public record Row(String name, String description, Unit unit, Measure measure) {}
+
+  /** Takes one contender's figure. {@link Rounds} has the ways to. */
+  @FunctionalInterface
+  public interface Measure {
+    double of(String contender) throws Exception;
+  }
+
+  /** What a figure counts. */
+  public enum Unit {
+    JOBS_PER_SECOND("jobs/s", true),
+    MICROSECONDS("us", false),
+    BYTES("bytes", false);
+
+    final String label;
+    final boolean moreIsBetter;
+
+    Unit(String label, boolean moreIsBetter) {
+      this.label = label;
+      this.moreIsBetter = moreIsBetter;
+    }
+  }
+
+  List<String> rowNames() {
+    return rows.stream().map(Row::name).toList();
+  }
+}

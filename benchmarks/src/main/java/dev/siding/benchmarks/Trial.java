@@ -1,0 +1,13 @@
+package dev.siding.benchmarks;
+
+/**
+ * A measurement that JMH does not fit. It is made once in its own JVM, by a public constructor that
+ * takes the contender's name.
+ */
+public interface Trial extends AutoCloseable {
+  /** Runs one round, and returns its figure. */
+  double round() throws Exception;
+
+  @Override
+  default void close() {}
+}
