@@ -19,6 +19,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
+    <!-- The newest that runs on Java 17. -->
+    <formatter.version>1.28.0</formatter.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone>
   </properties>
 
@@ -117,8 +119,7 @@
           <configuration>
             <java>
               <googleJavaFormat>
-                <!-- The newest that runs on Java 17. -->
-                <version>1.28.0</version>
+                <version>${formatter.version}</version>
                 <reflowLongStrings>true</reflowLongStrings>
               </googleJavaFormat>
             </java>
@@ -129,6 +130,15 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>java-25</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <formatter.version>1.30.0</formatter.version>
+      </properties>
+    </profile>
     <profile>
       <id>bench</id>
       <modules>

@@ -33,6 +33,7 @@ public final class Backends {
   private Backends() {}
 
   public static Queue open(Setup setup) {
+    Log.start();
     Settings settings = setup.settings();
     Optional<String> named = settings.find(Setting.BACKEND);
     if (named.isPresent() && !MODULES.containsKey(Ascii.toLowerCase(named.get()))) {

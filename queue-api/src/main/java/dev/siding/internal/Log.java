@@ -12,6 +12,11 @@ public final class Log {
 
   private Log() {}
 
+  /** Has SLF4J set itself up on this thread, before several workers race to, which it warns of. */
+  public static void start() {
+    LOGGER.trace("Siding is starting.");
+  }
+
   public static void info(String message) {
     LOGGER.info(message);
   }

@@ -5,6 +5,7 @@ import dev.siding.Job;
 import dev.siding.JobOptions;
 import dev.siding.PushException;
 import dev.siding.Queue;
+import dev.siding.internal.Log;
 import dev.siding.internal.Setup;
 import dev.siding.internal.ShutdownHook;
 import dev.siding.internal.Text;
@@ -33,6 +34,7 @@ public final class ForeignSource implements Queue {
 
   public static ForeignSource consume(
       BlockingQueue<Job> source, int workers, @Nullable ErrorHandler handler) {
+    Log.start();
     Setup setup = Setup.plain(handler);
     ForeignSource consumer = new ForeignSource(source, setup, workers);
     consumer.pool.start();
