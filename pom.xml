@@ -13,6 +13,7 @@
     <module>queue-inline</module>
     <module>queue-threaded</module>
     <module>queue-tests</module>
+    <module>examples</module>
   </modules>
 
   <properties>
