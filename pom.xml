@@ -14,6 +14,7 @@
     <module>queue-threaded</module>
     <module>queue-tests</module>
     <module>examples</module>
+    <module>fixtures</module>
   </modules>
 
   <properties>
