@@ -81,7 +81,11 @@ public final class SettingsSources {
                 + line.place()
                 + " is not a setting. Every key starts with \"siding.\", and a comment with #.");
       }
-      add(layer, key, line.value(), Text.printable(line.key()) + " in " + line.place());
+      // With its = missing, the password is part of the key.
+      String password = Setting.PASSWORD.key();
+      String shown =
+          key.startsWith(password) && !key.equals(password) ? password + "..." : line.key();
+      add(layer, key, line.value(), Text.printable(shown) + " in " + line.place());
     }
     entries.putAll(layer);
   }

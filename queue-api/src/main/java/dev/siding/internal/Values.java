@@ -17,7 +17,8 @@ final class Values {
   private static final Pattern DURATION = Pattern.compile("(\\d{1,12}) ?(ms|s|m|h|d)");
   private static final Pattern COMMENT = Pattern.compile("\\s(#|//|;)");
   private static final Pattern QUOTE = Pattern.compile("^[\"'\\p{Pi}]");
-  private static final Pattern ANOTHER_SETTING = Pattern.compile("(?i)siding\\.[a-z.-]+\\s*=");
+  private static final Pattern ANOTHER_SETTING =
+      Pattern.compile("(?i)siding\\.[a-z.-]+\\s*=|siding\\.password");
   private static final Duration LONGEST = Duration.ofDays(36_500);
   private static final ImmutableMap<String, ChronoUnit> UNITS =
       ImmutableMap.of(
