@@ -43,7 +43,10 @@ public final class Log {
     try {
       if (!(LOGGER instanceof NOPLogger)) {
         level.accept(message, error);
-        return;
+        // Logging that another shutdown hook has stopped drops messages without a sign.
+        if (!ShutdownHook.isJvmExiting()) {
+          return;
+        }
       }
     } catch (Throwable unloggable) {
       // A logger calls the error's own methods, which may throw. Standard error still works.
