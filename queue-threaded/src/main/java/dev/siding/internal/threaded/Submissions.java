@@ -92,6 +92,8 @@ final class Submissions {
         Attempt attempt = new Attempt(runner, id, this, options);
         Throwable error = worker.call(attempt);
         worker.takeEnding(attempt);
+        // The future's callbacks, an executor's error handler among them, run on this thread.
+        Thread.interrupted();
         end(error);
         worker.tidy();
       }

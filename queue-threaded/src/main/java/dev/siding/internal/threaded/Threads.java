@@ -28,12 +28,14 @@ final class Threads {
   }
 
   /** A worker takes nothing from whichever thread, maybe a job's, happens to start it. */
+  @SuppressWarnings("ThreadPriorityCheck") // Only undoes what was inherited.
   Thread worker(Runnable loop) {
     Thread thread = requireNonNull(factory.newThread(loop), "The thread factory returned null.");
     thread.setDaemon(true);
     if (!named) {
       thread.setName("siding-worker-" + count.incrementAndGet());
       thread.setContextClassLoader(loader);
+      thread.setPriority(Thread.NORM_PRIORITY);
     }
     return thread;
   }
