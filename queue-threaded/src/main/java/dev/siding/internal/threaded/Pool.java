@@ -107,6 +107,7 @@ final class Pool<T> {
   /** A worker's whole life. Nothing that is thrown ends it. */
   void consume(Worker worker) {
     long pauseMillis = 1;
+    boolean woken = false;
     while (phase != Phase.STOP_NOW) {
       T item;
       try {
@@ -120,9 +121,12 @@ final class Pool<T> {
               requireNonNull(
                   worker.idle(() -> phase == Phase.OPEN, source::take), "take() returned null");
         }
-      } catch (InterruptedException woken) {
-        continue;
       } catch (Throwable broken) {
+        // An interrupt is a call to look again, unless the source gives nothing else.
+        if (broken instanceof InterruptedException && (!woken || phase != Phase.OPEN)) {
+          woken = true;
+          continue;
+        }
         if (!sourceFailing.getAndSet(true)) {
           Log.error(
               "The job source "
@@ -137,6 +141,7 @@ final class Pool<T> {
         pauseMillis = Math.min(pauseMillis * 2, LONGEST_PAUSE_MILLIS);
         continue;
       }
+      woken = false;
       if (pauseMillis > 1) {
         pauseMillis = 1;
         sourceFailing.set(false);
