@@ -1,0 +1,128 @@
+package dev.siding.tests;
+
+import static dev.siding.tests.Waiting.result;
+import static dev.siding.tests.Waiting.until;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.siding.Job;
+import dev.siding.PushException;
+import dev.siding.Queue;
+import dev.siding.Queues;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.slf4j.MDC;
+
+class OwnBackendTest {
+  private static final String LIST_BACKEND = "backend=" + ListQueue.class.getName();
+
+  @RegisterExtension final Rig rig = new Rig();
+  private final Tally tally = new Tally();
+
+  public static class ListQueue implements Queue {
+    static final List<Job> JOBS = new ArrayList<>();
+
+    @Override
+    public void push(Job job) {
+      JOBS.add(job);
+    }
+  }
+
+  public static final class ClosableQueue extends ListQueue {
+    static final AtomicInteger CLOSES = new AtomicInteger();
+
+    @Override
+    public void close() {
+      CLOSES.incrementAndGet();
+    }
+  }
+
+  @BeforeEach
+  void forgetEarlierJobs() {
+    ListQueue.JOBS.clear();
+  }
+
+  @Test
+  void aLambdaIsAQueue() {
+    List<Job> pushed = new ArrayList<>();
+    Queue queue = pushed::add;
+    List<Job> jobs = tally.jobs(3);
+    queue.pushAll(jobs);
+    assertThat(pushed).isEqualTo(jobs);
+    assertThat(result(queue.submit(Thread::currentThread))).isNotSameAs(Thread.currentThread());
+    assertThat(result(CompletableFuture.supplyAsync(() -> 42, queue.asExecutor()))).isEqualTo(42);
+    assertThatThrownBy(queue::awaitClose)
+        .isInstanceOf(UnsupportedOperationException.class)
+        .hasMessageContaining("awaitClose");
+  }
+
+  @Test
+  void aLambdasSubmittedWorkCarriesTheMdcAndCanBeCancelled() {
+    Queue queue = job -> {};
+    MDC.put("request", "r1");
+    assertThat(result(queue.submit(() -> MDC.get("request")))).isEqualTo("r1");
+    Gate gate = rig.gate();
+    CompletableFuture<Integer> future = queue.submit(() -> gate.passWith(1));
+    gate.awaitArrivals(1);
+    future.cancel(true);
+    until(gate::wasInterrupted);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"$", "."})
+  void theSettingTakesAClassNameAndTheClassGetsTheVeryJobs(String nesting) {
+    Queue queue = rig.plainQueue(LIST_BACKEND.replace("$", nesting));
+    List<Job> jobs = tally.jobs(3);
+    MDC.put("request", "r1");
+    queue.push(jobs.get(0));
+    queue.pushAll(jobs.subList(1, 3));
+    assertThat(ListQueue.JOBS).isEqualTo(jobs);
+  }
+
+  @Test
+  void itIsClosedOnceAndThenGetsNoJobs() {
+    Queue queue = rig.plainQueue("backend=" + ClosableQueue.class.getName());
+    Background main = Background.blockedIn(queue::awaitClose);
+    queue.close();
+    queue.close();
+    main.finish();
+    assertThat(ClosableQueue.CLOSES).hasValue(1);
+    assertThatThrownBy(() -> queue.push(() -> {})).isInstanceOf(PushException.class);
+  }
+
+  @Test
+  void whatItCannotHonourIsRefusedByNameAtStartUp() {
+    assertThatThrownBy(
+            () ->
+                rig.queue(
+                    builder ->
+                        builder
+                            .service(String.class, "x")
+                            .aroundRun((job, next) -> next.run())
+                            .threadFactory(Thread::new),
+                    LIST_BACKEND))
+        .isInstanceOf(UnsupportedOperationException.class)
+        .hasMessageContainingAll(
+            "ListQueue", "services", "run interceptors", "error handler", "thread factory");
+  }
+
+  @Test
+  void metaThatItCannotKeepIsRefusedAtThePush() {
+    Queue queue =
+        rig.own(
+            Queues.builder()
+                .properties(Rig.properties(LIST_BACKEND))
+                .aroundPush((job, options, next) -> next.accept(options.meta("tenant", "acme")))
+                .build());
+    assertThatThrownBy(() -> queue.push(() -> {})).hasMessageContainingAll("ListQueue", "meta");
+    assertThatThrownBy(() -> queue.pushAll(tally.jobs(2))).hasMessageContaining("meta");
+    assertThat(ListQueue.JOBS).isEmpty();
+  }
+}

@@ -1,0 +1,159 @@
+package dev.siding.tests;
+
+import static dev.siding.tests.Waiting.errorOf;
+import static dev.siding.tests.Waiting.result;
+import static dev.siding.tests.Waiting.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.siding.Job;
+import dev.siding.Queue;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SubmitTest {
+  @RegisterExtension final Rig rig = new Rig();
+
+  /** The ways in which code waits for a future. */
+  enum Wait {
+    GET,
+    TIMED_GET,
+    JOIN,
+    LATER_STAGE,
+    ALL_OF,
+    LATCH,
+    EXECUTOR
+  }
+
+  private static int answer(Queue queue, Wait wait) throws Exception {
+    CompletableFuture<Integer> future =
+        wait == Wait.EXECUTOR
+            ? CompletableFuture.supplyAsync(() -> 42, queue.asExecutor())
+            : queue.submit(() -> 42);
+    return switch (wait) {
+      case GET, EXECUTOR -> future.get();
+      case TIMED_GET -> future.get(1, TimeUnit.HOURS);
+      case JOIN -> future.join();
+      case LATER_STAGE -> future.thenApply(value -> value).join();
+      case ALL_OF -> CompletableFuture.allOf(future).thenApply(done -> future.join()).join();
+      case LATCH -> {
+        CountDownLatch done = new CountDownLatch(1);
+        var unused = future.thenRun(done::countDown);
+        done.await();
+        yield future.join();
+      }
+    };
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void everyWorkerWaitsOnAFutureFromTheSameQueueAndAllFinish(Wait wait) {
+    Queue queue = rig.queue("workers=3");
+    CyclicBarrier allBusy = new CyclicBarrier(3);
+    List<Integer> answers = new CopyOnWriteArrayList<>();
+    queue.pushAll(
+        Collections.<Job>nCopies(
+            3,
+            () -> {
+              allBusy.await();
+              answers.add(answer(queue, wait));
+            }));
+    Background.start(queue::close).finish();
+    assertThat(answers).containsExactly(42, 42, 42);
+  }
+
+  @Test
+  void theOnlyWorkerCanWaitForWorkThatWasSubmittedBehindIt() {
+    Queue queue = rig.queue("workers=1");
+    AtomicInteger runs = new AtomicInteger();
+    CompletableFuture<CompletableFuture<Integer>> handOver = new CompletableFuture<>();
+    CompletableFuture<Integer> first = queue.submit(() -> handOver.get().get());
+    handOver.complete(queue.submit(runs::incrementAndGet).thenApply(run -> run * 10));
+    assertThat(result(first)).isEqualTo(10);
+    queue.close();
+    assertThat(runs).hasValue(1);
+  }
+
+  @Test
+  void workCanWaitForWorkManyLevelsDeep() {
+    Queue queue = rig.queue("workers=1");
+    assertThat(result(fibonacci(queue, 10))).isEqualTo(55);
+  }
+
+  private static CompletableFuture<Integer> fibonacci(Queue queue, int n) {
+    return queue.submit(
+        () -> n < 2 ? n : fibonacci(queue, n - 1).get() + fibonacci(queue, n - 2).get());
+  }
+
+  @Test
+  void blockingWorkLeavesTheCallersThread() {
+    Gate gate = rig.gate();
+    CompletableFuture<String> future = rig.queue().submit(() -> gate.passWith("done"));
+    gate.awaitArrivals(1);
+    assertThat(future).isNotDone();
+    gate.open();
+    assertThat(result(future)).isEqualTo("done");
+  }
+
+  @Test
+  void workThatIsCancelledBeforeItsTurnNeverRuns() {
+    Queue queue = rig.queue("workers=1");
+    Gate worker = rig.occupy(queue);
+    AtomicInteger runs = new AtomicInteger();
+    assertThat(queue.submit(runs::incrementAndGet).cancel(false)).isTrue();
+    worker.open();
+    queue.close();
+    assertThat(runs).hasValue(0);
+    assertThat(rig.failures).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void cancellingInterruptsRunningWork(boolean mayInterrupt) {
+    Gate gate = rig.gate();
+    CompletableFuture<Integer> future = rig.queue().submit(() -> gate.passWith(1));
+    gate.awaitArrivals(1);
+    assertThat(future.cancel(mayInterrupt)).isTrue();
+    until(gate::wasInterrupted);
+    assertThat(future).isCancelled();
+  }
+
+  @Test
+  void aTimeoutOnTheFutureStopsTheWorkToo() {
+    Gate gate = rig.gate();
+    CompletableFuture<Integer> future = rig.queue().submit(() -> gate.passWith(1));
+    gate.awaitArrivals(1);
+    assertThat(errorOf(future.orTimeout(1, TimeUnit.MILLISECONDS)))
+        .isInstanceOf(TimeoutException.class);
+    until(gate::wasInterrupted);
+  }
+
+  @Test
+  void aCancelThatRacesTheEndOfTheWorkNeverInterruptsTheNext() throws Exception {
+    Queue queue = rig.queue("workers=1");
+    for (int round = 0; round < 500; round++) {
+      CountDownLatch begun = new CountDownLatch(1);
+      CompletableFuture<?> cancelled =
+          queue.submit(
+              () -> {
+                begun.countDown();
+                return 1;
+              });
+      CompletableFuture<Boolean> next = queue.submit(Thread::interrupted);
+      begun.await();
+      cancelled.cancel(true);
+      assertThat(next.get()).isFalse();
+    }
+  }
+}

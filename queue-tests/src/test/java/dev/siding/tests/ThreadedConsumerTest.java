@@ -1,0 +1,177 @@
+package dev.siding.tests;
+
+import static dev.siding.tests.Waiting.until;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.siding.Job;
+import dev.siding.JobContext;
+import dev.siding.threaded.ThreadedConsumer;
+import java.util.List;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingDeque;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.LinkedTransferQueue;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class ThreadedConsumerTest {
+  @RegisterExtension final Output output = new Output();
+  @RegisterExtension final Rig rig = new Rig();
+  private final Tally tally = new Tally();
+  private final BlockingQueue<Job> source = new LinkedBlockingQueue<>();
+
+  /** Until it is mended, it does its fault and gives null in place of a job. */
+  @SuppressWarnings("serial")
+  private static final class FaultySource extends LinkedBlockingQueue<Job> {
+    final AtomicInteger asked = new AtomicInteger();
+    volatile boolean mended;
+    private final Runnable fault;
+
+    FaultySource(Runnable fault) {
+      this.fault = fault;
+    }
+
+    private boolean fails() {
+      if (mended) {
+        return false;
+      }
+      asked.incrementAndGet();
+      fault.run();
+      return true;
+    }
+
+    @Override
+    public Job take() throws InterruptedException {
+      return fails() ? null : super.take();
+    }
+
+    @Override
+    public Job poll() {
+      return fails() ? null : super.poll();
+    }
+  }
+
+  static Stream<BlockingQueue<Job>> sources() {
+    return Stream.of(
+        new LinkedBlockingQueue<>(),
+        new ArrayBlockingQueue<>(2),
+        new SynchronousQueue<>(),
+        new LinkedBlockingDeque<>(),
+        new LinkedTransferQueue<>());
+  }
+
+  static Stream<Runnable> faults() {
+    return Stream.of(
+        () -> {},
+        new Failing()::run,
+        new Failing(new NoClassDefFoundError())::run,
+        new Failing(new InterruptedException())::run);
+  }
+
+  private ThreadedConsumer own(ThreadedConsumer consumer) {
+    rig.afterwards(consumer::shutdown);
+    return consumer;
+  }
+
+  @ParameterizedTest
+  @MethodSource("sources")
+  void itRunsTheJobsOfAnyBlockingQueueInOrder(BlockingQueue<Job> any) throws Exception {
+    ThreadedConsumer consumer = own(ThreadedConsumer.start(any));
+    for (Job job : tally.jobs(50)) {
+      any.put(job);
+    }
+    consumer.shutdown();
+    assertThat(tally.ran()).isEqualTo(Tally.upTo(50));
+  }
+
+  @ParameterizedTest
+  @MethodSource("faults")
+  void aSourceThatReturnsNullOrThrowsIsReportedOnceAndConsumedAgain(Runnable fault) {
+    FaultySource faulty = new FaultySource(fault);
+    own(ThreadedConsumer.start(faulty));
+    until(() -> faulty.asked.get() >= 8);
+    faulty.mended = true;
+    faulty.add(tally.job(1));
+    tally.awaitRuns(1);
+    assertThat(output.onlyError()).contains(FaultySource.class.getName());
+  }
+
+  @Test
+  void shutdownReturnsEvenIfTheSourceNeverRecovers() {
+    ThreadedConsumer consumer = ThreadedConsumer.start(new FaultySource(new Failing()::run));
+    Background.start(consumer::shutdown).finish();
+    assertThat(output.onlyError()).contains(FaultySource.class.getName());
+  }
+
+  @Test
+  void aFailureIsLoggedAndTheNextJobRuns() {
+    Failing failing = new Failing(new OutOfMemoryError());
+    source.addAll(List.of(failing, tally.job(1)));
+    ThreadedConsumer.start(source).shutdown();
+    assertThat(output.onlyError()).contains(failing.toString());
+    assertThat(tally.ran()).containsExactly(1);
+  }
+
+  @Test
+  void itCanHaveSeveralWorkersAndAHandler() {
+    Gate gate = rig.gate();
+    Failing failing = new Failing();
+    source.addAll(List.of(gate, gate, failing));
+    ThreadedConsumer consumer = own(ThreadedConsumer.start(source, 2, rig.failures::add));
+    gate.awaitArrivals(2);
+    gate.open();
+    consumer.shutdown();
+    assertThat(rig.onlyFailure().job()).isSameAs(failing);
+  }
+
+  @Test
+  void itNeedsAWorker() {
+    assertThatThrownBy(() -> ThreadedConsumer.start(source, 0))
+        .hasMessageContaining("at least one worker");
+  }
+
+  @Test
+  void shutdownRunsWhatJobsPushMeanwhile() {
+    Gate gate = rig.gate();
+    source.add(() -> JobContext.current().queue().push(gate.passWith(tally.job(1))));
+    Background closer = Background.blockedIn(ThreadedConsumer.start(source)::shutdown);
+    gate.open();
+    closer.finish();
+    assertThat(tally.ran()).containsExactly(1);
+  }
+
+  @Test
+  void aJobCanShutItsOwnConsumerDown() {
+    CompletableFuture<ThreadedConsumer> consumer = new CompletableFuture<>();
+    source.add(
+        () -> {
+          consumer.get().shutdown();
+          tally.job(2).run();
+        });
+    source.add(tally.job(1));
+    consumer.complete(ThreadedConsumer.start(source));
+    tally.awaitRuns(2);
+    assertThat(tally.ran()).containsExactly(1, 2);
+  }
+
+  @Test
+  void anInterruptedShutdownInterruptsTheRunningJobAndLeavesTheRestInTheSource() {
+    Gate gate = rig.gate();
+    Job waiting = tally.job(1);
+    source.addAll(List.of(gate, waiting));
+    Background closer = Background.blockedIn(ThreadedConsumer.start(source)::shutdown);
+    gate.awaitArrivals(1);
+    closer.thread().interrupt();
+    closer.finish();
+    until(gate::wasInterrupted);
+    assertThat(source).containsExactly(waiting);
+  }
+}
