@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.siding.internal.CommonThreads;
 import dev.siding.internal.Failures;
+import dev.siding.internal.Intake;
 import dev.siding.internal.QueueExecutor;
 import dev.siding.internal.Refusal;
 import java.util.concurrent.Callable;
@@ -27,8 +28,14 @@ public interface Queue extends AutoCloseable {
 
   /** Adds many jobs, in order, faster than one push each. */
   default void pushAll(Iterable<? extends Job> jobs) {
+    long taken = 0;
     for (Job job : jobs) {
-      push(requireNonNull(job, "pushAll was given a null job"));
+      try {
+        push(requireNonNull(job, "pushAll was given a null job"));
+      } catch (PushException refused) {
+        throw Intake.partly(taken, refused);
+      }
+      taken++;
     }
   }
 

@@ -88,7 +88,7 @@ public final class Backends {
   private static Queue openCustom(Setup setup, String name) {
     Settings settings = setup.settings();
     // Only a single word is shown. Anything else may be a URL with a password in it.
-    if (name.matches("[\\w-]+") && Classes.find(name).isEmpty()) {
+    if (name.matches("[\\w-]+\\.?") && Classes.find(name).isEmpty()) {
       throw settings.invalid(
           Setting.BACKEND,
           "is \"%s\", which is not a backend. %sUse one of %s, or the class name of a Queue"

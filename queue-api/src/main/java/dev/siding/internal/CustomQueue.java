@@ -1,22 +1,24 @@
 package dev.siding.internal;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.Job;
 import dev.siding.JobOptions;
 import dev.siding.Queue;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 
 /** Stands in front of a user's own backend, so that nothing asked of it is ignored. */
 final class CustomQueue implements Queue {
   private final Queue backend;
   private final Intake intake;
   private final ShutdownHook hook = new ShutdownHook(this::close);
-  private final CountDownLatch closed = new CountDownLatch(1);
-  private final AtomicBoolean closing = new AtomicBoolean();
+  private final Once closing = new Once();
+  private final AtomicInteger pushing = new AtomicInteger();
 
   private CustomQueue(Queue backend, Setup setup) {
     this.backend = backend;
@@ -49,8 +51,7 @@ final class CustomQueue implements Queue {
 
   @Override
   public void push(Job job) {
-    checkOpen();
-    intake.intercept(job, JobOptions.defaults(), this::forward);
+    whileOpen(() -> intake.intercept(job, JobOptions.defaults(), this::forward));
   }
 
   private Job forward(Job job, JobOptions options) {
@@ -60,10 +61,13 @@ final class CustomQueue implements Queue {
 
   @Override
   public void pushAll(Iterable<? extends Job> jobs) {
-    checkOpen();
     List<Job> checked = new ArrayList<>();
     jobs.forEach(job -> checked.add(intake.intercept(job, JobOptions.defaults(), this::bare)));
-    backend.pushAll(checked);
+    whileOpen(
+        () -> {
+          backend.pushAll(checked);
+          return checked;
+        });
   }
 
   private Job bare(Job job, JobOptions options) {
@@ -75,30 +79,47 @@ final class CustomQueue implements Queue {
 
   @Override
   public <T> CompletableFuture<T> submit(Callable<T> work) {
-    checkOpen();
-    return backend.submit(work);
+    return whileOpen(() -> backend.submit(work));
   }
 
-  private void checkOpen() {
-    if (closed.getCount() == 0) {
-      throw Intake.closed();
+  /** Keeps a push from reaching a backend that has stopped taking jobs off its queue. */
+  @CanIgnoreReturnValue
+  private <T> T whileOpen(Supplier<T> push) {
+    pushing.incrementAndGet();
+    try {
+      if (closing.hasBegun() && (closing.isDone() || !isInJob())) {
+        throw Intake.closed();
+      }
+      return push.get();
+    } finally {
+      pushing.decrementAndGet();
     }
+  }
+
+  private static boolean isInJob() {
+    return CurrentJob.slot().context != null;
   }
 
   @Override
   public void awaitClose() {
-    Waits.untilClosed(closed);
+    closing.await();
   }
 
   @Override
   public void close() {
-    if (closing.compareAndSet(false, true)) {
-      try {
-        backend.close();
-      } finally {
-        closed.countDown();
-        hook.remove();
-      }
+    if (!closing.hasBegun() || !isInJob()) {
+      closing.run(this::closeBackend);
+    }
+  }
+
+  private void closeBackend() {
+    // Bounded, since a backend may run a job inside its push, and that job may be the closer.
+    long deadline = System.nanoTime() + Duration.ofSeconds(2).toNanos();
+    while (pushing.get() > 0 && Waits.pause(deadline)) {}
+    try {
+      backend.close();
+    } finally {
+      hook.remove();
     }
   }
 }

@@ -8,6 +8,7 @@ import dev.siding.Job;
 import dev.siding.JobOptions;
 import dev.siding.PushException;
 import dev.siding.PushInterceptor;
+import dev.siding.QueueException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -21,7 +22,15 @@ public final class Intake {
   }
 
   public static PushException closed() {
-    return new PushException("The queue is closed, so it takes no more jobs.");
+    return new PushException(
+        "The queue is closed, or is closing and takes pushes only from its own running jobs.");
+  }
+
+  /** For a pushAll that ended early. */
+  public static PushException partly(long taken, RuntimeException cause) {
+    String why = cause instanceof QueueException ? cause.getMessage() : Text.describe(cause);
+    return new PushException(
+        "pushAll took its first " + taken + " jobs and no more. " + why, taken, cause);
   }
 
   /** Hands the job and its final options to {@code sink}, and returns what that returns. */

@@ -12,6 +12,7 @@ public final class Settings {
 
   /** A value as typed. {@code where} names it in a message: "siding.workers in app.properties". */
   record Entry(String text, String where) {
+    // A record would show the text, which may be a password.
     @Override
     public String toString() {
       return where;

@@ -26,6 +26,8 @@ public class Submission<T> extends WatchedFuture<T> implements Job {
 
   private final Callable<T> work;
   private @Nullable T value;
+  private boolean returned;
+  private @Nullable Throwable thrown;
 
   /** Null, then the thread that runs the work, then how it came to be over. */
   private volatile @Nullable Object runner;
@@ -37,20 +39,42 @@ public class Submission<T> extends WatchedFuture<T> implements Job {
   /** Called on a thread that is about to wait for this work, which has not begun. */
   protected void awaitedEarly() {}
 
+  /** Called once, when the work begins or can no longer begin. */
+  protected void stoppedWaiting() {}
+
+  public final boolean isWaiting() {
+    return runner == null;
+  }
+
+  private boolean leaveWaiting(Object next) {
+    boolean left = RUNNER.compareAndSet(this, null, next);
+    if (left) {
+      stoppedWaiting();
+    }
+    return left;
+  }
+
   @Override
   final void awaited() {
-    if (runner == null) {
+    if (isWaiting()) {
       awaitedEarly();
     }
   }
 
   public final boolean begin() {
-    return !isDone() && RUNNER.compareAndSet(this, null, Thread.currentThread());
+    boolean wanted = !isDone();
+    return leaveWaiting(wanted ? Thread.currentThread() : Over.STOPPED) && wanted;
   }
 
   @Override
   public final void run() throws Exception {
-    value = work.call();
+    try {
+      value = work.call();
+      returned = true;
+    } catch (Throwable error) {
+      thrown = error;
+      throw error;
+    }
   }
 
   public final void end(@Nullable Throwable error) {
@@ -59,16 +83,23 @@ public class Submission<T> extends WatchedFuture<T> implements Job {
       synchronized (this) {
         Thread.interrupted();
       }
-    } else if (error == null) {
+    } else if (error != null) {
+      super.completeExceptionally(error);
+    } else if (returned) {
       super.complete(value);
     } else {
-      super.completeExceptionally(error);
+      // An interceptor swallowed the error or skipped the work. Either way there is no result.
+      super.completeExceptionally(
+          thrown != null
+              ? thrown
+              : new QueueException(
+                  "A run interceptor returned without running the submitted work."));
     }
   }
 
   /** Fails the future if the work has not begun. */
   public final void failUnstarted(QueueException reason) {
-    if (RUNNER.compareAndSet(this, null, Over.DROPPED)) {
+    if (leaveWaiting(Over.DROPPED)) {
       super.completeExceptionally(reason);
     }
   }
@@ -93,7 +124,7 @@ public class Submission<T> extends WatchedFuture<T> implements Job {
   }
 
   private synchronized void stop() {
-    if (!RUNNER.compareAndSet(this, null, Over.STOPPED)
+    if (!leaveWaiting(Over.STOPPED)
         && runner instanceof Thread thread
         && RUNNER.compareAndSet(this, thread, Over.STOPPED)) {
       thread.interrupt();

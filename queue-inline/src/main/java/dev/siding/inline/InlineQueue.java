@@ -10,17 +10,16 @@ import dev.siding.QueueException;
 import dev.siding.internal.CurrentJob;
 import dev.siding.internal.Intake;
 import dev.siding.internal.Mdc;
+import dev.siding.internal.Once;
 import dev.siding.internal.QueueExecutor;
 import dev.siding.internal.Setup;
 import dev.siding.internal.Submission;
 import dev.siding.internal.Text;
 import dev.siding.internal.ThreadState;
-import dev.siding.internal.Waits;
 import dev.siding.internal.engine.Attempt;
 import dev.siding.internal.engine.Runner;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
@@ -34,7 +33,7 @@ public final class InlineQueue implements Queue {
   private final Runner runner;
   private final Intake intake;
   private final AtomicLong ids = new AtomicLong();
-  private final CountDownLatch closed = new CountDownLatch(1);
+  private final Once closed = new Once();
 
   public InlineQueue() {
     this(Setup.plain(null));
@@ -80,7 +79,7 @@ public final class InlineQueue implements Queue {
 
   private void accept(Job job, BiConsumer<Attempt, @Nullable Throwable> ending) {
     JobContext outer = CurrentJob.slot().context;
-    if (closed.getCount() == 0 && (outer == null || outer.queue() != this)) {
+    if (closed.isDone() && (outer == null || outer.queue() != this)) {
       throw Intake.closed();
     }
     intake.intercept(
@@ -101,11 +100,11 @@ public final class InlineQueue implements Queue {
 
   @Override
   public void awaitClose() {
-    Waits.untilClosed(closed);
+    closed.await();
   }
 
   @Override
   public void close() {
-    closed.countDown();
+    closed.run(() -> {});
   }
 }

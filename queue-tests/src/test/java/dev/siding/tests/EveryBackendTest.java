@@ -152,7 +152,10 @@ class EveryBackendTest {
                         (job, options, next) ->
                             next.accept(options.meta("trace", options.meta().get("trace") + "!")))
                     .aroundRun(
-                        (job, next) -> seen.add(JobContext.current().meta("trace").orElseThrow())));
+                        (job, next) -> {
+                          seen.add(JobContext.current().meta("trace").orElseThrow());
+                          next.run();
+                        }));
     queue.push(() -> {});
     queue.pushAll(tally.jobs(2));
     result(queue.submit(() -> 1));

@@ -10,6 +10,7 @@ import dev.siding.PushException;
 import dev.siding.Queue;
 import dev.siding.Queues;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -124,5 +125,46 @@ class OwnBackendTest {
     assertThatThrownBy(() -> queue.push(() -> {})).hasMessageContainingAll("ListQueue", "meta");
     assertThatThrownBy(() -> queue.pushAll(tally.jobs(2))).hasMessageContaining("meta");
     assertThat(ListQueue.JOBS).isEmpty();
+  }
+
+  @Test
+  void aRefusedPushAllSaysHowManyJobsWereTaken() {
+    List<Job> jobs = new ArrayList<>();
+    Queue two =
+        job -> {
+          if (jobs.size() == 2) {
+            throw new PushException("Full.");
+          }
+          jobs.add(job);
+        };
+    assertThatThrownBy(() -> two.pushAll(Collections.<Job>nCopies(3, () -> {})))
+        .isInstanceOfSatisfying(
+            PushException.class, refused -> assertThat(refused.taken()).isEqualTo(2));
+  }
+
+  /** Its close() lasts until the test lets it end. */
+  static final class SlowToClose implements Queue {
+    static final Gate CLOSING = new Gate();
+
+    @Override
+    public void push(Job job) {}
+
+    @Override
+    public void close() {
+      CLOSING.runIgnoringInterrupts();
+    }
+  }
+
+  @Test
+  void aBackendThatIsClosingGetsNoMorePushes() {
+    Queue queue = rig.plainQueue("backend=" + SlowToClose.class.getName());
+    Background closer = Background.start(queue::close);
+    SlowToClose.CLOSING.awaitArrivals(1);
+    try {
+      assertThatThrownBy(() -> queue.push(() -> {})).isInstanceOf(PushException.class);
+    } finally {
+      SlowToClose.CLOSING.open();
+      closer.finish();
+    }
   }
 }

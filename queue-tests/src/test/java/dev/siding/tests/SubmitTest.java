@@ -9,7 +9,9 @@ import dev.siding.Job;
 import dev.siding.Queue;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.CyclicBarrier;
@@ -155,5 +157,50 @@ class SubmitTest {
       cancelled.cancel(true);
       assertThat(next.get()).isFalse();
     }
+  }
+
+  @Test
+  void aLongChainOfAsyncStagesNeedsNoMoreThreads() {
+    Queue queue = rig.queue("workers=2");
+    Set<Thread> threads = ConcurrentHashMap.newKeySet();
+    CompletableFuture<Void> start = new CompletableFuture<>();
+    CompletableFuture<Void> chain = start;
+    for (int i = 0; i < 500; i++) {
+      chain = chain.thenRunAsync(() -> threads.add(Thread.currentThread()), queue.asExecutor());
+    }
+    start.complete(null);
+    result(chain);
+    // A stage that is parked for a moment may get a spare, but not one each.
+    assertThat(threads).hasSizeLessThan(50);
+  }
+
+  @Test
+  void aJobCanWaitThroughAllOfForWorkThatAnotherSubmitted() {
+    Queue queue = rig.queue("workers=1");
+    CompletableFuture<CompletableFuture<Integer>> handed = new CompletableFuture<>();
+    CompletableFuture<Boolean> done = new CompletableFuture<>();
+    queue.push(
+        () -> {
+          CompletableFuture.allOf(handed.join()).join();
+          done.complete(true);
+        });
+    handed.complete(queue.submit(() -> 1));
+    assertThat(result(done)).isTrue();
+  }
+
+  @Test
+  void cancelledWorkGivesUpItsRoom() {
+    Queue queue = rig.queue("workers=1", "capacity=1", "push-timeout=0s");
+    Gate gate = rig.occupy(queue);
+    queue.submit(() -> 1).cancel(true);
+    CompletableFuture<Integer> second = queue.submit(() -> 2);
+    gate.open();
+    assertThat(result(second)).isEqualTo(2);
+  }
+
+  @Test
+  void anInterceptorThatSkipsTheWorkFailsItsFuture() {
+    Queue queue = rig.queue(builder -> builder.aroundRun((job, next) -> {}));
+    assertThat(errorOf(queue.submit(() -> 1))).hasMessageContaining("without running");
   }
 }

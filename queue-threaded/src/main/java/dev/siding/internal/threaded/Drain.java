@@ -20,8 +20,6 @@ final class Drain {
   private static final long LONGEST_LOOK_MILLIS = 32;
 
   private final List<? extends Pool<?>> pools;
-  private final Object finishing = new Object();
-  private boolean finished;
 
   /** The list may grow while the queue closes. */
   Drain(List<? extends Pool<?>> pools) {
@@ -55,27 +53,6 @@ final class Drain {
       lookMillis = Math.min(lookMillis * 2, LONGEST_LOOK_MILLIS);
     }
     return true;
-  }
-
-  /** Runs the last step of closing, once. Other closers wait here until it has reported all. */
-  void finish(Runnable last) {
-    synchronized (finishing) {
-      if (!finished) {
-        finished = true;
-        last.run();
-      }
-    }
-  }
-
-  /** Whether this thread is in {@link #finish}, as an error handler that calls close() is. */
-  boolean isFinishing() {
-    return Thread.holdsLock(finishing);
-  }
-
-  /** Sleeps a moment, unless the deadline has passed. */
-  static boolean pause(long deadline) {
-    Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(1));
-    return System.nanoTime() - deadline < 0;
   }
 
   boolean allIdle() {

@@ -28,7 +28,7 @@ public final class ForeignSource implements Queue {
   private ForeignSource(BlockingQueue<Job> source, Setup setup, int workers) {
     this.source = source;
     this.runner = new Runner(this, setup);
-    this.pool = new Pool<>(source, this::run, new Threads(setup), workers, 0);
+    this.pool = new Pool<>(source, this::run, new Threads(setup), workers);
     this.drain = new Drain(List.of(pool));
   }
 

@@ -2,11 +2,8 @@ package dev.siding.internal.threaded;
 
 import dev.siding.Job;
 import dev.siding.JobOptions;
-import dev.siding.PushException;
-import dev.siding.QueueException;
 import dev.siding.internal.Intake;
 import dev.siding.internal.Mdc;
-import dev.siding.internal.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -31,11 +28,7 @@ final class ListPush {
       }
       flush();
     } catch (RuntimeException e) {
-      throw new PushException(
-          "pushAll took its first %d jobs and no more. %s"
-              .formatted(taken, e instanceof QueueException ? e.getMessage() : Text.describe(e)),
-          taken,
-          e);
+      throw Intake.partly(taken, e);
     }
   }
 

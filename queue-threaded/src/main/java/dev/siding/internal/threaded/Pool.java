@@ -27,26 +27,21 @@ final class Pool<T> {
   final Threads threads;
   final int size;
 
-  /** How many levels of submitted work lie between the queue's own workers and these. */
-  final int depth;
-
   private final BiConsumer<T, Worker> action;
   private final List<Worker> workers = new CopyOnWriteArrayList<>();
   private final AtomicBoolean sourceFailing = new AtomicBoolean();
   private volatile Phase phase = Phase.OPEN;
 
-  Pool(
-      BlockingQueue<T> source, BiConsumer<T, Worker> action, Threads threads, int size, int depth) {
+  Pool(BlockingQueue<T> source, BiConsumer<T, Worker> action, Threads threads, int size) {
     this.source = source;
     this.action = action;
     this.threads = threads;
     this.size = size;
-    this.depth = depth;
   }
 
-  static Pool<Task> ofTasks(Threads threads, int size, int depth) {
+  static Pool<Task> ofTasks(Threads threads, int size) {
     return new Pool<>(
-        new LinkedBlockingQueue<>(), (task, worker) -> worker.run(task), threads, size, depth);
+        new LinkedBlockingQueue<>(), (task, worker) -> worker.run(task), threads, size);
   }
 
   void start() {
@@ -60,22 +55,32 @@ final class Pool<T> {
     }
   }
 
-  /** For a pool that starts its workers only as work arrives. */
-  synchronized void grow() {
-    if (workers.size() < size) {
-      addWorker(null);
-    }
-  }
-
   /** Lets another thread do the work of one that will not come back before the queue has closed. */
   void replace(Worker worker) {
     addWorker(worker.task() instanceof PlainJobs list ? list : null);
   }
 
-  private void addWorker(@Nullable Task inherited) {
+  /** {@code inherited} is what the worker does first. */
+  void addWorker(@Nullable Task inherited) {
     Worker worker = new Worker(this, inherited);
     workers.add(worker);
-    worker.thread.start();
+    try {
+      worker.thread.start();
+    } catch (RuntimeException | Error e) {
+      workers.remove(worker);
+      throw e;
+    }
+  }
+
+  /** Only a pool of spares forgets its workers, since it would gather them without end. */
+  void retire(Worker worker) {
+    if (size == 0) {
+      workers.remove(worker);
+    }
+  }
+
+  boolean isStopped() {
+    return phase == Phase.STOP_NOW;
   }
 
   List<Worker> workers() {

@@ -25,6 +25,9 @@ final class Room {
    */
   private static final long OVERFLOW = 1_000_000;
 
+  /** How long a push may take from being counted in to reaching its lane. */
+  static final Duration LOST_PUSH = Duration.ofSeconds(2);
+
   private static final long CLOSING = 1L << 62;
   private static final long CLOSED = 1L << 61;
   private static final long COUNT = CLOSED - 1;
@@ -41,6 +44,8 @@ final class Room {
   private final Condition changed = lock.newCondition();
   private volatile long limit;
   private volatile boolean awaited;
+  private long lastSeen;
+  private long stillSince;
 
   Room(Settings settings, Threads threads) {
     this.capacity = settings.find(Setting.CAPACITY).orElse(Setting.DEFAULT_CAPACITY);
@@ -103,11 +108,6 @@ final class Room {
     }
   }
 
-  /** Counts jobs that are the queue's already, and so cannot be refused. */
-  void reenter(int jobs) {
-    entered.addAndGet(jobs);
-  }
-
   void leave(int jobs) {
     left.add(jobs);
     if (awaited) {
@@ -140,6 +140,10 @@ final class Room {
     wakePushers();
   }
 
+  boolean isClosed() {
+    return (entered.get() & CLOSED) != 0;
+  }
+
   boolean isEmpty() {
     return left.sum() == (entered.get() & COUNT);
   }
@@ -147,10 +151,17 @@ final class Room {
   /**
    * Closes if the room is empty, the workers are idle, and nothing came in between the two looks.
    */
-  boolean closeIfQuiet(BooleanSupplier workersIdle) {
+  synchronized boolean closeIfQuiet(BooleanSupplier workersIdle) {
     long before = entered.get();
-    return left.sum() == (before & COUNT)
-        && workersIdle.getAsBoolean()
-        && entered.compareAndSet(before, before | CLOSED);
+    long gone = left.sum();
+    boolean idle = workersIdle.getAsBoolean();
+    if (!idle || before + gone != lastSeen) {
+      lastSeen = before + gone;
+      stillSince = System.nanoTime();
+    }
+    // A push that died of a stack overflow, or lack of memory, was counted in and never arrives.
+    boolean empty =
+        gone == (before & COUNT) || System.nanoTime() - stillSince > LOST_PUSH.toNanos();
+    return idle && empty && entered.compareAndSet(before, before | CLOSED);
   }
 }

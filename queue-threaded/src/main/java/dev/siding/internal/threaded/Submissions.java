@@ -8,29 +8,21 @@ import dev.siding.internal.Mdc;
 import dev.siding.internal.Submission;
 import dev.siding.internal.engine.Attempt;
 import dev.siding.internal.engine.Runner;
-import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 
-/**
- * Runs submitted work. What a worker submits, or waits for, goes to a pool one level deeper. A
- * thread then only ever waits for a deeper pool than its own, so a full pool cannot deadlock.
- */
+/** Runs submitted work on a pool, with {@link Spares} for when its workers wait for that work. */
 final class Submissions {
   private final Runner runner;
   private final Room room;
-  private final Pool<Task> first;
-  private final List<Pool<Task>> allPools;
-  private final Map<Integer, Pool<Task>> deeper = new ConcurrentHashMap<>();
+  private final Pool<Task> pool;
+  private final Spares spares;
 
-  /** Pools that are made here are added to {@code allPools}. */
-  Submissions(Runner runner, Room room, Pool<Task> first, List<Pool<Task>> allPools) {
+  Submissions(Runner runner, Room room, Pool<Task> pool, Spares spares) {
     this.runner = runner;
     this.room = room;
-    this.first = first;
-    this.allPools = allPools;
+    this.pool = pool;
+    this.spares = spares;
   }
 
   <T> CompletableFuture<T> submit(Callable<T> work, Intake intake) {
@@ -42,57 +34,39 @@ final class Submissions {
     return submission;
   }
 
-  private Pool<Task> below(Worker worker) {
-    Pool<Task> pool =
-        deeper.computeIfAbsent(
-            worker.pool.depth + 1,
-            depth -> {
-              Pool<Task> made = Pool.ofTasks(first.threads, first.size, depth);
-              allPools.add(made);
-              return made;
-            });
-    pool.grow();
-    return pool;
-  }
-
-  private final class Work<T> extends Submission<T> implements Task {
+  final class Work<T> extends Submission<T> implements Task {
     private JobOptions options = JobOptions.defaults();
     private long id;
-    private int depth;
 
     Work(Callable<T> work) {
       super(work);
     }
 
-    Job enter(JobOptions chosen) {
-      Worker caller = Worker.current(first.threads);
-      Pool<Task> pool = caller == null ? first : below(caller);
+    private Job enter(JobOptions chosen) {
       options = chosen;
-      depth = pool.depth;
       id = room.enter(1);
       pool.source.add(this);
+      spares.watch(this);
       return this;
     }
 
     @Override
-    protected synchronized void awaitedEarly() {
-      Worker caller = Worker.current(first.threads);
-      if (caller != null && caller.pool.depth >= depth) {
-        Pool<Task> pool = below(caller);
-        depth = pool.depth;
-        room.reenter(1);
-        pool.source.add(this);
-      }
+    protected void awaitedEarly() {
+      spares.standIn(this);
+    }
+
+    @Override
+    protected void stoppedWaiting() {
+      room.leave(1);
     }
 
     @Override
     public void runOn(Worker worker) {
-      room.leave(1);
       if (begin()) {
         Attempt attempt = new Attempt(runner, id, this, options);
         Throwable error = worker.call(attempt);
         worker.takeEnding(attempt);
-        // The future's callbacks, an executor's error handler among them, run on this thread.
+        // The future's callbacks run next, and the work's interrupt is not theirs.
         Thread.interrupted();
         end(error);
         worker.tidy();
@@ -102,7 +76,6 @@ final class Submissions {
     @Override
     public void drop(QueueException reason) {
       failUnstarted(reason);
-      room.leave(1);
     }
   }
 }

@@ -9,6 +9,7 @@ import dev.siding.QueueException;
 import dev.siding.internal.Intake;
 import dev.siding.internal.Log;
 import dev.siding.internal.Mdc;
+import dev.siding.internal.Once;
 import dev.siding.internal.QueueExecutor;
 import dev.siding.internal.Setting;
 import dev.siding.internal.Settings;
@@ -21,7 +22,6 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +31,7 @@ final class ThreadedQueue implements Queue {
   private final List<Pool<Task>> pools = new CopyOnWriteArrayList<>();
   private final Drain drain = new Drain(pools);
   private final ShutdownHook hook = new ShutdownHook(this::close);
-  private final CountDownLatch closed = new CountDownLatch(1);
+  private final Once stopping = new Once();
   private final @Nullable Duration shutdownTimeout;
   private final Intake intake;
   private final Room room;
@@ -50,13 +50,14 @@ final class ThreadedQueue implements Queue {
     }
     Threads threads = new Threads(setup);
     Runner runner = new Runner(this, setup);
-    Pool<Task> pool = Pool.ofTasks(threads, workers, 0);
-    pools.add(pool);
+    Pool<Task> pool = Pool.ofTasks(threads, workers);
+    Spares spares = new Spares(pool);
+    pools.addAll(List.of(pool, spares.spares));
     shutdownTimeout = settings.find(Setting.SHUTDOWN_TIMEOUT).orElse(null);
     intake = new Intake(setup.pushInterceptors());
     room = new Room(settings, threads);
     lane = new Lane(pool, room, runner);
-    submissions = new Submissions(runner, room, pool, pools);
+    submissions = new Submissions(runner, room, pool, spares);
     toLane = lane::push;
   }
 
@@ -89,37 +90,35 @@ final class ThreadedQueue implements Queue {
 
   @Override
   public void awaitClose() {
-    Waits.untilClosed(closed);
+    stopping.await();
   }
 
   @Override
   public void close() {
-    if (closed.getCount() == 0 || drain.isFinishing()) {
+    if (stopping.isDone() || stopping.isRunningHere()) {
       return;
     }
     room.beginClosing();
-    if (drain.await(
-        () -> closed.getCount() == 0 || room.closeIfQuiet(drain::allIdle), shutdownTimeout)) {
-      drain.finish(() -> pools.forEach(Pool::stopNow));
-    } else {
-      drain.finish(this::abandon);
-    }
-    closed.countDown();
+    boolean quiet =
+        drain.await(() -> room.isClosed() || room.closeIfQuiet(drain::allIdle), shutdownTimeout);
+    stopping.run(() -> stop(quiet));
     hook.remove();
   }
 
-  private void abandon() {
+  private void stop(boolean quiet) {
     QueueException reason =
         new QueueException("The queue stopped waiting for its jobs as it closed.");
     room.close();
     lane.abandoned = reason;
     pools.forEach(Pool::stopNow);
-    drain.interruptRunning();
+    if (!quiet) {
+      drain.interruptRunning();
+    }
     // A push that was let in just before the close may not have reached its lane yet.
-    long deadline = System.nanoTime() + Duration.ofSeconds(5).toNanos();
+    long deadline = System.nanoTime() + Room.LOST_PUSH.toNanos();
     do {
       pools.forEach(pool -> dropAll(pool, reason));
-    } while (!room.isEmpty() && Drain.pause(deadline));
+    } while (!room.isEmpty() && Waits.pause(deadline));
     long notRun = lane.takeNotRun();
     if (notRun > 0) {
       Log.urgent("The queue closed with " + notRun + " jobs not run.");

@@ -35,6 +35,7 @@ final class Threads {
     if (!named) {
       thread.setName("siding-worker-" + count.incrementAndGet());
       thread.setContextClassLoader(loader);
+
       thread.setPriority(Thread.NORM_PRIORITY);
     }
     return thread;

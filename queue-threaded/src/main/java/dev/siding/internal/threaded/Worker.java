@@ -2,10 +2,10 @@ package dev.siding.internal.threaded;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.siding.internal.Exit;
 import dev.siding.internal.Log;
 import dev.siding.internal.ThreadState;
 import dev.siding.internal.engine.Attempt;
-import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -25,12 +25,14 @@ final class Worker {
   /** Set once this thread is inside close() or System.exit, where closing must not wait for it. */
   volatile boolean excused;
 
+  /** What the running attempt has submitted. Only this thread touches it. */
+  Spares.@Nullable Brood brood;
+
   private final AtomicReference<@Nullable Task> task = new AtomicReference<>();
   private final AtomicReference<@Nullable Attempt> attempt = new AtomicReference<>();
   private @Nullable ThreadState clean;
   private boolean idle;
 
-  /** {@code inherited} is what the worker that this one replaces had in hand. */
   Worker(Pool<?> pool, @Nullable Task inherited) {
     this.pool = pool;
     this.thread = pool.threads.worker(() -> live(inherited));
@@ -50,6 +52,7 @@ final class Worker {
       run(inherited);
     }
     pool.consume(this);
+    pool.retire(this);
   }
 
   /** Blocks for work. Only in here may {@link #wakeIfIdle} interrupt, so it never hits a job. */
@@ -131,10 +134,6 @@ final class Worker {
   }
 
   boolean isExiting() {
-    return Arrays.stream(thread.getStackTrace())
-        .anyMatch(
-            frame ->
-                frame.getClassName().equals("java.lang.Runtime")
-                    && frame.getMethodName().equals("exit"));
+    return Exit.isInside(thread);
   }
 }
