@@ -1,6 +1,7 @@
 package dev.siding;
 
 import dev.siding.internal.CurrentJob;
+import java.time.Duration;
 import java.util.Optional;
 
 /** What a running job can ask about itself and its queue. */
@@ -38,4 +39,16 @@ public interface JobContext {
 
   /** The queue that runs this job, for pushing more. */
   Queue queue();
+
+  /**
+   * Has the job run again after a delay, without using an attempt. Return from {@code run()} after
+   * calling this; a job that throws has failed as usual.
+   */
+  void snooze(Duration delay);
+
+  /** Whether the job was cancelled while it ran. Its thread is interrupted too. */
+  boolean cancelled();
+
+  /** Whether the queue is closing. A long job can save its place, {@link #snooze}, and return. */
+  boolean closing();
 }

@@ -2,11 +2,14 @@ package dev.siding;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.internal.CommonThreads;
 import dev.siding.internal.Failures;
 import dev.siding.internal.Intake;
 import dev.siding.internal.QueueExecutor;
 import dev.siding.internal.Refusal;
+import dev.siding.internal.Untracked;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -25,6 +28,17 @@ public interface Queue extends AutoCloseable {
    * @throws PushException if the queue is closed or stays full
    */
   void push(Job job);
+
+  /**
+   * Adds a job, with options on top of {@linkplain Job#options its own}.
+   *
+   * @throws PushException if the queue is closed or stays full
+   * @throws UnsupportedOperationException if the backend cannot honour an option
+   */
+  @CanIgnoreReturnValue
+  default JobHandle push(Job job, JobOptions options) {
+    return Untracked.push(this, job, options);
+  }
 
   /** Adds many jobs, in order, faster than one push each. */
   default void pushAll(Iterable<? extends Job> jobs) {
@@ -50,6 +64,16 @@ public interface Queue extends AutoCloseable {
   /** This queue as an executor. Tasks run as with {@link #submit}; a failure is reported. */
   default Executor asExecutor() {
     return new QueueExecutor(this, Failures.LOGGED);
+  }
+
+  /** The job with this id, from any process. Empty if there is none, or it has been pruned. */
+  default Optional<JobHandle> find(String id) {
+    throw Refusal.of(this, "find()");
+  }
+
+  /** Counts, lists and steers this queue's jobs. */
+  default QueueAdmin admin() {
+    throw Refusal.of(this, "admin()");
   }
 
   /** Blocks until the queue has closed. A worker's main method ends with this. */

@@ -6,7 +6,9 @@ import dev.siding.Queue;
 public interface Backend {
   String name();
 
-  boolean survivesRestart();
+  default boolean survivesRestart() {
+    return false;
+  }
 
   Queue open(Setup setup);
 }

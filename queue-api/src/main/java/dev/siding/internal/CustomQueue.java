@@ -2,11 +2,15 @@ package dev.siding.internal;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.Job;
+import dev.siding.JobHandle;
 import dev.siding.JobOptions;
 import dev.siding.Queue;
+import dev.siding.QueueAdmin;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -40,6 +44,9 @@ final class CustomQueue implements Queue {
     if (setup.threadFactory() != null) {
       asked.add("a thread factory");
     }
+    if (setup.settings().find(Setting.MAX_ATTEMPTS).orElse(1) > 1) {
+      asked.add(Setting.MAX_ATTEMPTS.key());
+    }
     if (!asked.isEmpty()) {
       backend.close();
       throw Refusal.of(backend, String.join(" or ", asked));
@@ -51,30 +58,66 @@ final class CustomQueue implements Queue {
 
   @Override
   public void push(Job job) {
-    whileOpen(() -> intake.intercept(job, JobOptions.defaults(), this::forward));
+    whileOpen(
+        () -> intake.intercept(job, Intake.optionsOf(job, JobOptions.defaults()), this::forward));
   }
 
   private Job forward(Job job, JobOptions options) {
-    backend.push(bare(job, options));
+    if (options.equals(JobOptions.defaults())) {
+      backend.push(job);
+    } else {
+      backend.push(job, options);
+    }
     return job;
   }
 
   @Override
+  public JobHandle push(Job job, JobOptions options) {
+    return whileOpen(() -> intake.intercept(job, Intake.optionsOf(job, options), backend::push));
+  }
+
+  /** A backend that takes no options gets none of a list in which any job has some. */
+  @Override
   public void pushAll(Iterable<? extends Job> jobs) {
-    List<Job> checked = new ArrayList<>();
-    jobs.forEach(job -> checked.add(intake.intercept(job, JobOptions.defaults(), this::bare)));
+    List<Map.Entry<Job, JobOptions>> all = new ArrayList<>();
+    jobs.forEach(
+        job ->
+            all.add(
+                intake.intercept(job, Intake.optionsOf(job, JobOptions.defaults()), Map::entry)));
+    if (!takesOptions()) {
+      all.forEach(entry -> Untracked.checkNone(backend, entry.getValue()));
+    }
     whileOpen(
         () -> {
-          backend.pushAll(checked);
-          return checked;
+          if (all.stream().allMatch(entry -> entry.getValue().equals(JobOptions.defaults()))) {
+            backend.pushAll(all.stream().map(Map.Entry::getKey).toList());
+          } else {
+            all.forEach(entry -> forward(entry.getKey(), entry.getValue()));
+          }
+          return all;
         });
   }
 
-  private Job bare(Job job, JobOptions options) {
-    if (!options.equals(JobOptions.defaults())) {
-      throw Refusal.of(backend, "meta");
+  private boolean takesOptions() {
+    try {
+      return !backend
+          .getClass()
+          .getMethod("push", Job.class, JobOptions.class)
+          .getDeclaringClass()
+          .equals(Queue.class);
+    } catch (NoSuchMethodException e) {
+      throw new LinkageError("Every Queue has push(Job, JobOptions).", e);
     }
-    return job;
+  }
+
+  @Override
+  public Optional<JobHandle> find(String id) {
+    return backend.find(id);
+  }
+
+  @Override
+  public QueueAdmin admin() {
+    return backend.admin();
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.siding.internal;
 
 import dev.siding.ErrorHandler;
 import dev.siding.JobFailure;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Tells the user's error handler of a failure, or else the log. Never throws. */
@@ -30,6 +31,19 @@ public final class Failures {
   private static void log(JobFailure failure) {
     String job = "Job " + failure.id() + ", " + Text.describe(failure.job()) + ",";
     switch (failure.next()) {
+      case RETRY ->
+          Log.warn(
+              job
+                  + " failed on attempt "
+                  + failure.attempt()
+                  + " and will be tried again in "
+                  + Text.duration(failure.retryIn().orElse(Duration.ZERO))
+                  + ".",
+              failure.error());
+      case STILL_RUNNING ->
+          Log.warn(
+              job + " ignores its interrupt, and keeps its worker until it returns.",
+              failure.error());
       case DEAD ->
           Log.error(
               job + " failed on attempt " + failure.attempt() + " and will not be tried again.",

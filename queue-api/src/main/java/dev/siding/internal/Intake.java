@@ -33,10 +33,22 @@ public final class Intake {
         "pushAll took its first " + taken + " jobs and no more. " + why, taken, cause);
   }
 
-  /** Hands the job and its final options to {@code sink}, and returns what that returns. */
+  /** The job's own options, with those of the push on top. */
+  public static JobOptions optionsOf(Job job, JobOptions given) {
+    JobOptions own = requireNonNull(job, "A job must not be null.").options();
+    return requireNonNull(own, "A job's options() must not return null.")
+        .overriddenBy(requireNonNull(given, "options"));
+  }
+
+  /** Hands the job and its final options, the MDC included, to {@code sink}; returns its result. */
+  @CanIgnoreReturnValue
+  public <T> T accept(Job job, JobOptions given, BiFunction<Job, JobOptions, T> sink) {
+    return intercept(job, Mdc.capture(optionsOf(job, given)), sink);
+  }
+
+  /** As {@link #accept}, for options that are settled but for the interceptors. */
   @CanIgnoreReturnValue
   public <T> T intercept(Job job, JobOptions options, BiFunction<Job, JobOptions, T> sink) {
-    requireNonNull(job, "A job must not be null.");
     return interceptors.isEmpty() ? sink.apply(job, options) : through(0, job, options, sink);
   }
 

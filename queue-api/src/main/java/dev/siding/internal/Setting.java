@@ -7,6 +7,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A key, and how its value is read. A parser's exception says what the value must be. */
 public record Setting<T>(String key, Function<String, T> parser) {
@@ -18,6 +20,10 @@ public record Setting<T>(String key, Function<String, T> parser) {
   public static final Setting<String> PASSWORD = new Setting<>("siding.password", text -> text);
   public static final Setting<Integer> WORKERS =
       new Setting<>("siding.workers", text -> Values.number(text, 0, 100_000));
+  public static final Setting<QueueNames> QUEUES =
+      new Setting<>("siding.queues", QueueNames::parse);
+  public static final Setting<Integer> MAX_ATTEMPTS =
+      new Setting<>("siding.max-attempts", text -> Values.number(text, 1, Integer.MAX_VALUE));
   public static final Setting<Boolean> VIRTUAL_THREADS =
       new Setting<>("siding.virtual-threads", Values::flag);
   public static final Setting<Integer> CAPACITY =
@@ -39,6 +45,8 @@ public record Setting<T>(String key, Function<String, T> parser) {
               USER,
               PASSWORD,
               WORKERS,
+              QUEUES,
+              MAX_ATTEMPTS,
               VIRTUAL_THREADS,
               CAPACITY,
               PUSH_TIMEOUT,
@@ -47,12 +55,25 @@ public record Setting<T>(String key, Function<String, T> parser) {
               ERROR_HANDLER),
           Setting::key);
 
+  /** The environment has underscores for dots and dashes alike, so either may stand here. */
+  static final Pattern QUEUE_WORKERS = Pattern.compile("siding\\.queue[.-](.+)[.-]workers");
+
+  /** The threads set aside for one named queue. */
+  public static Setting<Integer> workersOf(String queue) {
+    return new Setting<>(
+        "siding.queue." + QueueNames.fold(queue) + ".workers",
+        text -> Values.number(text, 1, 100_000));
+  }
+
   public static int defaultWorkers() {
     return 5 * Runtime.getRuntime().availableProcessors();
   }
 
   /** The setting with this lower-case key. */
   static Optional<Setting<?>> named(String key) {
-    return Optional.ofNullable(ALL.get(key));
+    Matcher queue = QUEUE_WORKERS.matcher(key);
+    return queue.matches()
+        ? Optional.of(workersOf(queue.group(1)))
+        : Optional.ofNullable(ALL.get(key));
   }
 }

@@ -5,6 +5,8 @@ import dev.siding.QueueException;
 import java.lang.reflect.InvocationTargetException;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
 
 /** Settings that have all been checked, each with where it came from. */
 public final class Settings {
@@ -38,6 +40,18 @@ public final class Settings {
     } catch (IllegalArgumentException wrong) {
       throw invalid(setting, String.valueOf(wrong.getMessage()));
     }
+  }
+
+  /** Each queue that has workers of its own, by its {@linkplain QueueNames#fold folded} name. */
+  public Map<String, Integer> workersByQueue() {
+    Map<String, Integer> workers = new TreeMap<>();
+    for (String key : entries.keySet()) {
+      Matcher queue = Setting.QUEUE_WORKERS.matcher(key);
+      if (queue.matches()) {
+        workers.put(queue.group(1), find(Setting.workersOf(queue.group(1))).orElseThrow());
+      }
+    }
+    return workers;
   }
 
   public String where(Setting<?> setting) {

@@ -1,6 +1,7 @@
 package dev.siding.internal;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
 import dev.siding.QueueException;
 import java.net.URL;
@@ -169,6 +170,11 @@ public final class SettingsSources {
   }
 
   private static Optional<String> suggestion(String key) {
+    List<String> parts = Splitter.on('.').splitToList(key);
+    if (parts.size() == 4
+        && Spelling.closest(key, List.of(Setting.workersOf(parts.get(2)).key()), 3).isPresent()) {
+      return Optional.of(Text.printable(Setting.workersOf(parts.get(2)).key()));
+    }
     return Spelling.closest(key, Setting.ALL.keySet(), 3)
         .or(() -> Spelling.closest(PREFIX + key, Setting.ALL.keySet(), 1));
   }

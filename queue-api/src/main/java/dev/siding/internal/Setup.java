@@ -1,5 +1,6 @@
 package dev.siding.internal;
 
+import com.google.common.collect.ImmutableList;
 import dev.siding.ErrorHandler;
 import dev.siding.PushInterceptor;
 import dev.siding.RunInterceptor;
@@ -19,5 +20,12 @@ public record Setup(
   /** For a queue that is made with {@code new}, and so reads no settings. */
   public static Setup plain(@Nullable ErrorHandler errorHandler) {
     return new Setup(Settings.NONE, new Services(), List.of(), List.of(), errorHandler, null);
+  }
+
+  /** With one more run interceptor, innermost. */
+  public Setup aroundRun(RunInterceptor interceptor) {
+    List<RunInterceptor> all =
+        ImmutableList.<RunInterceptor>builder().addAll(runInterceptors).add(interceptor).build();
+    return new Setup(settings, services, pushInterceptors, all, errorHandler, threadFactory);
   }
 }

@@ -1,6 +1,7 @@
 package dev.siding.internal;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.Strings;
 import com.google.common.base.Throwables;
 import java.time.Duration;
 import java.util.regex.Pattern;
@@ -26,6 +27,14 @@ public final class Text {
     return UNPRINTABLE
         .matcher(Ascii.truncate(text, LIMIT, "..."))
         .replaceAll(match -> "\\\\u%04x".formatted(match.group().codePointAt(0)));
+  }
+
+  public static String message(Throwable error) {
+    try {
+      return Strings.nullToEmpty(error.getMessage());
+    } catch (Throwable broken) {
+      return "";
+    }
   }
 
   public static String stackTrace(Throwable error) {

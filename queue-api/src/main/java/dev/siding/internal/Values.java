@@ -19,7 +19,7 @@ final class Values {
   private static final Pattern QUOTE = Pattern.compile("^[\"'\\p{Pi}]");
   private static final Pattern ANOTHER_SETTING =
       Pattern.compile("(?i)siding\\.[a-z.-]+\\s*=|siding\\.password");
-  private static final Duration LONGEST = Duration.ofDays(36_500);
+
   private static final ImmutableMap<String, ChronoUnit> UNITS =
       ImmutableMap.of(
           "ms",
@@ -77,8 +77,8 @@ final class Values {
               ? Duration.of(
                   Long.parseLong(simple.group(1)), requireNonNull(UNITS.get(simple.group(2))))
               : Duration.parse(text);
-      if (duration.isNegative() || duration.compareTo(LONGEST) > 0) {
-        throw wrong(text, "a duration from 0s to " + Text.duration(LONGEST));
+      if (duration.isNegative() || duration.compareTo(Limits.LONGEST) > 0) {
+        throw wrong(text, "a duration from 0s to " + Text.duration(Limits.LONGEST));
       }
       return duration;
     } catch (DateTimeException e) {

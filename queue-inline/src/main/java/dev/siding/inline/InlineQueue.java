@@ -1,39 +1,41 @@
 package dev.siding.inline;
 
-import com.google.common.base.Throwables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.Job;
-import dev.siding.JobContext;
+import dev.siding.JobHandle;
 import dev.siding.JobOptions;
+import dev.siding.PushException;
 import dev.siding.Queue;
+import dev.siding.QueueAdmin;
 import dev.siding.QueueException;
-import dev.siding.internal.CurrentJob;
-import dev.siding.internal.Intake;
-import dev.siding.internal.Mdc;
-import dev.siding.internal.Once;
 import dev.siding.internal.QueueExecutor;
+import dev.siding.internal.Refusal;
 import dev.siding.internal.Setup;
-import dev.siding.internal.Submission;
 import dev.siding.internal.Text;
-import dev.siding.internal.ThreadState;
-import dev.siding.internal.engine.Attempt;
-import dev.siding.internal.engine.Runner;
+import dev.siding.internal.engine.Admin;
+import dev.siding.internal.engine.Claim;
+import dev.siding.internal.engine.Outcome;
+import dev.siding.internal.memory.SteadyClock;
+import java.time.InstantSource;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BiConsumer;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Runs each job at once, on the caller's thread. What the job throws reaches the caller: as it is
- * if unchecked, else as the cause of a {@link dev.siding.QueueException}.
+ * Runs each job at once, on the caller's thread, whatever its options say it should wait for. A job
+ * gets one attempt, and what it throws reaches the caller: as it is if unchecked, else as the cause
+ * of a {@link dev.siding.QueueException}.
  */
 public final class InlineQueue implements Queue {
-  private final Runner runner;
-  private final Intake intake;
-  private final AtomicLong ids = new AtomicLong();
-  private final Once closed = new Once();
+  /** Low enough that the stack outlasts it. */
+  private static final int DEEPEST = 200;
+
+  private static final int MOST_SNOOZES = 10_000;
+  private static final ThreadLocal<int[]> DEPTH = ThreadLocal.withInitial(() -> new int[1]);
+
+  private final SteadyClock clock = new SteadyClock(InstantSource.system());
+  private final Stepper stepper;
 
   public InlineQueue() {
     this(Setup.plain(null));
@@ -41,70 +43,102 @@ public final class InlineQueue implements Queue {
 
   /** For {@link dev.siding.Queues} only: {@code Setup} is internal. */
   public InlineQueue(Setup setup) {
-    runner = new Runner(this, setup);
-    intake = new Intake(setup.pushInterceptors());
+    stepper = new Stepper(this, setup, clock::now, failure -> false);
   }
 
   /** Offers an object to jobs, through {@link dev.siding.JobContext#service}. */
   @CanIgnoreReturnValue
   public <T> InlineQueue service(Class<T> type, T service) {
-    runner.services().put(type, service);
+    stepper.engine.runner.services.put(type, service);
     return this;
   }
 
   @Override
   public void push(Job job) {
-    accept(
-        job,
-        (attempt, error) -> {
-          if (error != null) {
-            Throwables.throwIfUnchecked(error);
-            throw new QueueException("The " + attempt + ", threw " + Text.describe(error), error);
-          }
-        });
+    push(job, JobOptions.defaults());
+  }
+
+  @Override
+  @CanIgnoreReturnValue
+  public JobHandle push(Job job, JobOptions options) {
+    int[] depth = DEPTH.get();
+    if (depth[0] == DEEPEST) {
+      throw new PushException(
+          "Jobs have pushed jobs %d deep, most lately %s. An inline queue runs each inside its pusher, so a job that pushes itself never ends. Give it an end, or use a TestQueue."
+              .formatted(DEEPEST, Text.describe(job)));
+    }
+    depth[0]++;
+    try {
+      return stepper.accept(
+          job,
+          options,
+          draft -> {
+            run(stepper.seize(draft, clock.now()));
+            return stepper.engine.handle(draft);
+          });
+    } finally {
+      depth[0]--;
+    }
+  }
+
+  private void run(Claim first) {
+    Claim claim = first;
+    for (int snoozes = 0; stepper.run(claim) instanceof Outcome.Snoozed; snoozes++) {
+      if (snoozes == MOST_SNOOZES) {
+        claim.failWith(
+            new QueueException(
+                "The job has snoozed "
+                    + MOST_SNOOZES
+                    + " times, and an inline queue runs it again at once. Use a TestQueue, whose"
+                    + " clock you can move."));
+        break;
+      }
+      claim = stepper.hold(new Claim(claim.row));
+    }
+    stepper.finish(claim);
+    Stepper.rethrowFailure(claim);
   }
 
   @Override
   public <T> CompletableFuture<T> submit(Callable<T> work) {
-    Submission<T> submission = new Submission<>(work);
-    submission.begin();
-    accept(submission, (attempt, error) -> submission.end(error));
-    return submission;
+    return stepper.submit(work);
   }
 
   @Override
   public Executor asExecutor() {
-    return new QueueExecutor(this, runner.failures());
+    return new QueueExecutor(this, stepper.failures);
   }
 
-  private void accept(Job job, BiConsumer<Attempt, @Nullable Throwable> ending) {
-    JobContext outer = CurrentJob.slot().context;
-    if (closed.isDone() && (outer == null || outer.queue() != this)) {
-      throw Intake.closed();
-    }
-    intake.intercept(
-        job,
-        Mdc.capture(JobOptions.defaults()),
-        (same, options) -> {
-          Attempt attempt = new Attempt(runner, ids.incrementAndGet(), job, options);
-          ThreadState caller = new ThreadState();
-          Throwable error = attempt.call();
-          caller.restore();
-          if (error instanceof InterruptedException) {
-            Thread.currentThread().interrupt();
-          }
-          ending.accept(attempt, error);
-          return attempt;
-        });
+  @Override
+  public Optional<JobHandle> find(String id) {
+    return stepper.engine.find(id);
+  }
+
+  /** A retried job runs at once, and a pause is refused. */
+  @Override
+  public QueueAdmin admin() {
+    return new Admin(stepper.engine) {
+      @Override
+      public boolean retry(String id) {
+        boolean retried = super.retry(id);
+        stepper.next().ifPresent(InlineQueue.this::run);
+        return retried;
+      }
+
+      @Override
+      public void pause(String queue) {
+        throw Refusal.of(InlineQueue.this, "pause()");
+      }
+    };
   }
 
   @Override
   public void awaitClose() {
-    closed.await();
+    stepper.awaitClose();
   }
 
   @Override
   public void close() {
-    closed.run(() -> {});
+    stepper.close();
   }
 }

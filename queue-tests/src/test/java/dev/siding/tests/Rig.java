@@ -21,7 +21,8 @@ import org.slf4j.MDC;
 /** Makes a test's queues, and closes them after it. Settings are written as "workers=1". */
 final class Rig implements AfterEachCallback {
   /** What every queue and every child program gets, unless its test says otherwise. */
-  private static final List<String> COMMON = List.of("backend=threaded", "workers=2");
+  private static final List<String> COMMON =
+      List.of("backend=threaded", "workers=2", "max-attempts=1");
 
   /** What the error handler of {@link #queue} has heard. */
   final List<JobFailure> failures = new CopyOnWriteArrayList<>();

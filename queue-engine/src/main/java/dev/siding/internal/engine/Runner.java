@@ -1,16 +1,41 @@
 package dev.siding.internal.engine;
 
+import dev.siding.JobOptions;
 import dev.siding.Queue;
 import dev.siding.RunInterceptor;
 import dev.siding.internal.Failures;
 import dev.siding.internal.Services;
+import dev.siding.internal.Setting;
 import dev.siding.internal.Setup;
 import java.util.List;
 
 /** What all attempts on one queue share. */
-public record Runner(
-    Queue queue, Services services, List<RunInterceptor> interceptors, Failures failures) {
+public final class Runner {
+  public final Queue queue;
+  public final Services services;
+  public final Failures failures;
+  final List<RunInterceptor> interceptors;
+  private final int maxAttempts;
+
+  /** Set by the queue once close() has been called. */
+  public volatile boolean closing;
+
+  /** Which attempts are a job's last, whatever its options say: those from this number on. */
+  public volatile int lastAttempt = Integer.MAX_VALUE;
+
   public Runner(Queue queue, Setup setup) {
-    this(queue, setup.services(), setup.runInterceptors(), new Failures(setup.errorHandler()));
+    this(queue, setup, new Failures(setup.errorHandler()));
+  }
+
+  public Runner(Queue queue, Setup setup, Failures failures) {
+    this.queue = queue;
+    this.services = setup.services();
+    this.failures = failures;
+    this.interceptors = setup.runInterceptors();
+    this.maxAttempts = setup.settings().find(Setting.MAX_ATTEMPTS).orElse(10);
+  }
+
+  int maxAttempts(JobOptions options) {
+    return options.maxAttempts().orElse(maxAttempts);
   }
 }

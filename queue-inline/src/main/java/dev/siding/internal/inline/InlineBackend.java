@@ -13,11 +13,6 @@ public final class InlineBackend implements Backend {
   }
 
   @Override
-  public boolean survivesRestart() {
-    return false;
-  }
-
-  @Override
   public Queue open(Setup setup) {
     return new InlineQueue(setup);
   }

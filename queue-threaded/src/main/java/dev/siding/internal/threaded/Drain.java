@@ -75,13 +75,13 @@ final class Drain {
 
   private static void forsake(Worker worker, String why) {
     Attempt attempt = worker.attempt();
-    if (attempt != null && worker.takeEnding(attempt)) {
+    if (attempt != null) {
       QueueException error = new QueueException(why);
       error.setStackTrace(worker.thread.getStackTrace());
       if (attempt.job() instanceof Submission<?> submission) {
         submission.completeExceptionally(error);
       } else {
-        attempt.report(error);
+        attempt.forsake(error);
       }
     }
   }

@@ -5,11 +5,14 @@ import dev.siding.Job;
 import dev.siding.JobOptions;
 import dev.siding.PushException;
 import dev.siding.Queue;
+import dev.siding.internal.Intake;
 import dev.siding.internal.Log;
 import dev.siding.internal.Setup;
 import dev.siding.internal.ShutdownHook;
 import dev.siding.internal.Text;
+import dev.siding.internal.Untracked;
 import dev.siding.internal.engine.Attempt;
+import dev.siding.internal.engine.OnlyAttempt;
 import dev.siding.internal.engine.Runner;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -28,6 +31,7 @@ public final class ForeignSource implements Queue {
   private ForeignSource(BlockingQueue<Job> source, Setup setup, int workers) {
     this.source = source;
     this.runner = new Runner(this, setup);
+    runner.lastAttempt = 1;
     this.pool = new Pool<>(source, this::run, new Threads(setup), workers);
     this.drain = new Drain(List.of(pool));
   }
@@ -43,12 +47,19 @@ public final class ForeignSource implements Queue {
   }
 
   private void run(Job job, Worker worker) {
-    worker.runOnce(new Attempt(runner, ids.incrementAndGet(), job, JobOptions.defaults()));
+    Attempt attempt = new OnlyAttempt(runner, ids.incrementAndGet(), job, JobOptions.defaults());
+    worker.starting(attempt);
+    Throwable error = attempt.call();
+    Thread.interrupted();
+    attempt.conclude(error);
+    worker.ended();
+    worker.tidy();
   }
 
   /** For {@link dev.siding.JobContext#queue}. It never waits, since this may be the only worker. */
   @Override
   public void push(Job job) {
+    Untracked.checkNone(this, Intake.optionsOf(job, JobOptions.defaults()));
     if (!source.offer(job)) {
       throw new PushException(
           "The consumer's source is full, so it did not take " + Text.describe(job) + ".");
@@ -57,6 +68,7 @@ public final class ForeignSource implements Queue {
 
   @Override
   public void close() {
+    runner.closing = true;
     pool.stopWhenEmpty();
     if (!drain.await(pool::hasStopped, null)) {
       pool.stopNow();

@@ -1,58 +1,144 @@
 package dev.siding.internal.threaded;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.siding.Job;
-import dev.siding.JobFailure;
 import dev.siding.JobOptions;
-import dev.siding.QueueException;
+import dev.siding.internal.engine.Claim;
 import dev.siding.internal.engine.Runner;
+import dev.siding.internal.store.Row;
+import java.util.ArrayList;
 import java.util.Collections;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The way of plain jobs: straight onto the workers' {@link
- * java.util.concurrent.LinkedBlockingQueue}.
+ * The way of plain jobs: straight onto the workers' {@link LinkedBlockingQueue}, with no row.
+ *
+ * <p>The lane is a short cut and decides nothing. As soon as there is anything to decide (other
+ * work for the same workers, a pause, a failure, a person looking) its jobs become rows, and the
+ * engine takes it from there.
  */
 final class Lane {
+  private static final int RECENT = 1024;
+
   final Room room;
   final Runner runner;
 
-  /** Why no more jobs are to start, once closing has run out of time. */
-  volatile @Nullable QueueException abandoned;
+  /** While set, plain jobs go through the store. The one read that a worker makes before each. */
+  volatile boolean diverted;
 
+  private final Desk desk;
   private final Pool<Task> pool;
-  private final AtomicLong notRun = new AtomicLong();
+  private final AtomicReferenceArray<@Nullable PlainRun> recent =
+      new AtomicReferenceArray<>(RECENT);
 
-  Lane(Pool<Task> pool, Room room, Runner runner) {
+  /** How many of the workers' successes the store has counted. Guarded by its lock. */
+  private long counted;
+
+  Lane(Desk desk, Pool<Task> pool, Room room, Runner runner) {
+    this.desk = desk;
     this.pool = pool;
     this.room = room;
     this.runner = runner;
   }
 
-  /** A list keeps its room until its last job starts, so it is a small part of the capacity. */
-  int longestList() {
-    return Math.max(1, Math.min(1024, room.capacity / 64));
+  boolean takes(JobOptions options) {
+    return !diverted
+        && (options.equals(JobOptions.defaults())
+            || (options.queue().equals(JobOptions.DEFAULT_QUEUE)
+                && options.priority() == 0
+                && options.delay().isEmpty()
+                && options.at().isEmpty()
+                && options.timeout().isEmpty()));
   }
 
-  Job push(Job job, JobOptions options) {
-    pool.source.add(new PlainJobs(this, job, options, room.enter(1)));
-    return job;
+  void push(Job job, JobOptions options) {
+    pool.source.add(new PlainJobs(this, job, options, room.enter(1), desk.clock.now()));
   }
 
   void push(Job[] jobs, JobOptions options) {
-    PlainJobs list = new PlainJobs(this, jobs, options, room.enter(jobs.length));
+    PlainJobs list = new PlainJobs(this, jobs, options, room.enter(jobs.length), desk.clock.now());
     pool.source.addAll(Collections.nCopies(Math.min(jobs.length, pool.size), list));
   }
 
-  void notRun(long id, Job job, QueueException reason) {
-    notRun.incrementAndGet();
-    runner
-        .failures()
-        .report(new JobFailure(Long.toString(id), job, reason, 0, JobFailure.Next.NOT_RUN));
+  void run(PlainRun run, Worker worker) {
+    worker.starting(run);
+    Throwable error = run.call();
+    if (error == null && !run.isSnoozed() && run.succeed()) {
+      worker.countSuccess();
+      recent.setRelease((int) run.rowId() & (RECENT - 1), run);
+      worker.tidy();
+    } else {
+      Claim claim = desk.store.locked(() -> requireNonNull(hold(worker)));
+      Thread.interrupted();
+      claim.conclude(error);
+      desk.finish(claim, worker);
+    }
   }
 
-  /** How many jobs were not run since this was last asked. */
-  long takeNotRun() {
-    return notRun.getAndSet(0);
+  private @Nullable Claim hold(Worker worker) {
+    if (worker.lastAttempt() instanceof PlainRun run) {
+      run.hold().ifPresent(row -> desk.adoptRunning(new Claim(row, run, worker.thread), worker));
+    }
+    return worker.claim;
+  }
+
+  void spill(PlainJobs list) {
+    desk.store.runLocked(() -> adopt(list));
+  }
+
+  /** Gives every waiting job a row. Call it under the store's lock. */
+  void spillWaiting() {
+    for (Worker worker : pool.workers()) {
+      if (worker.task() instanceof PlainJobs list) {
+        adopt(list);
+      }
+    }
+    pool.source.removeIf(
+        task -> {
+          if (task instanceof PlainJobs list) {
+            adopt(list);
+          }
+          return task instanceof PlainJobs;
+        });
+  }
+
+  private void adopt(PlainJobs list) {
+    List<Row> rows = list.takeRest();
+    if (!rows.isEmpty()) {
+      desk.adoptWaiting(rows, list.size());
+    }
+  }
+
+  /** Gives a row to running jobs and the latest to succeed as well. Call it under the lock. */
+  void spillAll() {
+    spillWaiting();
+    List<Row> filed = new ArrayList<>();
+    long succeeded = 0;
+    for (Worker worker : pool.workers()) {
+      hold(worker);
+      if (worker.lastAttempt() instanceof PlainRun run) {
+        run.file().ifPresent(filed::add);
+      }
+    }
+    for (int i = 0; i < RECENT; i++) {
+      PlainRun run = recent.get(i);
+      if (run != null && recent.compareAndSet(i, run, null)) {
+        run.file().ifPresent(filed::add);
+      }
+    }
+    for (Worker worker : pool.workers()) {
+      succeeded += worker.successes();
+    }
+    filed.sort(Comparator.comparingLong(Row::id));
+    desk.engine.adopt(filed);
+    counted += filed.size();
+    if (succeeded > counted) {
+      desk.store.countSucceeded(succeeded - counted);
+      counted = succeeded;
+    }
   }
 }

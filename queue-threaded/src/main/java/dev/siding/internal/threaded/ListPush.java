@@ -4,27 +4,35 @@ import dev.siding.Job;
 import dev.siding.JobOptions;
 import dev.siding.internal.Intake;
 import dev.siding.internal.Mdc;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Arrays;
+import java.util.Collection;
 import java.util.function.BiFunction;
 
-/** One pushAll, fed onto the lane a piece at a time as room appears. */
+/** One pushAll, fed in a piece at a time as room appears. */
 final class ListPush {
-  private final Lane lane;
-  private final List<Job> piece = new ArrayList<>();
+  private final Desk desk;
+  private final Job[] piece;
+  private int size;
   private JobOptions options = JobOptions.defaults();
   private long taken;
 
-  ListPush(Lane lane) {
-    this.lane = lane;
+  ListPush(Desk desk, Iterable<? extends Job> jobs) {
+    this.desk = desk;
+    // A piece keeps its room until its last job starts, so it is a small part of the capacity.
+    int longest = Math.min(1024, desk.lane.room.capacity / 64);
+    piece =
+        new Job
+            [Math.max(
+                1,
+                jobs instanceof Collection<?> known ? Math.min(known.size(), longest) : longest)];
   }
 
   void feed(Iterable<? extends Job> jobs, Intake intake) {
-    JobOptions given = Mdc.capture(JobOptions.defaults());
     BiFunction<Job, JobOptions, Job> add = this::add;
+    JobOptions given = Mdc.capture(JobOptions.defaults());
     try {
       for (Job job : jobs) {
-        intake.intercept(job, given, add);
+        intake.intercept(job, Intake.optionsOf(job, given), add);
       }
       flush();
     } catch (RuntimeException e) {
@@ -33,19 +41,25 @@ final class ListPush {
   }
 
   private Job add(Job job, JobOptions its) {
-    if (piece.size() == lane.longestList() || !its.equals(options)) {
+    if (size == piece.length || !its.equals(options)) {
       flush();
       options = its;
     }
-    piece.add(job);
+    piece[size++] = job;
     return job;
   }
 
   private void flush() {
-    if (!piece.isEmpty()) {
-      lane.push(piece.toArray(new Job[0]), options);
-      taken += piece.size();
-      piece.clear();
+    if (size == 0) {
+      return;
     }
+    Job[] jobs = Arrays.copyOf(piece, size);
+    if (desk.lane.takes(options)) {
+      desk.lane.push(jobs, options);
+    } else {
+      desk.push(Arrays.asList(jobs), options);
+    }
+    taken += size;
+    size = 0;
   }
 }

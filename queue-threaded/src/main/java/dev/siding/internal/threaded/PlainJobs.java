@@ -2,8 +2,10 @@ package dev.siding.internal.threaded;
 
 import dev.siding.Job;
 import dev.siding.JobOptions;
-import dev.siding.QueueException;
-import dev.siding.internal.engine.Attempt;
+import dev.siding.internal.store.Codec;
+import dev.siding.internal.store.Row;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 
 /**
@@ -21,16 +23,18 @@ final class PlainJobs implements Task {
 
   private final JobOptions options;
   private final long firstId;
+  private final long pushed;
   private volatile int next;
 
-  PlainJobs(Lane lane, Object jobs, JobOptions options, long firstId) {
+  PlainJobs(Lane lane, Object jobs, JobOptions options, long firstId, long pushed) {
     this.lane = lane;
     this.jobs = jobs;
     this.options = options;
     this.firstId = firstId;
+    this.pushed = pushed;
   }
 
-  private int size() {
+  int size() {
     return jobs instanceof Job[] many ? many.length : 1;
   }
 
@@ -42,9 +46,8 @@ final class PlainJobs implements Task {
   public void runOn(Worker worker) {
     int size = size();
     while (next < size) {
-      QueueException abandoned = lane.abandoned;
-      if (abandoned != null) {
-        drop(abandoned);
+      if (lane.diverted) {
+        lane.spill(this);
         return;
       }
       int index = NEXT.getAndIncrement(this);
@@ -52,20 +55,18 @@ final class PlainJobs implements Task {
         lane.room.leave(size);
       }
       if (index < size) {
-        worker.runOnce(new Attempt(lane.runner, firstId + index, job(index), options));
+        lane.run(new PlainRun(lane.runner, firstId + index, job(index), options, pushed), worker);
       }
     }
   }
 
-  @Override
-  public void drop(QueueException reason) {
-    int size = size();
-    int from = NEXT.getAndSet(this, size);
-    for (int index = from; index < size; index++) {
-      lane.notRun(firstId + index, job(index), reason);
+  /** Takes the jobs that have not begun, as rows. If there are any, the list's room is theirs. */
+  List<Row> takeRest() {
+    List<Row> rows = new ArrayList<>();
+    for (int index = NEXT.getAndSet(this, size()); index < size(); index++) {
+      rows.add(
+          Row.fresh(firstId + index, Codec.IN_MEMORY.encode(job(index), options), pushed, pushed));
     }
-    if (from < size) {
-      lane.room.leave(size);
-    }
+    return rows;
   }
 }

@@ -108,7 +108,12 @@ final class Room {
     }
   }
 
-  void leave(int jobs) {
+  /** Counts jobs that are the queue's already, and so cannot be refused. */
+  void reenter(long jobs) {
+    entered.addAndGet(jobs);
+  }
+
+  void leave(long jobs) {
     left.add(jobs);
     if (awaited) {
       wakePushers();
@@ -149,9 +154,10 @@ final class Room {
   }
 
   /**
-   * Closes if the room is empty, the workers are idle, and nothing came in between the two looks.
+   * Closes if only those staying are left, the workers are idle, and nothing came in between the
+   * two looks.
    */
-  synchronized boolean closeIfQuiet(BooleanSupplier workersIdle) {
+  synchronized boolean closeIfQuiet(long staying, BooleanSupplier workersIdle) {
     long before = entered.get();
     long gone = left.sum();
     boolean idle = workersIdle.getAsBoolean();
@@ -161,7 +167,7 @@ final class Room {
     }
     // A push that died of a stack overflow, or lack of memory, was counted in and never arrives.
     boolean empty =
-        gone == (before & COUNT) || System.nanoTime() - stillSince > LOST_PUSH.toNanos();
+        gone + staying == (before & COUNT) || System.nanoTime() - stillSince > LOST_PUSH.toNanos();
     return idle && empty && entered.compareAndSet(before, before | CLOSED);
   }
 }

@@ -1,6 +1,5 @@
 package dev.siding.internal.threaded;
 
-import dev.siding.QueueException;
 import dev.siding.internal.Alarms;
 import dev.siding.internal.engine.Attempt;
 import dev.siding.internal.threaded.Submissions.Work;
@@ -107,9 +106,6 @@ final class Spares {
         spare.run(work);
       }
     }
-
-    @Override
-    public void drop(QueueException reason) {}
   }
 
   private void lookAtPoolLater(List<Attempt> blockedBefore) {
@@ -148,9 +144,6 @@ final class Spares {
         }
       }
     }
-
-    @Override
-    public void drop(QueueException reason) {}
   }
 
   private static boolean isBlockedOnFuture(Worker worker) {

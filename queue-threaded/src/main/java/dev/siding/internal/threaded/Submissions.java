@@ -4,9 +4,9 @@ import dev.siding.Job;
 import dev.siding.JobOptions;
 import dev.siding.QueueException;
 import dev.siding.internal.Intake;
-import dev.siding.internal.Mdc;
 import dev.siding.internal.Submission;
 import dev.siding.internal.engine.Attempt;
+import dev.siding.internal.engine.OnlyAttempt;
 import dev.siding.internal.engine.Runner;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -27,11 +27,18 @@ final class Submissions {
 
   <T> CompletableFuture<T> submit(Callable<T> work, Intake intake) {
     Work<T> submission = new Work<>(work);
-    intake.intercept(
-        submission,
-        Mdc.capture(JobOptions.defaults()),
-        (same, options) -> submission.enter(options));
+    intake.accept(submission, JobOptions.defaults(), (same, options) -> submission.enter(options));
     return submission;
+  }
+
+  /** Fails the futures of work that has not begun, once the workers have been stopped. */
+  void dropWaiting() {
+    QueueException reason = new QueueException("The queue closed before this work's turn came.");
+    for (Task task : pool.source) {
+      if (task instanceof Work<?> work) {
+        work.failUnstarted(reason);
+      }
+    }
   }
 
   final class Work<T> extends Submission<T> implements Task {
@@ -63,19 +70,15 @@ final class Submissions {
     @Override
     public void runOn(Worker worker) {
       if (begin()) {
-        Attempt attempt = new Attempt(runner, id, this, options);
-        Throwable error = worker.call(attempt);
-        worker.takeEnding(attempt);
+        Attempt attempt = new OnlyAttempt(runner, id, this, options);
+        worker.starting(attempt);
+        Throwable error = attempt.call();
+        worker.ended();
         // The future's callbacks run next, and the work's interrupt is not theirs.
         Thread.interrupted();
         end(error);
         worker.tidy();
       }
-    }
-
-    @Override
-    public void drop(QueueException reason) {
-      failUnstarted(reason);
     }
   }
 }

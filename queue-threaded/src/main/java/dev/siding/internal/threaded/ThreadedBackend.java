@@ -3,6 +3,7 @@ package dev.siding.internal.threaded;
 import dev.siding.Queue;
 import dev.siding.internal.Backend;
 import dev.siding.internal.Setup;
+import java.time.InstantSource;
 
 /** {@code siding.backend=threaded}. */
 public final class ThreadedBackend implements Backend {
@@ -12,12 +13,7 @@ public final class ThreadedBackend implements Backend {
   }
 
   @Override
-  public boolean survivesRestart() {
-    return false;
-  }
-
-  @Override
   public Queue open(Setup setup) {
-    return ThreadedQueue.start(setup);
+    return ThreadedQueue.start(setup, InstantSource.system());
   }
 }

@@ -3,12 +3,12 @@ package dev.siding.internal.threaded;
 import static java.util.Objects.requireNonNull;
 
 import dev.siding.Job;
+import dev.siding.JobHandle;
 import dev.siding.JobOptions;
 import dev.siding.Queue;
-import dev.siding.QueueException;
+import dev.siding.QueueAdmin;
 import dev.siding.internal.Intake;
 import dev.siding.internal.Log;
-import dev.siding.internal.Mdc;
 import dev.siding.internal.Once;
 import dev.siding.internal.QueueExecutor;
 import dev.siding.internal.Setting;
@@ -16,9 +16,13 @@ import dev.siding.internal.Settings;
 import dev.siding.internal.Setup;
 import dev.siding.internal.ShutdownHook;
 import dev.siding.internal.Waits;
+import dev.siding.internal.engine.Admin;
+import dev.siding.internal.engine.Crews;
 import dev.siding.internal.engine.Runner;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -35,14 +39,14 @@ final class ThreadedQueue implements Queue {
   private final @Nullable Duration shutdownTimeout;
   private final Intake intake;
   private final Room room;
-  private final Lane lane;
+  private final Desk desk;
   private final Submissions submissions;
-  private final BiFunction<Job, JobOptions, Job> toLane;
+  private final BiFunction<Job, JobOptions, Job> route = this::route;
 
-  private ThreadedQueue(Setup setup) {
+  private ThreadedQueue(Setup setup, InstantSource wall) {
     Settings settings = setup.settings();
-    int workers = settings.find(Setting.WORKERS).orElseGet(Setting::defaultWorkers);
-    if (workers == 0) {
+    Crews crews = Crews.of(settings);
+    if (crews.workers() == 0) {
       throw settings.invalid(
           Setting.WORKERS,
           "is 0, so nothing would run the threaded backend's jobs. Give it workers, or choose a"
@@ -50,19 +54,19 @@ final class ThreadedQueue implements Queue {
     }
     Threads threads = new Threads(setup);
     Runner runner = new Runner(this, setup);
-    Pool<Task> pool = Pool.ofTasks(threads, workers);
-    Spares spares = new Spares(pool);
-    pools.addAll(List.of(pool, spares.spares));
+    crews.sizes().forEach(size -> pools.add(Pool.ofTasks(threads, size)));
     shutdownTimeout = settings.find(Setting.SHUTDOWN_TIMEOUT).orElse(null);
     intake = new Intake(setup.pushInterceptors());
     room = new Room(settings, threads);
-    lane = new Lane(pool, room, runner);
-    submissions = new Submissions(runner, room, pool, spares);
-    toLane = lane::push;
+    desk = new Desk(runner, crews, List.copyOf(pools), room, wall);
+    Pool<Task> first = pools.stream().filter(pool -> pool.size > 0).findFirst().orElseThrow();
+    Spares spares = new Spares(first);
+    pools.add(spares.spares);
+    submissions = new Submissions(runner, room, first, spares);
   }
 
-  static Queue start(Setup setup) {
-    ThreadedQueue queue = new ThreadedQueue(setup);
+  static Queue start(Setup setup, InstantSource wall) {
+    ThreadedQueue queue = new ThreadedQueue(setup, wall);
     queue.pools.forEach(Pool::start);
     queue.hook.installIfWanted(setup.settings());
     return queue;
@@ -70,12 +74,27 @@ final class ThreadedQueue implements Queue {
 
   @Override
   public void push(Job job) {
-    intake.intercept(job, Mdc.capture(JobOptions.defaults()), toLane);
+    intake.accept(job, JobOptions.defaults(), route);
+  }
+
+  private Job route(Job job, JobOptions options) {
+    if (desk.lane.takes(options)) {
+      desk.lane.push(job, options);
+    } else {
+      desk.push(List.of(job), options);
+    }
+    return job;
+  }
+
+  @Override
+  public JobHandle push(Job job, JobOptions options) {
+    return intake.accept(
+        job, options, (same, chosen) -> desk.engine.handle(desk.push(List.of(job), chosen)));
   }
 
   @Override
   public void pushAll(Iterable<? extends Job> jobs) {
-    new ListPush(lane).feed(requireNonNull(jobs, "jobs"), intake);
+    new ListPush(desk, requireNonNull(jobs, "jobs")).feed(jobs, intake);
   }
 
   @Override
@@ -85,7 +104,17 @@ final class ThreadedQueue implements Queue {
 
   @Override
   public Executor asExecutor() {
-    return new QueueExecutor(this, lane.runner.failures());
+    return new QueueExecutor(this, desk.engine.runner.failures);
+  }
+
+  @Override
+  public Optional<JobHandle> find(String id) {
+    return desk.engine.find(id);
+  }
+
+  @Override
+  public QueueAdmin admin() {
+    return new Admin(desk.engine);
   }
 
   @Override
@@ -99,40 +128,30 @@ final class ThreadedQueue implements Queue {
       return;
     }
     room.beginClosing();
+    desk.beginClosing();
     boolean quiet =
-        drain.await(() -> room.isClosed() || room.closeIfQuiet(drain::allIdle), shutdownTimeout);
+        drain.await(() -> room.isClosed() || desk.closeIfQuiet(drain::allIdle), shutdownTimeout);
     stopping.run(() -> stop(quiet));
     hook.remove();
   }
 
   private void stop(boolean quiet) {
-    QueueException reason =
-        new QueueException("The queue stopped waiting for its jobs as it closed.");
     room.close();
-    lane.abandoned = reason;
+    desk.abandon();
     pools.forEach(Pool::stopNow);
     if (!quiet) {
       drain.interruptRunning();
     }
-    // A push that was let in just before the close may not have reached its lane yet.
+    // A push that was let in just before the close may not have reached its place yet.
     long deadline = System.nanoTime() + Room.LOST_PUSH.toNanos();
+    long notRun;
     do {
-      pools.forEach(pool -> dropAll(pool, reason));
+      submissions.dropWaiting();
+      notRun = desk.reportLeftovers();
     } while (!room.isEmpty() && Waits.pause(deadline));
-    long notRun = lane.takeNotRun();
     if (notRun > 0) {
-      Log.urgent("The queue closed with " + notRun + " jobs not run.");
-    }
-  }
-
-  private static void dropAll(Pool<Task> pool, QueueException reason) {
-    for (Worker worker : pool.workers()) {
-      if (worker.task() instanceof PlainJobs list) {
-        list.drop(reason);
-      }
-    }
-    for (Task task = pool.source.poll(); task != null; task = pool.source.poll()) {
-      task.drop(reason);
+      Log.urgent(
+          "The queue closed with " + notRun + (notRun == 1 ? " job" : " jobs") + " not run.");
     }
   }
 }

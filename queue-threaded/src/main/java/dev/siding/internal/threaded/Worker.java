@@ -6,6 +6,8 @@ import dev.siding.internal.Exit;
 import dev.siding.internal.Log;
 import dev.siding.internal.ThreadState;
 import dev.siding.internal.engine.Attempt;
+import dev.siding.internal.engine.Claim;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -25,11 +27,15 @@ final class Worker {
   /** Set once this thread is inside close() or System.exit, where closing must not wait for it. */
   volatile boolean excused;
 
+  /** The memory store's job that this worker holds. Guarded by that store's lock. */
+  @Nullable Claim claim;
+
   /** What the running attempt has submitted. Only this thread touches it. */
   Spares.@Nullable Brood brood;
 
   private final AtomicReference<@Nullable Task> task = new AtomicReference<>();
   private final AtomicReference<@Nullable Attempt> attempt = new AtomicReference<>();
+  private final AtomicLong successes = new AtomicLong();
   private @Nullable ThreadState clean;
   private boolean idle;
 
@@ -93,29 +99,34 @@ final class Worker {
     return task.get();
   }
 
+  /** The attempt that is running now. */
   @Nullable Attempt attempt() {
+    Attempt last = attempt.get();
+    return last instanceof PlainRun run && run.hasSucceeded() ? null : last;
+  }
+
+  /**
+   * A plain job that succeeds stays here until the next begins, so that it is never out of sight.
+   */
+  @Nullable Attempt lastAttempt() {
     return attempt.get();
   }
 
-  /** Runs an attempt where closing can see it, and returns what it threw. */
-  @Nullable Throwable call(Attempt next) {
+  void starting(Attempt next) {
     attempt.setRelease(next);
-    return next.call();
   }
 
-  /** Takes the ending of an attempt. Its worker and a closing that gives up on it race for this. */
-  boolean takeEnding(Attempt ended) {
-    return attempt.compareAndSet(ended, null);
+  void ended() {
+    attempt.setRelease(null);
   }
 
-  /** Runs a job that gets no second attempt. */
-  void runOnce(Attempt only) {
-    Throwable error = call(only);
-    if (takeEnding(only) && error != null) {
-      Thread.interrupted();
-      only.report(error);
-    }
-    tidy();
+  void countSuccess() {
+    successes.setRelease(successes.getPlain() + 1);
+  }
+
+  /** How many plain jobs have succeeded here without a row. */
+  long successes() {
+    return successes.get();
   }
 
   /** Removes whatever a job, an interceptor or an error handler left on this thread. */

@@ -1,0 +1,139 @@
+package dev.siding.internal.engine;
+
+import com.google.common.collect.Maps;
+import dev.siding.JobState;
+import dev.siding.internal.store.Catalog;
+import dev.siding.internal.store.Store;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What one process believes about where work is, and whose turn is next. It is a hint that saves
+ * asking the store, which has the last word. Not thread-safe.
+ */
+public final class Agenda {
+  /** A claim is split over at most this many queues, since each costs the store a search. */
+  private static final int WIDEST_CLAIM = 4;
+
+  private final Crews crews;
+
+  /** For each crew, its queues that have ready jobs, the one served longest ago first. */
+  private final List<Set<String>> ready = new ArrayList<>();
+
+  private final Map<String, Integer> held = new HashMap<>();
+  private final Map<String, Long> due = new HashMap<>();
+  private Set<String> paused = Set.of();
+  private long nextDue = Long.MAX_VALUE;
+
+  public Agenda(Crews crews) {
+    this.crews = crews;
+    crews.sizes().forEach(size -> ready.add(new LinkedHashSet<>()));
+  }
+
+  /** As {@link Store.Listener#heard}. */
+  public void heard(String queue, long at) {
+    if (at != Store.NOW) {
+      Long known = due.get(queue);
+      if (known == null || at < known) {
+        due.put(queue, at);
+        nextDue = Math.min(nextDue, at);
+      }
+    } else if (!paused.contains(queue)) {
+      int crew = crews.crewOf(queue);
+      if (crew != Crews.NONE) {
+        ready.get(crew).add(queue);
+      }
+    }
+  }
+
+  void reset(List<Catalog.Head> heads, Set<String> nowPaused) {
+    paused = nowPaused;
+    due.clear();
+    nextDue = Long.MAX_VALUE;
+    Set<String> withWork = new HashSet<>();
+    for (Catalog.Head head : heads) {
+      String queue = head.line().queue();
+      boolean isReady = head.line().state() == JobState.READY;
+      heard(queue, isReady ? Store.NOW : head.at());
+      if (isReady && !paused.contains(queue)) {
+        withWork.add(queue);
+      }
+    }
+    ready.forEach(queues -> queues.retainAll(withWork));
+  }
+
+  void emptied(String queue) {
+    ready.forEach(queues -> queues.remove(queue));
+  }
+
+  /** Counts a job that this process now holds. */
+  public void took(String queue) {
+    held.merge(queue, 1, Integer::sum);
+  }
+
+  /** Counts a job that it no longer holds. */
+  public void released(String queue) {
+    held.computeIfPresent(queue, (same, count) -> count == 1 ? null : count - 1);
+  }
+
+  public boolean hasReady(int crew) {
+    return !ready.get(crew).isEmpty();
+  }
+
+  public boolean isPaused(String queue) {
+    return paused.contains(queue);
+  }
+
+  /** When the first scheduled job falls due; {@link Long#MAX_VALUE} if there is none. */
+  public long nextDue() {
+    return nextDue;
+  }
+
+  List<String> dueBy(long now) {
+    return List.copyOf(Maps.filterValues(due, at -> at <= now).keySet());
+  }
+
+  /**
+   * Splits a claim among a crew's queues. Whichever holds the fewest workers goes first, since
+   * plain turns would let a queue of slow jobs end up holding them all.
+   */
+  public Map<String, Integer> shares(int crew, int wanted) {
+    Set<String> queues = ready.get(crew);
+    if (queues.isEmpty() || wanted == 0) {
+      return Map.of();
+    }
+    if (queues.size() == 1) {
+      return Map.of(queues.iterator().next(), wanted);
+    }
+    Map<String, Integer> shares = new LinkedHashMap<>();
+    int portion = Math.max(1, wanted / Math.min(queues.size(), WIDEST_CLAIM));
+    for (int left = wanted; left > 0; left -= portion) {
+      String neediest = neediest(queues, shares);
+      shares.merge(neediest, Math.min(portion, left), Integer::sum);
+      queues.remove(neediest);
+      queues.add(neediest);
+    }
+    return shares;
+  }
+
+  private String neediest(Set<String> queues, Map<String, Integer> shares) {
+    String neediest = "";
+    int fewest = Integer.MAX_VALUE;
+    for (Iterator<String> next = queues.iterator(); next.hasNext() && fewest > 0; ) {
+      String queue = next.next();
+      int holding = held.getOrDefault(queue, 0) + shares.getOrDefault(queue, 0);
+      if (holding < fewest) {
+        neediest = queue;
+        fewest = holding;
+      }
+    }
+    return neediest;
+  }
+}

@@ -1,0 +1,184 @@
+package dev.siding.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.siding.JobFailure;
+import dev.siding.QueueException;
+import dev.siding.internal.Alarms;
+import dev.siding.internal.Text;
+import dev.siding.internal.store.Row;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job that this process holds, from its claim until its outcome is written.
+ *
+ * <p>Interrupts are sent under this object's lock, and only until {@link #conclude} has taken that
+ * lock. So an interrupt meant for one job never reaches the next.
+ */
+public final class Claim {
+  private static final Duration GRACE = Duration.ofSeconds(1);
+
+  /** Why a job is interrupted. */
+  public enum Stop {
+    CANCELLED,
+    TIMED_OUT,
+    /** It is to run again elsewhere, or already does. */
+    TAKEN_BACK
+  }
+
+  public final Row row;
+  private @Nullable Attempt attempt;
+  private @Nullable Thread thread;
+  private @Nullable Stop stop;
+  private @Nullable TimeoutException timeout;
+  private @Nullable Future<?> alarm;
+  private boolean over;
+  private @Nullable Outcome outcome;
+
+  public Claim(Row row) {
+    this.row = row;
+  }
+
+  /** For a job that is running already. */
+  public Claim(Row row, Attempt attempt, Thread thread) {
+    this.row = row;
+    this.attempt = attempt;
+    this.thread = thread;
+  }
+
+  /** Runs the job on this thread. {@code starting} is shown the attempt first. */
+  @CanIgnoreReturnValue
+  public Outcome run(Engine engine, Consumer<Attempt> starting) {
+    Attempt next =
+        new Attempt(
+            engine.runner,
+            row.id(),
+            engine.codec.decode(row.spec()),
+            row.options(),
+            row.attempts() + 1);
+    if (!begin(next)) {
+      outcome = Outcome.HANDED_BACK;
+      return outcome;
+    }
+    starting.accept(next);
+    return conclude(next.call());
+  }
+
+  private synchronized boolean begin(Attempt next) {
+    if (stop != null) {
+      return false;
+    }
+    attempt = next;
+    thread = Thread.currentThread();
+    Optional<Duration> limit = row.options().timeout();
+    if (limit.isPresent()) {
+      alarm = Alarms.after(limit.get(), () -> timeOut(limit.get()));
+    }
+    return true;
+  }
+
+  /** Called on the job's thread when the job has returned, with what it threw. */
+  @CanIgnoreReturnValue
+  public Outcome conclude(@Nullable Throwable error) {
+    synchronized (this) {
+      over = true;
+      if (alarm != null) {
+        alarm.cancel(false);
+      }
+      if (stop != null) {
+        Thread.interrupted();
+      }
+    }
+    // Even a normal return after an interrupt may have left the work half done.
+    if (stop == null) {
+      outcome = requireNonNull(attempt).conclude(error);
+    } else if (stop == Stop.TIMED_OUT && !requireNonNull(attempt).cancelled) {
+      if (error != null) {
+        requireNonNull(timeout).initCause(error);
+      }
+      outcome = attempt.conclude(timeout);
+    } else {
+      outcome = stop == Stop.TAKEN_BACK ? Outcome.HANDED_BACK : Outcome.CANCELLED;
+    }
+    return outcome;
+  }
+
+  public Outcome outcome() {
+    return requireNonNull(outcome);
+  }
+
+  /** Replaces the outcome, before it is written. */
+  public void settleAs(Outcome instead) {
+    outcome = instead;
+  }
+
+  /** Fails an attempt that has returned, for a reason that is not the job's own. */
+  public void failWith(Throwable error) {
+    outcome = requireNonNull(attempt).conclude(error);
+  }
+
+  /** Stops the job if this is the claim that the cancelled row names. */
+  public void cancelIfHolds(Row cancelled) {
+    if (cancelled.id() == row.id() && cancelled.isHeldAs(row)) {
+      stop(Stop.CANCELLED);
+    }
+  }
+
+  /** Interrupts the job, or keeps it from starting. The first reason stands. */
+  public synchronized void stop(Stop reason) {
+    if (over) {
+      return;
+    }
+    if (attempt != null && reason == Stop.CANCELLED) {
+      attempt.cancelled = true;
+    }
+    if (stop == null) {
+      stop = reason;
+      if (thread != null) {
+        thread.interrupt();
+        if (alarm != null) {
+          alarm.cancel(false);
+        }
+        alarm = Alarms.after(GRACE, this::reportIfStuck);
+      }
+    }
+  }
+
+  private synchronized void timeOut(Duration limit) {
+    if (!over && stop == null) {
+      timeout =
+          atJob(
+              new TimeoutException(
+                  "The job ran for longer than its timeout of " + Text.duration(limit) + "."));
+      stop(Stop.TIMED_OUT);
+    }
+  }
+
+  private synchronized void reportIfStuck() {
+    Attempt stuck = attempt;
+    if (!over && stuck != null) {
+      String reason =
+          stop == Stop.TIMED_OUT
+              ? "its timeout passed"
+              : stop == Stop.CANCELLED ? "it was cancelled" : "it was taken back";
+      QueueException where =
+          atJob(
+              new QueueException(
+                  "The job was interrupted because " + reason + ", and is still running here."));
+      // The handler may block, and the timer's thread serves every job.
+      Alarms.daemon("siding-report", () -> stuck.report(where, JobFailure.Next.STILL_RUNNING, null))
+          .start();
+    }
+  }
+
+  private <E extends Exception> E atJob(E error) {
+    error.setStackTrace(requireNonNull(thread).getStackTrace());
+    return error;
+  }
+}

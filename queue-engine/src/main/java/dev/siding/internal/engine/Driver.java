@@ -1,0 +1,14 @@
+package dev.siding.internal.engine;
+
+import dev.siding.internal.store.Row;
+
+/** What the engine needs from whatever runs its jobs. */
+public interface Driver {
+  /** Interrupts a job that was cancelled, if this process is running it. */
+  void stopCancelled(Row row);
+
+  /**
+   * Puts into the store any jobs that the driver holds outside it, because someone wants to look.
+   */
+  default void beforeLook() {}
+}

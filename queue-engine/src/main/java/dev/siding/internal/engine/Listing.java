@@ -1,0 +1,162 @@
+package dev.siding.internal.engine;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
+import dev.siding.JobInfo;
+import dev.siding.JobState;
+import dev.siding.admin.JobFilter;
+import dev.siding.admin.JobPage;
+import dev.siding.admin.QueueInfo;
+import dev.siding.internal.Text;
+import dev.siding.internal.store.Catalog;
+import dev.siding.internal.store.Line;
+import dev.siding.internal.store.Micros;
+import dev.siding.internal.store.Place;
+import dev.siding.internal.store.Row;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Lists of jobs and of named queues, put together from a store's lines. */
+record Listing(Catalog catalog, long wallOffset) {
+  /** How many rows a search reads before it returns a page, full or not. */
+  private static final int MOST_READ = 10_000;
+
+  private static final int MOST_PRIORITIES = 20;
+
+  JobPage page(JobFilter filter) {
+    boolean backwards = filter.state().hasEnded();
+    List<Line> lines =
+        filter.queue() != null
+            ? List.of(new Line(filter.state(), filter.queue()))
+            : catalog.survey(Set.of(filter.state()), Pauses.PREFIX).heads().stream()
+                .map(Catalog.Head::line)
+                .toList();
+    Comparator<Row> order =
+        Comparator.comparing(
+            Row::place,
+            backwards ? Comparator.<Place>reverseOrder() : Comparator.<Place>naturalOrder());
+    Place from =
+        filter.after() != null ? parse(filter.after()) : backwards ? Place.BACK : Place.FRONT;
+    List<JobInfo> jobs = new ArrayList<>();
+    // One more than is wanted, to learn whether there is a next page.
+    int step = filter.limit() + 1;
+    int read = 0;
+    while (read < MOST_READ) {
+      List<Row> rows = new ArrayList<>();
+      for (Line line : lines) {
+        rows.addAll(catalog.page(line, from, backwards, step));
+      }
+      read += rows.size();
+      rows.sort(order);
+      for (Row row : Iterables.limit(rows, step)) {
+        if (matches(row, filter)) {
+          if (jobs.size() == filter.limit()) {
+            return new JobPage(jobs, Optional.of(format(from)));
+          }
+          jobs.add(info(row, wallOffset));
+        }
+        from = row.place();
+      }
+      if (rows.size() < step) {
+        return new JobPage(jobs, Optional.empty());
+      }
+      step = Math.max(step, 2000 / lines.size());
+    }
+    return new JobPage(jobs, Optional.of(format(from)));
+  }
+
+  private static boolean matches(Row row, JobFilter filter) {
+    String type = row.spec().type;
+    String wanted = filter.type();
+    return (wanted == null
+            || type.equals(wanted)
+            || type.endsWith("." + wanted)
+            || type.endsWith("$" + wanted))
+        && row.options().meta().entrySet().containsAll(filter.meta().entrySet());
+  }
+
+  private static String format(Place place) {
+    return place.rank() + "_" + place.at() + "_" + place.id();
+  }
+
+  private static Place parse(String text) {
+    List<String> parts = Splitter.on('_').splitToList(text);
+    try {
+      return new Place(
+          Integer.parseInt(parts.get(0)),
+          Long.parseLong(parts.get(1)),
+          Long.parseLong(parts.get(2)));
+    } catch (NumberFormatException | IndexOutOfBoundsException e) {
+      throw new IllegalArgumentException(
+          "\"" + Text.printable(text) + "\" is not the next() of a page.", e);
+    }
+  }
+
+  List<QueueInfo> queues() {
+    Catalog.Survey survey = catalog.survey(EnumSet.allOf(JobState.class), Pauses.PREFIX);
+    Set<String> paused = Pauses.queuesIn(survey.keys());
+    Map<String, Map<JobState, Long>> counts = new TreeMap<>();
+    paused.forEach(queue -> counts.put(queue, new EnumMap<>(JobState.class)));
+    for (Catalog.Head head : survey.heads()) {
+      counts
+          .computeIfAbsent(head.line().queue(), queue -> new EnumMap<>(JobState.class))
+          .put(head.line().state(), catalog.count(head.line(), QueueInfo.COUNT_CAP));
+    }
+    List<QueueInfo> queues = new ArrayList<>();
+    counts.forEach(
+        (queue, its) -> {
+          long oldest =
+              its.containsKey(JobState.READY) ? oldestDue(queue, survey.now()) : survey.now();
+          queues.add(
+              new QueueInfo(
+                  queue,
+                  paused.contains(queue),
+                  Map.copyOf(its),
+                  Micros.duration(survey.now() - oldest)));
+        });
+    return queues;
+  }
+
+  /** The oldest job is the first of some priority. */
+  private long oldestDue(String queue, long now) {
+    long oldest = now;
+    Place from = Place.FRONT;
+    for (int i = 0; i < MOST_PRIORITIES; i++) {
+      List<Row> first = catalog.page(new Line(JobState.READY, queue), from, false, 1);
+      if (first.isEmpty()) {
+        break;
+      }
+      oldest = Math.min(oldest, first.get(0).at());
+      from = new Place(first.get(0).rank(), Long.MAX_VALUE, Long.MAX_VALUE);
+    }
+    return oldest;
+  }
+
+  static JobInfo info(Row row, long wallOffset) {
+    Object payload = row.spec().payload;
+    boolean untimed = row.started() == 0 && row.state() == JobState.SUCCEEDED;
+    return new JobInfo(
+        Long.toString(row.id()),
+        row.spec().type,
+        payload instanceof String json ? json : Text.describe(payload),
+        row.state(),
+        row.options(),
+        row.attempts() + (row.state() == JobState.RUNNING ? 1 : 0),
+        row.notes().errors(),
+        Micros.instant(row.pushed() + wallOffset),
+        Micros.instant(row.due() + wallOffset),
+        row.started() == 0
+            ? Optional.empty()
+            : Optional.of(Micros.instant(row.started() + wallOffset)),
+        row.state().hasEnded() && !untimed
+            ? Optional.of(Micros.instant(row.at() + wallOffset))
+            : Optional.empty());
+  }
+}

@@ -1,0 +1,66 @@
+package dev.siding.internal.engine;
+
+import dev.siding.JobInfo;
+import dev.siding.JobState;
+import dev.siding.internal.Text;
+import dev.siding.internal.store.Catalog;
+import dev.siding.internal.store.Line;
+import dev.siding.internal.store.Micros;
+import dev.siding.internal.store.Row;
+import java.util.Set;
+
+/** Says in a sentence why a job is not running. */
+record Why(Catalog catalog) {
+  private static final int MOST_COUNTED = 100;
+
+  String of(Row row) {
+    Catalog.Survey survey = catalog.survey(Set.of(), Pauses.PREFIX);
+    boolean paused = Pauses.queuesIn(survey.keys()).contains(row.queue());
+    String queue = "the queue \"" + row.queue() + "\"";
+    String reason =
+        switch (row.state()) {
+          case SCHEDULED ->
+              scheduled(row, survey.now()) + (paused ? ", and " + queue + " is paused" : "");
+          case BLOCKED -> "is blocked";
+          case READY ->
+              paused
+                  ? "is ready, but " + queue + " is paused; resume it"
+                  : "is ready, and waits for a free worker " + position(row) + " " + queue;
+          case RUNNING ->
+              row.notes().cancelling()
+                  ? "was cancelled, and is still running until its thread returns"
+                  : "is running, on attempt " + (row.attempts() + 1);
+          case SUCCEEDED -> "has succeeded";
+          case DEAD -> "is dead, since " + lastFailure(row) + "; retry it to run it again";
+          case CANCELLED -> "was cancelled; retry it to run it";
+        };
+    return "Job " + row.id() + " " + reason + ".";
+  }
+
+  private static String scheduled(Row row, long now) {
+    String when = row.due() > now ? "in " + Text.duration(Micros.duration(row.due() - now)) : "now";
+    return row.attempts() > 0
+        ? "waits for a retry, due " + when + ", since " + lastFailure(row)
+        : "is scheduled, and due " + when;
+  }
+
+  private static String lastFailure(Row row) {
+    JobInfo.FailedAttempt last = row.notes().errors().get(row.notes().errors().size() - 1);
+    return "attempt "
+        + last.attempt()
+        + " failed with "
+        + last.type()
+        + (last.message().isEmpty() ? "" : " (" + Text.printable(last.message()) + ")");
+  }
+
+  private String position(Row row) {
+    int ahead =
+        catalog.page(new Line(JobState.READY, row.queue()), row.place(), true, MOST_COUNTED).size();
+    return ahead == 0
+        ? "at the front of"
+        : "behind "
+            + (ahead == MOST_COUNTED ? "at least " : "")
+            + ahead
+            + (ahead == 1 ? " job in" : " jobs in");
+  }
+}

@@ -1,0 +1,138 @@
+package dev.siding.internal.memory;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.siding.internal.store.Micros;
+import dev.siding.internal.store.Place;
+import dev.siding.internal.store.Row;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One line: a linked list in the order of its rows' places. A tree finds the last node of each rank
+ * and millisecond, and rows nearly always belong right after it, so most changes take constant
+ * time.
+ */
+final class MemoryLine {
+  /** A job's seat, which moves from line to line. */
+  static final class Node {
+    Row row;
+    @Nullable MemoryLine line;
+    @Nullable Node previous;
+    @Nullable Node next;
+    private @Nullable Slot slot;
+
+    Node(Row row) {
+      this.row = row;
+    }
+  }
+
+  private static final class Slot implements Comparable<Slot> {
+    final int rank;
+    final long millisecond;
+    @Nullable Node last;
+
+    Slot(int rank, long at) {
+      this.rank = rank;
+      this.millisecond = at == Long.MAX_VALUE || at == Long.MIN_VALUE ? at : Micros.roundUp(at);
+    }
+
+    @Override
+    public int compareTo(Slot other) {
+      return rank != other.rank
+          ? Integer.compare(rank, other.rank)
+          : Long.compare(millisecond, other.millisecond);
+    }
+  }
+
+  private final TreeSet<Slot> slots = new TreeSet<>();
+  @Nullable Node head;
+  private @Nullable Node tail;
+  int size;
+
+  void add(Node node) {
+    Row row = node.row;
+    Slot wanted = new Slot(row.rank(), row.at());
+    Slot floor = floor(wanted);
+    Node before = lastBefore(floor, wanted, row.at(), row.id());
+    Slot slot = floor != null && floor.compareTo(wanted) == 0 ? floor : wanted;
+    if (slot == wanted) {
+      slots.add(slot);
+    }
+    if (slot.last == null || slot.last == before) {
+      slot.last = node;
+    }
+    node.slot = slot;
+    node.line = this;
+    Node after = before == null ? head : before.next;
+    join(before, node);
+    join(node, after);
+    size++;
+  }
+
+  void remove(Node node) {
+    Slot slot = requireNonNull(node.slot);
+    if (slot.last == node) {
+      if (node.previous != null && node.previous.slot == slot) {
+        slot.last = node.previous;
+      } else {
+        slots.remove(slot);
+      }
+    }
+    join(node.previous, node.next);
+    node.previous = null;
+    node.next = null;
+    size--;
+  }
+
+  private void join(@Nullable Node left, @Nullable Node right) {
+    if (left == null) {
+      head = right;
+    } else {
+      left.next = right;
+    }
+    if (right == null) {
+      tail = left;
+    } else {
+      right.previous = left;
+    }
+  }
+
+  private @Nullable Slot floor(Slot wanted) {
+    Slot last = tail == null ? null : tail.slot;
+    return last == null || last.compareTo(wanted) <= 0 ? last : slots.floor(wanted);
+  }
+
+  private static @Nullable Node lastBefore(@Nullable Slot floor, Slot wanted, long at, long id) {
+    if (floor == null) {
+      return null;
+    }
+    Node node = floor.last;
+    if (floor.compareTo(wanted) == 0) {
+      while (node != null
+          && node.slot == floor
+          && (node.row.at() > at || (node.row.at() == at && node.row.id() >= id))) {
+        node = node.previous;
+      }
+    }
+    return node;
+  }
+
+  List<Row> page(Place from, boolean backwards, int limit) {
+    Slot wanted = new Slot(from.rank(), from.at());
+    Node node = lastBefore(floor(wanted), wanted, from.at(), from.id());
+    if (!backwards) {
+      node = node == null ? head : node.next;
+      if (node != null && node.row.place().equals(from)) {
+        node = node.next;
+      }
+    }
+    List<Row> rows = new ArrayList<>();
+    for (; node != null && rows.size() < limit; node = backwards ? node.previous : node.next) {
+      rows.add(node.row);
+    }
+    return rows;
+  }
+}

@@ -1,0 +1,162 @@
+package dev.siding.internal.memory;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.siding.JobState;
+import dev.siding.internal.store.Catalog;
+import dev.siding.internal.store.Key;
+import dev.siding.internal.store.Line;
+import dev.siding.internal.store.Place;
+import dev.siding.internal.store.Row;
+import dev.siding.internal.store.Store;
+import dev.siding.internal.store.Transaction;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps jobs in memory, under one lock. Its listener is called under that lock, so a driver that
+ * keeps its own state {@linkplain #locked under it} never misses a change.
+ */
+public final class MemoryStore implements Store, Catalog {
+  final MemoryRows rows = new MemoryRows();
+  final NavigableMap<String, Key> keys = new TreeMap<>();
+  @Nullable Listener listener;
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final LongSupplier clock;
+  private final LongSupplier wallOffset;
+  private final Runnable afterWrite;
+
+  /** {@code afterWrite} runs under the lock, each time that the rows may have changed. */
+  public MemoryStore(LongSupplier clock, LongSupplier wallOffset, Runnable afterWrite) {
+    this.clock = clock;
+    this.wallOffset = wallOffset;
+    this.afterWrite = afterWrite;
+  }
+
+  /** Runs several operations with nothing between them. */
+  @CanIgnoreReturnValue
+  public <T extends @Nullable Object> T locked(Supplier<T> work) {
+    lock.lock();
+    try {
+      T result = work.get();
+      if (lock.getHoldCount() == 1) {
+        afterWrite.run();
+      }
+      return result;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** As {@link #locked}, for work with no result. */
+  public void runLocked(Runnable work) {
+    locked(
+        () -> {
+          work.run();
+          return true;
+        });
+  }
+
+  @Override
+  public <T> T write(Function<Transaction, T> work) {
+    if (lock.isHeldByCurrentThread()) {
+      return work.apply(new MemoryTransaction(this, clock.getAsLong()));
+    }
+    return locked(() -> write(work));
+  }
+
+  /** How many jobs have yet to run. Call it under the lock. */
+  public long waiting() {
+    return rows.waiting;
+  }
+
+  /** Adds to the total jobs that succeeded without ever having a row. Call it under the lock. */
+  public void countSucceeded(long jobs) {
+    rows.shelf(JobState.SUCCEEDED).total += jobs;
+  }
+
+  /** Every row in these states, in push order. */
+  public List<Row> all(Set<JobState> states) {
+    return locked(
+        () ->
+            states.stream()
+                .flatMap(state -> rows.shelf(state).lines.values().stream())
+                .flatMap(line -> line.page(Place.FRONT, false, Integer.MAX_VALUE).stream())
+                .sorted(Comparator.comparingLong(Row::id))
+                .toList());
+  }
+
+  @Override
+  public Catalog catalog() {
+    return this;
+  }
+
+  @Override
+  public void listen(Listener only) {
+    listener = only;
+  }
+
+  @Override
+  public long wallOffset() {
+    return wallOffset.getAsLong();
+  }
+
+  @Override
+  public Survey survey(Set<JobState> states, String keyPrefix) {
+    return locked(
+        () -> {
+          List<Head> heads = new ArrayList<>();
+          for (JobState state : states) {
+            rows.shelf(state)
+                .lines
+                .forEach(
+                    (queue, line) -> {
+                      if (line.head != null) {
+                        heads.add(new Head(new Line(state, queue), line.head.row.at()));
+                      }
+                    });
+          }
+          return new Survey(
+              clock.getAsLong(),
+              heads,
+              keys.tailMap(keyPrefix).values().stream()
+                  .takeWhile(key -> key.name().startsWith(keyPrefix))
+                  .toList());
+        });
+  }
+
+  @Override
+  public Optional<Row> find(long id) {
+    return locked(() -> Optional.ofNullable(rows.node(id)).map(node -> node.row));
+  }
+
+  @Override
+  public List<Row> page(Line line, Place from, boolean backwards, int limit) {
+    return locked(
+        () -> lineOf(line).map(found -> found.page(from, backwards, limit)).orElse(List.of()));
+  }
+
+  @Override
+  public long count(JobState state) {
+    return locked(() -> rows.shelf(state).total);
+  }
+
+  @Override
+  public long count(Line line, int cap) {
+    return locked(() -> lineOf(line).map(found -> Math.min(found.size, cap)).orElse(0));
+  }
+
+  private Optional<MemoryLine> lineOf(Line line) {
+    return Optional.ofNullable(rows.line(line.state(), line.queue()));
+  }
+}

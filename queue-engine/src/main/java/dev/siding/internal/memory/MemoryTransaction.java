@@ -1,0 +1,126 @@
+package dev.siding.internal.memory;
+
+import dev.siding.JobState;
+import dev.siding.internal.memory.MemoryLine.Node;
+import dev.siding.internal.store.Key;
+import dev.siding.internal.store.Line;
+import dev.siding.internal.store.Row;
+import dev.siding.internal.store.Transaction;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** The memory store's writes. They take effect at once, under the store's lock. */
+final class MemoryTransaction implements Transaction {
+  private final MemoryStore store;
+  private final MemoryRows rows;
+  private final long now;
+
+  MemoryTransaction(MemoryStore store, long now) {
+    this.store = store;
+    this.rows = store.rows;
+    this.now = now;
+  }
+
+  @Override
+  public long now() {
+    return now;
+  }
+
+  @Override
+  public void insert(List<Row> fresh) {
+    fresh.forEach(rows::insert);
+  }
+
+  @Override
+  public List<Row> claim(Map<String, Integer> shares, long worker) {
+    List<Row> claimed = new ArrayList<>(1);
+    shares.forEach(
+        (queue, share) -> {
+          MemoryLine line = rows.line(JobState.READY, queue);
+          for (int i = 0; i < share && line != null && line.head != null; i++) {
+            Row row = line.head.row.claimed(worker, now);
+            rows.replace(line.head, row);
+            claimed.add(row);
+          }
+        });
+    return claimed;
+  }
+
+  @Override
+  public boolean mayHaveReady(String queue) {
+    MemoryLine line = rows.line(JobState.READY, queue);
+    return line != null && line.size > 0;
+  }
+
+  @Override
+  public List<Row> lock(Collection<Long> ids) {
+    return ids.stream().map(rows::node).filter(Objects::nonNull).map(node -> node.row).toList();
+  }
+
+  @Override
+  public List<Row> first(Line line, long until, int limit) {
+    MemoryLine found = rows.line(line.state(), line.queue());
+    List<Row> first = new ArrayList<>();
+    for (Node node = found == null ? null : found.head;
+        node != null && node.row.at() <= until && first.size() < limit;
+        node = node.next) {
+      first.add(node.row);
+    }
+    return first;
+  }
+
+  @Override
+  public List<Long> apply(List<Row> changed) {
+    List<Long> stale = new ArrayList<>();
+    for (Row row : changed) {
+      Node node = rows.node(row.id());
+      if (node != null
+          && node.row.version() == row.version() - 1
+          && node.row.worker() == row.worker()) {
+        rows.replace(node, row);
+      } else {
+        stale.add(row.id());
+      }
+    }
+    return stale;
+  }
+
+  @Override
+  public void delete(List<Row> doomed) {
+    for (Row row : doomed) {
+      Node node = rows.node(row.id());
+      if (node != null) {
+        rows.delete(node, node.row);
+      }
+    }
+  }
+
+  @Override
+  public void putKeys(List<Key> keys) {
+    keys.forEach(key -> store.keys.put(key.name(), key));
+  }
+
+  @Override
+  public void deleteKeys(Collection<String> names) {
+    names.forEach(store.keys::remove);
+  }
+
+  // The lock is held until the work ends, so nobody can act on these sooner than that.
+
+  @Override
+  public void announce(String queue, long due) {
+    if (store.listener != null) {
+      store.listener.heard(queue, due);
+    }
+  }
+
+  @Override
+  public void announceChange() {
+    if (store.listener != null) {
+      store.listener.heardOfChange();
+    }
+  }
+}

@@ -1,0 +1,26 @@
+package dev.siding.internal.store;
+
+import dev.siding.JobState;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Reads that lock nothing and decide nothing: for people, and for hints of where work is. */
+public interface Catalog {
+  /** A line that has rows, and the time of its first. */
+  record Head(Line line, long at) {}
+
+  record Survey(long now, List<Head> heads, List<Key> keys) {}
+
+  /** In one look: the time, the lines in these states, and the keys whose names start so. */
+  Survey survey(Set<JobState> states, String keyPrefix);
+
+  Optional<Row> find(long id);
+
+  /** A line's rows that come after a place, or with {@code backwards}, before it. */
+  List<Row> page(Line line, Place from, boolean backwards, int limit);
+
+  long count(JobState state);
+
+  long count(Line line, int cap);
+}

@@ -1,0 +1,102 @@
+package dev.siding.internal.store;
+
+import dev.siding.JobOptions;
+import dev.siding.JobState;
+
+/**
+ * One version of a job, as a store holds it.
+ *
+ * @param at orders its line: when it is due while it waits, else when it came to this state
+ * @param due when it is, or last was, due
+ * @param started when it was last claimed; 0 if never, or if nobody looked at the clock
+ * @param attempts how many attempts it has finished
+ * @param worker who claimed it last
+ * @param claim the version that its last claim made; with the worker, that claim's token
+ * @param version goes up by one with every write
+ */
+public record Row(
+    long id,
+    Spec spec,
+    JobState state,
+    long at,
+    long pushed,
+    long due,
+    long started,
+    int attempts,
+    long worker,
+    int claim,
+    int version,
+    Notes notes) {
+
+  /** A job that has just been pushed. */
+  public static Row fresh(long id, Spec spec, long now, long due) {
+    return new Row(id, spec, waitingState(due, now), due, now, due, 0, 0, 0, 0, 0, Notes.NONE);
+  }
+
+  private static JobState waitingState(long due, long now) {
+    return due > now ? JobState.SCHEDULED : JobState.READY;
+  }
+
+  /** What {@link Transaction#claim} makes of a ready row. */
+  public Row claimed(long by, long now) {
+    return new Row(
+        id,
+        spec,
+        JobState.RUNNING,
+        now,
+        pushed,
+        due,
+        now,
+        attempts,
+        by,
+        version + 1,
+        version + 1,
+        notes);
+  }
+
+  /** The next version, scheduled or ready. */
+  public Row waiting(long until, long now, int used, Notes noted) {
+    return next(waitingState(until, now), until, until, used, noted);
+  }
+
+  /** The next version, in a state that has ended. */
+  public Row ended(JobState end, long now, int used, Notes noted) {
+    return next(end, now, due, used, noted);
+  }
+
+  /** The next version, in the same place. */
+  public Row noting(Notes noted) {
+    return next(state, at, due, attempts, noted);
+  }
+
+  private Row next(JobState to, long when, long until, int used, Notes noted) {
+    return new Row(
+        id, spec, to, when, pushed, until, started, used, worker, claim, version + 1, noted);
+  }
+
+  public JobOptions options() {
+    return spec.options;
+  }
+
+  public String queue() {
+    return spec.options.queue();
+  }
+
+  /** Priority orders only the ready; every other line goes by time alone. */
+  public int rank() {
+    return state == JobState.READY ? spec.options.priority() : 0;
+  }
+
+  public Place place() {
+    return new Place(rank(), at, id);
+  }
+
+  public boolean isWaiting() {
+    return state != JobState.RUNNING && !state.hasEnded();
+  }
+
+  /** Whether the claim that made {@code held} still holds this row. */
+  public boolean isHeldAs(Row held) {
+    return state == JobState.RUNNING && worker == held.worker && claim == held.claim;
+  }
+}

@@ -1,0 +1,53 @@
+package dev.siding.internal.store;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+
+/** The operations that the engine's rules are made of. Later ones see what earlier ones wrote. */
+public interface Transaction {
+  /** One time for the whole transaction. */
+  long now();
+
+  void insert(List<Row> rows);
+
+  /**
+   * Takes up to so many rows from the front of each queue's ready line, and makes each {@linkplain
+   * Row#claimed claimed}. Passes over rows that another transaction holds.
+   */
+  List<Row> claim(Map<String, Integer> shares, long worker);
+
+  /** False only if the store knows, at no cost, that the queue has no ready row. */
+  default boolean mayHaveReady(String queue) {
+    return true;
+  }
+
+  /** Those of these rows that exist. Nobody else changes them until this transaction ends. */
+  List<Row> lock(Collection<Long> ids);
+
+  /** Locks rows at the front of a line, up to a time. Passes over those that another holds. */
+  List<Row> first(Line line, long until, int limit);
+
+  /**
+   * Writes each row over its previous version, held by the same worker.
+   *
+   * @return the ids of the rows that had moved on, and so were left alone
+   */
+  @CanIgnoreReturnValue
+  List<Long> apply(List<Row> changed);
+
+  /** Removes locked rows. */
+  void delete(List<Row> rows);
+
+  /** Writes keys, whether or not they exist. */
+  void putKeys(List<Key> keys);
+
+  void deleteKeys(Collection<String> names);
+
+  /** Has {@link Store.Listener#heard} called in every process, as a hint. */
+  void announce(String queue, long due);
+
+  /** Has {@link Store.Listener#heardOfChange} called in every process, as a hint. */
+  void announceChange();
+}

@@ -1,0 +1,212 @@
+package dev.siding.inline;
+
+import com.google.common.base.Throwables;
+import dev.siding.ErrorHandler;
+import dev.siding.Job;
+import dev.siding.JobContext;
+import dev.siding.JobFailure;
+import dev.siding.JobOptions;
+import dev.siding.Queue;
+import dev.siding.QueueException;
+import dev.siding.internal.CurrentJob;
+import dev.siding.internal.Failures;
+import dev.siding.internal.Intake;
+import dev.siding.internal.Once;
+import dev.siding.internal.Setup;
+import dev.siding.internal.Submission;
+import dev.siding.internal.Text;
+import dev.siding.internal.ThreadState;
+import dev.siding.internal.engine.Agenda;
+import dev.siding.internal.engine.Attempt;
+import dev.siding.internal.engine.Claim;
+import dev.siding.internal.engine.Crews;
+import dev.siding.internal.engine.Draft;
+import dev.siding.internal.engine.Driver;
+import dev.siding.internal.engine.Engine;
+import dev.siding.internal.engine.OnlyAttempt;
+import dev.siding.internal.engine.Outcome;
+import dev.siding.internal.engine.Runner;
+import dev.siding.internal.memory.MemoryStore;
+import dev.siding.internal.store.Codec;
+import dev.siding.internal.store.Row;
+import dev.siding.internal.store.Store;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The engine and a memory store, turned one job at a time on the caller's thread. */
+final class Stepper implements Driver, Store.Listener {
+  final MemoryStore store;
+  final Engine engine;
+  final Intake intake;
+  final Failures failures;
+
+  private final Agenda agenda = new Agenda(Crews.SINGLE);
+  private final Map<Long, Claim> running = new ConcurrentHashMap<>();
+  private final AtomicLong ids = new AtomicLong();
+  private final Once closed = new Once();
+
+  /** {@code reported} picks the failures that go to the error handler or the log. */
+  Stepper(Queue queue, Setup setup, LongSupplier clock, Predicate<JobFailure> reported) {
+    Failures all = new Failures(setup.errorHandler());
+    ErrorHandler some =
+        failure -> {
+          if (failure.next() == JobFailure.Next.STILL_RUNNING || reported.test(failure)) {
+            all.report(failure);
+          }
+        };
+    failures = all;
+    intake = new Intake(setup.pushInterceptors());
+    store = new MemoryStore(clock, () -> 0, () -> {});
+    engine = new Engine(store, Codec.IN_MEMORY, new Runner(queue, setup, new Failures(some)), this);
+    engine.runner.lastAttempt = 1;
+    store.listen(this);
+  }
+
+  /** Takes a push as far as a draft, and hands that to {@code sink}. */
+  <T> T accept(Job job, JobOptions options, Function<Draft, T> sink) {
+    checkOpen();
+    return intake.accept(
+        job,
+        options,
+        (same, chosen) -> sink.apply(new Draft(ids.incrementAndGet(), engine.encode(job, chosen))));
+  }
+
+  private void checkOpen() {
+    JobContext outer = CurrentJob.slot().context;
+    if (engine.runner.closing && (outer == null || outer.queue() != engine.runner.queue)) {
+      throw Intake.closed();
+    }
+  }
+
+  <T> CompletableFuture<T> submit(Callable<T> work) {
+    checkOpen();
+    Submission<T> submission = new Submission<>(work);
+    intake.accept(
+        submission,
+        JobOptions.defaults(),
+        (job, options) -> {
+          submission.begin();
+          Attempt attempt = new OnlyAttempt(engine.runner, ids.incrementAndGet(), job, options);
+          ThreadState caller = new ThreadState();
+          Throwable error = attempt.call();
+          caller.restore();
+          keepInterrupt(error);
+          submission.end(error);
+          return job;
+        });
+    return submission;
+  }
+
+  /** Claims the job whose turn it is, among all that are due. */
+  Optional<Claim> next() {
+    return store.locked(
+        () -> {
+          engine.promoteAllDue(agenda);
+          while (agenda.hasReady(Crews.SHARED)) {
+            List<Claim> claims =
+                engine.exchange(List.of(), agenda.shares(Crews.SHARED, 1), 0, agenda);
+            if (!claims.isEmpty()) {
+              return Optional.of(hold(claims.get(0)));
+            }
+          }
+          return Optional.empty();
+        });
+  }
+
+  /** Stores a job as claimed, whatever it would have waited for. */
+  Claim seize(Draft draft, long now) {
+    Row row = Row.fresh(draft.id(), draft.spec(), now, now).claimed(0, now);
+    return store.locked(
+        () -> {
+          engine.adopt(List.of(row));
+          agenda.took(row.queue());
+          return hold(new Claim(row));
+        });
+  }
+
+  Claim hold(Claim claim) {
+    running.put(claim.row.id(), claim);
+    return claim;
+  }
+
+  /** Runs a claimed job, and leaves this thread as it was but for an interrupt. */
+  Outcome run(Claim claim) {
+    ThreadState caller = new ThreadState();
+    try {
+      return claim.run(engine, attempt -> {});
+    } finally {
+      caller.restore();
+    }
+  }
+
+  void finish(Claim claim) {
+    store.runLocked(
+        () -> {
+          engine.exchange(List.of(claim), Map.of(), 0, agenda);
+          agenda.released(claim.row.queue());
+          running.remove(claim.row.id());
+        });
+  }
+
+  /** Throws what the job threw: as it is if unchecked, else wrapped. */
+  static void rethrowFailure(Claim claim) {
+    if (claim.outcome() instanceof Outcome.Failed failed) {
+      Throwable error = failed.thrown();
+      keepInterrupt(error);
+      Throwables.throwIfUnchecked(error);
+      throw new QueueException(
+          "The job "
+              + claim.row.id()
+              + ", "
+              + Text.describe(claim.row.spec().payload)
+              + ", threw "
+              + Text.describe(error),
+          error);
+    }
+  }
+
+  private static void keepInterrupt(@Nullable Throwable error) {
+    if (error instanceof InterruptedException) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  long nextDue() {
+    return store.locked(agenda::nextDue);
+  }
+
+  void close() {
+    closed.run(() -> engine.runner.closing = true);
+  }
+
+  void awaitClose() {
+    closed.await();
+  }
+
+  @Override
+  public void stopCancelled(Row row) {
+    Claim claim = store.locked(() -> running.get(row.id()));
+    if (claim != null) {
+      claim.cancelIfHolds(row);
+    }
+  }
+
+  @Override
+  public void heard(String queue, long due) {
+    agenda.heard(queue, due);
+  }
+
+  @Override
+  public void heardOfChange() {
+    engine.survey(agenda);
+  }
+}

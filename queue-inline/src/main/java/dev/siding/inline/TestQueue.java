@@ -1,0 +1,251 @@
+package dev.siding.inline;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.siding.Job;
+import dev.siding.JobContext;
+import dev.siding.JobHandle;
+import dev.siding.JobOptions;
+import dev.siding.JobState;
+import dev.siding.Queue;
+import dev.siding.QueueAdmin;
+import dev.siding.QueueException;
+import dev.siding.internal.Limits;
+import dev.siding.internal.QueueExecutor;
+import dev.siding.internal.Setup;
+import dev.siding.internal.Text;
+import dev.siding.internal.engine.Admin;
+import dev.siding.internal.engine.Attempt;
+import dev.siding.internal.engine.Claim;
+import dev.siding.internal.engine.Draft;
+import dev.siding.internal.engine.OnlyAttempt;
+import dev.siding.internal.store.Micros;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Collectors;
+
+/**
+ * The production engine with a hand-turned clock. Jobs wait until {@link #drain} or {@link
+ * #advance} runs them, on the caller's thread. Only submitted work runs at once.
+ */
+public final class TestQueue implements Queue {
+  /**
+   * How many jobs may run at one instant, beyond those that were waiting, before it is a runaway.
+   */
+  private static final int MOST_RUNS = 200_000;
+
+  private static final int MOST_INSTANTS = 2_000_000;
+  private static final Set<JobState> WAITING =
+      EnumSet.of(JobState.SCHEDULED, JobState.BLOCKED, JobState.READY);
+
+  private final AtomicLong now = new AtomicLong();
+  private final ReentrantLock turning = new ReentrantLock();
+  private final Stepper stepper;
+  private volatile boolean retrying;
+  private volatile boolean twice;
+
+  /** A queue whose clock starts now. */
+  public TestQueue() {
+    this(Instant.now());
+  }
+
+  /** A queue whose clock starts at this time, to the millisecond. */
+  public TestQueue(Instant start) {
+    this(Setup.plain(null), start);
+  }
+
+  /** For {@link dev.siding.Queues} only: {@code Setup} is internal. */
+  public TestQueue(Setup setup) {
+    this(setup, Instant.now());
+  }
+
+  private TestQueue(Setup setup, Instant start) {
+    checkArgument(
+        start.isAfter(Instant.EPOCH.minusNanos(1)),
+        "The clock cannot start before 1970, as %s is.",
+        start);
+    now.set(Micros.of(start.truncatedTo(ChronoUnit.MILLIS)));
+    // A failure that is rethrown is not logged as well.
+    stepper =
+        new Stepper(
+            this,
+            setup.aroundRun(this::repeat),
+            now::get,
+            failure -> retrying || setup.errorHandler() != null);
+  }
+
+  /** Offers an object to jobs, through {@link JobContext#service}. */
+  @CanIgnoreReturnValue
+  public <T> TestQueue service(Class<T> type, T service) {
+    stepper.engine.runner.services.put(type, service);
+    return this;
+  }
+
+  /** From now on a failure is reported and retried as in production, instead of being rethrown. */
+  @CanIgnoreReturnValue
+  public TestQueue retryFailures() {
+    retrying = true;
+    stepper.engine.runner.lastAttempt = Integer.MAX_VALUE;
+    return this;
+  }
+
+  /** From now on each job that succeeds runs again at once, as it may after a worker is lost. */
+  @CanIgnoreReturnValue
+  public TestQueue runEachJobTwice() {
+    twice = true;
+    return this;
+  }
+
+  private void repeat(Job job, Job next) throws Exception {
+    next.run();
+    if (twice
+        && JobContext.current() instanceof Attempt attempt
+        && !(attempt instanceof OnlyAttempt)
+        && !attempt.isSnoozed()) {
+      next.run();
+    }
+  }
+
+  /** The jobs that wait, due or not, in push order. */
+  public List<Job> jobs() {
+    return stepper.store.all(WAITING).stream()
+        .map(row -> stepper.engine.decode(row.spec()))
+        .toList();
+  }
+
+  /** Those of {@link #jobs()} that are of this type. */
+  public <T extends Job> List<T> jobs(Class<T> type) {
+    return jobs().stream().filter(type::isInstance).map(type::cast).toList();
+  }
+
+  /** The time on this queue's clock. */
+  public Instant now() {
+    return Micros.instant(now.get());
+  }
+
+  /**
+   * Runs every job that is due, and the jobs that those push. A job that fails is dead, and what it
+   * threw is rethrown, unless {@link #retryFailures} was called; the other jobs stay.
+   */
+  public void drain() {
+    advance(Duration.ZERO);
+  }
+
+  /** Moves the clock on, stopping to {@link #drain} at each time when a job falls due. */
+  public void advance(Duration time) {
+    Limits.notNegative(time, "The time to advance");
+    checkState(
+        !turning.isHeldByCurrentThread(), "A job cannot drain the queue that is running it.");
+    turning.lock();
+    try {
+      long end = Micros.roundUp(now.get() + Micros.of(time));
+      runDue();
+      for (int instants = 0; now.get() < end; instants++) {
+        if (instants == MOST_INSTANTS) {
+          throw runaway("Jobs fell due at " + MOST_INSTANTS + " different times in one advance");
+        }
+        now.set(Math.min(end, stepper.nextDue()));
+        runDue();
+      }
+    } finally {
+      turning.unlock();
+    }
+  }
+
+  private void runDue() {
+    long allowed = stepper.store.locked(stepper.store::waiting) + MOST_RUNS;
+    for (Optional<Claim> next = stepper.next(); next.isPresent(); next = stepper.next()) {
+      // The caller's interrupt is kept from the job, and the job's from the caller.
+      boolean interrupted = Thread.interrupted();
+      stepper.run(next.get());
+      stepper.finish(next.get());
+      Thread.interrupted();
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+      if (!retrying) {
+        Stepper.rethrowFailure(next.get());
+      }
+      if (--allowed < 0) {
+        throw runaway("Jobs pushed or snoozed over " + MOST_RUNS + " more with no time passing");
+      }
+    }
+  }
+
+  private QueueException runaway(String what) {
+    return new QueueException(
+        what
+            + ", so one of them seems to come back for ever. Give it an end, or a longer delay."
+            + " Waiting: "
+            + jobs().stream().limit(3).map(Text::describe).collect(Collectors.joining("; ")));
+  }
+
+  @Override
+  public void push(Job job) {
+    push(job, JobOptions.defaults());
+  }
+
+  @Override
+  @CanIgnoreReturnValue
+  public JobHandle push(Job job, JobOptions options) {
+    return stepper.accept(
+        job,
+        options,
+        draft -> {
+          stepper.engine.push(List.of(draft));
+          return stepper.engine.handle(draft);
+        });
+  }
+
+  /** All or nothing, as on the stored backends. */
+  @Override
+  public void pushAll(Iterable<? extends Job> jobs) {
+    List<Draft> drafts = new ArrayList<>();
+    jobs.forEach(job -> drafts.add(stepper.accept(job, JobOptions.defaults(), draft -> draft)));
+    stepper.engine.push(drafts);
+  }
+
+  @Override
+  public <T> CompletableFuture<T> submit(Callable<T> work) {
+    return stepper.submit(work);
+  }
+
+  @Override
+  public Executor asExecutor() {
+    return new QueueExecutor(this, stepper.failures);
+  }
+
+  @Override
+  public Optional<JobHandle> find(String id) {
+    return stepper.engine.find(id);
+  }
+
+  @Override
+  public QueueAdmin admin() {
+    return new Admin(stepper.engine);
+  }
+
+  @Override
+  public void awaitClose() {
+    stepper.awaitClose();
+  }
+
+  /** Refuses further pushes. Waiting jobs stay, for the test to look at or drain. */
+  @Override
+  public void close() {
+    stepper.close();
+  }
+}

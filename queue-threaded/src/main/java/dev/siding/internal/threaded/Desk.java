@@ -1,0 +1,270 @@
+package dev.siding.internal.threaded;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.siding.Job;
+import dev.siding.JobOptions;
+import dev.siding.PushException;
+import dev.siding.internal.Limits;
+import dev.siding.internal.engine.Agenda;
+import dev.siding.internal.engine.Claim;
+import dev.siding.internal.engine.Crews;
+import dev.siding.internal.engine.Draft;
+import dev.siding.internal.engine.Driver;
+import dev.siding.internal.engine.Engine;
+import dev.siding.internal.engine.Leftovers;
+import dev.siding.internal.engine.Outcome;
+import dev.siding.internal.engine.Runner;
+import dev.siding.internal.memory.MemoryStore;
+import dev.siding.internal.memory.SteadyClock;
+import dev.siding.internal.store.Codec;
+import dev.siding.internal.store.Row;
+import dev.siding.internal.store.Store;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Drives the engine for the threaded backend. Workers claim from the memory store themselves, one
+ * job at a time, so the order is exact. While a crew has ready jobs, a {@link Turn} waits on its
+ * lane to send one more worker here.
+ *
+ * <p>All state is guarded by the store's lock.
+ */
+final class Desk implements Driver, Store.Listener {
+  final SteadyClock clock;
+  final MemoryStore store;
+  final Engine engine;
+  final Lane lane;
+
+  private final Crews crews;
+  private final Room room;
+  private final Agenda agenda;
+  private final Promoter promoter;
+  private final Leftovers leftovers;
+  private final List<Turn> turns = new ArrayList<>();
+  private final int laneCrew;
+
+  /** How many of the room's places belong to rows. */
+  private long seated;
+
+  private volatile boolean abandoned;
+  private final AtomicLong notRun = new AtomicLong();
+
+  /** {@code pools} has one pool for each crew. */
+  Desk(Runner runner, Crews crews, List<Pool<Task>> pools, Room room, InstantSource wall) {
+    this.crews = crews;
+    this.room = room;
+    clock = new SteadyClock(wall);
+    agenda = new Agenda(crews);
+    store = new MemoryStore(clock::now, clock::wallOffset, this::afterWrite);
+    engine = new Engine(store, Codec.IN_MEMORY, runner, this);
+    promoter = new Promoter(engine, store, agenda, clock);
+    leftovers = new Leftovers(engine, store);
+    pools.forEach(pool -> turns.add(new Turn(turns.size(), pool)));
+    laneCrew = crews.crewOf(JobOptions.DEFAULT_QUEUE);
+    lane = new Lane(this, pools.get(Math.max(0, laneCrew)), room, runner);
+    lane.diverted = laneCrew == Crews.NONE;
+    store.listen(this);
+  }
+
+  /** Stores jobs that have the same options. Returns the first. */
+  @CanIgnoreReturnValue
+  Draft push(List<Job> jobs, JobOptions options) {
+    if (crews.crewOf(options.queue()) == Crews.NONE) {
+      throw new PushException(
+          "No worker serves the queue \""
+              + options.queue()
+              + "\", and the threaded backend has no other process that could. Change siding.queues"
+              + " or siding.workers.");
+    }
+    List<Draft> drafts = new ArrayList<>(jobs.size());
+    long id = room.enter(jobs.size());
+    for (Job job : jobs) {
+      drafts.add(new Draft(id++, engine.encode(job, options)));
+    }
+    store.runLocked(
+        () -> {
+          seated += drafts.size();
+          if (options.at().isPresent()) {
+            promoter.watchWallClock();
+          }
+          engine.push(drafts);
+        });
+    return drafts.get(0);
+  }
+
+  void adoptWaiting(List<Row> rows, int places) {
+    seated += places;
+    engine.adopt(rows);
+  }
+
+  void adoptRunning(Claim claim, Worker worker) {
+    engine.adopt(List.of(claim.row));
+    agenda.took(claim.row.queue());
+    worker.claim = claim;
+  }
+
+  private final class Turn implements Task {
+    final int crew;
+    final Pool<Task> pool;
+    boolean queued;
+
+    Turn(int crew, Pool<Task> pool) {
+      this.crew = crew;
+      this.pool = pool;
+    }
+
+    @Override
+    public void runOn(Worker worker) {
+      Claim claim =
+          store.locked(
+              () -> {
+                queued = false;
+                return exchange(List.of(), worker, this);
+              });
+      while (claim != null) {
+        claim.run(engine, worker::starting);
+        claim = finish(claim, worker, this);
+      }
+    }
+
+    /** Submitted work shares the lane, and must not starve. */
+    boolean othersWait() {
+      return pool.source.size() > (queued ? 1 : 0);
+    }
+  }
+
+  void finish(Claim claim, Worker worker) {
+    finish(claim, worker, null);
+  }
+
+  @CanIgnoreReturnValue
+  private @Nullable Claim finish(Claim claim, Worker worker, @Nullable Turn turn) {
+    worker.ended();
+    worker.tidy();
+    if (engine.runner.closing && claim.outcome() instanceof Outcome.Snoozed) {
+      // Else a job that snoozes because the queue is closing would keep it from closing.
+      claim.settleAs(new Outcome.Snoozed(Limits.LONGEST));
+    }
+    Claim next =
+        store.locked(
+            () -> {
+              agenda.released(claim.row.queue());
+              return exchange(
+                  List.of(claim), worker, turn == null || turn.othersWait() ? null : turn);
+            });
+    if (abandoned) {
+      reportLeftovers();
+    }
+    return next;
+  }
+
+  private @Nullable Claim exchange(List<Claim> ended, Worker worker, @Nullable Turn turn) {
+    Map<String, Integer> shares =
+        turn == null || abandoned ? Map.of() : agenda.shares(turn.crew, 1);
+    List<Claim> claims = engine.exchange(ended, shares, 0, agenda);
+    worker.claim = claims.isEmpty() ? null : claims.get(0);
+    return worker.claim;
+  }
+
+  /** Brings the lane, the room, the workers and the timer into step with the store. */
+  private void afterWrite() {
+    boolean divert =
+        laneCrew == Crews.NONE
+            || abandoned
+            || agenda.hasReady(laneCrew)
+            || agenda.isPaused(JobOptions.DEFAULT_QUEUE);
+    if (divert != lane.diverted) {
+      lane.diverted = divert;
+      if (divert) {
+        lane.spillWaiting();
+      }
+    }
+    long waiting = store.waiting();
+    if (waiting > seated) {
+      room.reenter(waiting - seated);
+    } else if (waiting < seated) {
+      room.leave(seated - waiting);
+    }
+    seated = waiting;
+    for (Turn turn : turns) {
+      if (!turn.queued && agenda.hasReady(turn.crew)) {
+        turn.queued = true;
+        turn.pool.source.add(turn);
+      }
+    }
+    promoter.arm();
+  }
+
+  void beginClosing() {
+    engine.runner.closing = true;
+    store.runLocked(
+        () -> {
+          engine.runner.lastAttempt = Math.min(2, engine.runner.lastAttempt);
+          leftovers.hurryRetries();
+        });
+  }
+
+  /** Closes the room if nothing runs, and nothing more can. */
+  boolean closeIfQuiet(BooleanSupplier workersIdle) {
+    return store.locked(
+        () -> {
+          engine.promoteAllDue(agenda);
+          return turns.stream().noneMatch(turn -> agenda.hasReady(turn.crew))
+              && room.closeIfQuiet(
+                  seated, () -> workersIdle.getAsBoolean() && !leftovers.hurryRetries());
+        });
+  }
+
+  /** From now on no job starts, and none is retried. */
+  void abandon() {
+    store.runLocked(
+        () -> {
+          abandoned = true;
+          engine.runner.lastAttempt = 1;
+          promoter.stop();
+        });
+  }
+
+  /** Hands every waiting job to the error handler. Returns how many have gone that way so far. */
+  @CanIgnoreReturnValue
+  long reportLeftovers() {
+    store.runLocked(lane::spillWaiting);
+    return notRun.addAndGet(leftovers.abandon("The queue closed before its turn came."));
+  }
+
+  @Override
+  public void beforeLook() {
+    store.runLocked(
+        () -> {
+          promoter.followWallClock();
+          lane.spillAll();
+        });
+  }
+
+  @Override
+  public void stopCancelled(Row row) {
+    store.runLocked(
+        () ->
+            turns.stream()
+                .flatMap(turn -> turn.pool.workers().stream())
+                .map(worker -> worker.claim)
+                .filter(Objects::nonNull)
+                .forEach(claim -> claim.cancelIfHolds(row)));
+  }
+
+  @Override
+  public void heard(String queue, long due) {
+    agenda.heard(queue, due);
+  }
+
+  @Override
+  public void heardOfChange() {
+    engine.survey(agenda);
+  }
+}
