@@ -21,6 +21,16 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>dev.siding</groupId>
+      <artifactId>queue-inline</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.quartz-scheduler</groupId>
+      <artifactId>quartz</artifactId>
+      <version>2.5.2</version>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>

@@ -7,6 +7,8 @@ import dev.siding.benchmarks.Suite.Measure;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.openjdk.jmh.runner.Runner;
@@ -46,8 +48,8 @@ public final class Rounds {
     };
   }
 
-  /** What a trial's rounds return. */
-  public static Measure forked(Class<? extends Trial> type) {
+  /** What a trial's rounds return. Its constructor gets the contender, then these arguments. */
+  public static Measure forked(Class<? extends Trial> type, String... arguments) {
     return contender -> {
       Path result = Files.createTempFile("siding-bench", ".txt");
       try {
@@ -56,7 +58,8 @@ public final class Rounds {
         command.addAll(JVM_OPTIONS);
         command.addAll(List.of("-cp", System.getProperty("java.class.path")));
         command.addAll(
-            List.of(Rounds.class.getName(), type.getName(), contender, result.toString()));
+            List.of(Rounds.class.getName(), type.getName(), result.toString(), contender));
+        command.addAll(List.of(arguments));
         int status = new ProcessBuilder(command).inheritIO().start().waitFor();
         checkState(status == 0, "%s failed for %s.", type.getSimpleName(), contender);
         return Double.parseDouble(Files.readString(result));
@@ -66,19 +69,21 @@ public final class Rounds {
     };
   }
 
-  /** The forked JVM. Its arguments are the trial's class, the contender and the result's file. */
+  /** The forked JVM. Its arguments are the trial's class, the result's file and the trial's own. */
   public static void main(String[] args) throws Exception {
     List<Double> figures = new ArrayList<>();
+    Object[] arguments = Arrays.copyOfRange(args, 2, args.length);
     try (Trial trial =
         Class.forName(args[0])
             .asSubclass(Trial.class)
-            .getConstructor(String.class)
-            .newInstance(args[1])) {
+            .getConstructor(
+                Collections.nCopies(arguments.length, String.class).toArray(Class<?>[]::new))
+            .newInstance(arguments)) {
       while (figures.size() < WARM_UP + MEASURED) {
         figures.add(trial.round());
       }
     }
     double median = Quantiles.median().compute(figures.subList(WARM_UP, figures.size()));
-    Files.writeString(Path.of(args[2]), Double.toString(median));
+    Files.writeString(Path.of(args[1]), Double.toString(median));
   }
 }

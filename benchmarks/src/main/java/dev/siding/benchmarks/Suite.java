@@ -2,10 +2,14 @@ package dev.siding.benchmarks;
 
 import java.util.List;
 
-/** One table. The first contender is Siding, which the others are compared with. */
-public record Suite(String name, List<String> contenders, List<Row> rows) {
-  /** One thing to measure. Its name selects it on the command line. */
-  public record Row(String name, String description, Unit unit, Measure measure) {}
+/** Rows that belong together. */
+public record Suite(String name, List<Row> rows) {
+  /**
+   * One thing to measure. Its name selects it on the command line. The first contender is Siding,
+   * which the others are compared with.
+   */
+  public record Row(
+      String name, String description, Unit unit, List<String> contenders, Measure measure) {}
 
   /** Takes one contender's figure. {@link Rounds} has the ways to. */
   @FunctionalInterface
@@ -17,6 +21,7 @@ public record Suite(String name, List<String> contenders, List<Row> rows) {
   public enum Unit {
     JOBS_PER_SECOND("jobs/s", true),
     MICROSECONDS("us", false),
+    NANOSECONDS("ns", false),
     BYTES("bytes", false);
 
     final String label;

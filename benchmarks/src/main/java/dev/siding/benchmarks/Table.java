@@ -6,20 +6,21 @@ import java.util.Locale;
 
 /** Measures rows, and prints each as it is done. */
 final class Table {
-  private static final String LABEL = "%-8s %-25s %-6s";
+  private static final String LABEL = "%-9s %-25s %-6s";
 
   private Table() {}
 
   static void print(Suite suite, List<Row> rows) throws Exception {
-    if (rows.isEmpty()) {
-      return;
-    }
-    String siding = suite.contenders().get(0);
-    List<String> peers = suite.contenders().subList(1, suite.contenders().size());
-    System.out.printf("%n" + LABEL + " %11s", suite.name(), "", "", siding);
-    peers.forEach(peer -> System.out.printf(" %20s", peer));
-    System.out.println();
+    List<String> heading = List.of();
     for (Row row : rows) {
+      String siding = row.contenders().get(0);
+      List<String> peers = row.contenders().subList(1, row.contenders().size());
+      if (!row.contenders().equals(heading)) {
+        heading = row.contenders();
+        System.out.printf("%n" + LABEL + " %11s", suite.name(), "", "", siding);
+        peers.forEach(peer -> System.out.printf(" %20s", peer));
+        System.out.println();
+      }
       StringBuilder line =
           new StringBuilder(LABEL.formatted(row.name(), row.description(), row.unit().label));
       double ours = row.measure().of(siding);

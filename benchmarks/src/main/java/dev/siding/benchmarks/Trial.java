@@ -2,7 +2,7 @@ package dev.siding.benchmarks;
 
 /**
  * A measurement that JMH does not fit. It is made once in its own JVM, by a public constructor that
- * takes the contender's name.
+ * takes the contender's name and the row's arguments.
  */
 public interface Trial extends AutoCloseable {
   /** Runs one round, and returns its figure. */

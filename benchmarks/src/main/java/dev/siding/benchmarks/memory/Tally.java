@@ -38,4 +38,9 @@ final class Tally implements Work, Callable<Long>, Supplier<Long> {
     }
     checkState(runs.sum() == expected, "%s jobs ran, of %s.", runs, expected);
   }
+
+  void awaitAndReset(long expected) {
+    await(expected);
+    runs.reset();
+  }
 }
