@@ -53,6 +53,10 @@ final class Desk implements Driver, Store.Listener {
   private long seated;
 
   private volatile boolean abandoned;
+
+  /** The closer has reported the waiting jobs, so a worker must report any that it leaves. */
+  private volatile boolean swept;
+
   private final AtomicLong notRun = new AtomicLong();
 
   /** {@code pools} has one pool for each crew. */
@@ -158,8 +162,8 @@ final class Desk implements Driver, Store.Listener {
               return exchange(
                   List.of(claim), worker, turn == null || turn.othersWait() ? null : turn);
             });
-    if (abandoned) {
-      reportLeftovers();
+    if (swept) {
+      sweep();
     }
     return next;
   }
@@ -179,11 +183,10 @@ final class Desk implements Driver, Store.Listener {
             || abandoned
             || agenda.hasReady(laneCrew)
             || agenda.isPaused(JobOptions.DEFAULT_QUEUE);
-    if (divert != lane.diverted) {
-      lane.diverted = divert;
-      if (divert) {
-        lane.spillWaiting();
-      }
+    if (divert && !lane.diverted) {
+      lane.divert();
+    } else if (!divert && lane.diverted) {
+      lane.diverted = false;
     }
     long waiting = store.waiting();
     if (waiting > seated) {
@@ -215,9 +218,15 @@ final class Desk implements Driver, Store.Listener {
     return store.locked(
         () -> {
           engine.promoteAllDue(agenda);
-          return turns.stream().noneMatch(turn -> agenda.hasReady(turn.crew))
-              && room.closeIfQuiet(
-                  seated, () -> workersIdle.getAsBoolean() && !leftovers.hurryRetries());
+          boolean closed =
+              turns.stream().noneMatch(turn -> agenda.hasReady(turn.crew))
+                  && room.closeIfQuiet(
+                      seated, () -> workersIdle.getAsBoolean() && !leftovers.hurryRetries());
+          if (closed) {
+            // In the same step, or a job that falls due now would start with nobody waiting for it.
+            abandon();
+          }
+          return closed;
         });
   }
 
@@ -232,8 +241,15 @@ final class Desk implements Driver, Store.Listener {
   }
 
   /** Hands every waiting job to the error handler. Returns how many have gone that way so far. */
-  @CanIgnoreReturnValue
   long reportLeftovers() {
+    // The bulk goes on the closer's thread: nothing waits for a worker that is reporting.
+    sweep();
+    swept = true;
+    return sweep();
+  }
+
+  @CanIgnoreReturnValue
+  private long sweep() {
     store.runLocked(lane::spillWaiting);
     return notRun.addAndGet(leftovers.abandon("The queue closed before its turn came."));
   }

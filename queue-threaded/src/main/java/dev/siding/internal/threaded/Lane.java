@@ -56,12 +56,22 @@ final class Lane {
   }
 
   void push(Job job, JobOptions options) {
-    pool.source.add(new PlainJobs(this, job, options, room.enter(1), desk.clock.now()));
+    PlainJobs one = new PlainJobs(this, job, options, room.enter(1), desk.clock.now());
+    pool.source.add(one);
+    spillIfDiverted(one);
   }
 
   void push(Job[] jobs, JobOptions options) {
     PlainJobs list = new PlainJobs(this, jobs, options, room.enter(jobs.length), desk.clock.now());
     pool.source.addAll(Collections.nCopies(Math.min(jobs.length, pool.size), list));
+    spillIfDiverted(list);
+  }
+
+  /** A push that just missed the spill must have its rows before the pusher's next job does. */
+  private void spillIfDiverted(PlainJobs list) {
+    if (diverted) {
+      spill(list);
+    }
   }
 
   void run(PlainRun run, Worker worker) {
@@ -90,6 +100,16 @@ final class Lane {
     desk.store.runLocked(() -> adopt(list));
   }
 
+  /**
+   * Shuts the lane, so that no worker overtakes the jobs being moved, and gives them rows. Running
+   * jobs get rows too, so that they count in their queue's share. Call it under the store's lock.
+   */
+  void divert() {
+    diverted = true;
+    spillWaiting();
+    pool.workers().forEach(this::hold);
+  }
+
   /** Gives every waiting job a row. Call it under the store's lock. */
   void spillWaiting() {
     for (Worker worker : pool.workers()) {
@@ -113,13 +133,12 @@ final class Lane {
     }
   }
 
-  /** Gives a row to running jobs and the latest to succeed as well. Call it under the lock. */
+  /** As {@link #divert}, with rows for the latest jobs to succeed as well. */
   void spillAll() {
-    spillWaiting();
+    divert();
     List<Row> filed = new ArrayList<>();
     long succeeded = 0;
     for (Worker worker : pool.workers()) {
-      hold(worker);
       if (worker.lastAttempt() instanceof PlainRun run) {
         run.file().ifPresent(filed::add);
       }
