@@ -3,6 +3,8 @@ package dev.siding.tests;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.util.concurrent.Futures;
+import dev.siding.JobHandle;
+import dev.siding.JobState;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -22,6 +24,10 @@ final class Waiting {
         .pollInterval(Duration.ofMillis(2))
         .atMost(PATIENCE)
         .until(condition);
+  }
+
+  static void awaitState(JobHandle job, JobState state) {
+    until(() -> job.state() == state);
   }
 
   static <T> T result(Future<T> future) {
