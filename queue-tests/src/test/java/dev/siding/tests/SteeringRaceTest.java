@@ -206,7 +206,10 @@ class SteeringRaceTest {
       if (pausing) {
         admin.pause(name);
       }
-      assertThat(admin.list(JobFilter.in(JobState.RUNNING)).jobs()).hasSizeLessThanOrEqualTo(3);
+      // One queue at a time: a list of all reads each in turn, and a worker may move between.
+      assertThat(admin.list(JobFilter.in(JobState.RUNNING).queue(name)).jobs())
+          .hasSizeLessThanOrEqualTo(3);
+      assertThat(admin.count(JobState.RUNNING)).isLessThanOrEqualTo(3);
       LockSupport.parkNanos(random.nextInt(500_000));
       if (pausing) {
         admin.resume(name);
