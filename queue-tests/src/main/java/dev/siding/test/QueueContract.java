@@ -1,0 +1,66 @@
+package dev.siding.test;
+
+import dev.siding.Queue;
+import dev.siding.Queues;
+import java.util.Properties;
+import java.util.Set;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/**
+ * The behaviour that every backend shares, as JUnit tests. Extend it to test a backend.
+ *
+ * <p>No test is skipped: one that needs a feature that the backend lacks checks that the feature is
+ * refused, by name and with nothing changed. After each test, a backend with {@link Feature#ADMIN}
+ * must account for every job.
+ */
+@ExtendWith(ContractExtension.class)
+public abstract class QueueContract
+    implements PushCases,
+        SubmitCases,
+        OptionCases,
+        HandleCases,
+        FailureCases,
+        ListCases,
+        SteeringCases,
+        CloseCases {
+
+  /** What a backend may have beyond {@code push(Job)}. */
+  public enum Feature {
+    /** The option {@code queue}. */
+    NAMED_QUEUES,
+    /** The option {@code priority}, and push order among equals. */
+    PRIORITIES,
+    /** The options {@code delay} and {@code at}, and snoozing. */
+    DELAYS,
+    /** The option {@code maxAttempts}, backoff and giving up. */
+    RETRIES,
+    /** The option {@code timeout}. */
+    TIMEOUTS,
+    /** The option {@code meta}. */
+    META,
+    /** {@link JobHandle} and {@link Queue#find}. */
+    HANDLES,
+    /** {@link QueueAdmin}, but for pausing. */
+    ADMIN,
+    /** {@link QueueAdmin#pause} and {@link QueueAdmin#resume}. */
+    PAUSE,
+    /** {@link JobContext}, services, run interceptors and the error handler. */
+    CONTEXT
+  }
+
+  protected QueueContract() {}
+
+  /**
+   * Opens an empty queue, which the contract closes. Add what chooses the backend to the settings,
+   * and return {@code builder.properties(settings).build()}.
+   */
+  protected abstract Queue open(Queues.Builder builder, Properties settings);
+
+  /** What the backend has. It must refuse the rest. */
+  protected abstract Set<Feature> features();
+
+  /** Whether waiting jobs outlive {@code close()}. If not, each must be run or reported. */
+  protected boolean keepsWaitingJobs() {
+    return false;
+  }
+}

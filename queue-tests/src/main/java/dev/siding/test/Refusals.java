@@ -1,0 +1,104 @@
+package dev.siding.test;
+
+import static dev.siding.test.Trial.LATER;
+import static dev.siding.test.Trial.LONG;
+import static dev.siding.test.Trial.PLAIN;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.siding.Job;
+import dev.siding.JobHandle;
+import dev.siding.JobOptions;
+import dev.siding.Queue;
+import dev.siding.QueueException;
+import dev.siding.Queues;
+import dev.siding.inline.InlineQueue;
+import dev.siding.test.QueueContract.Feature;
+import java.time.Duration;
+import java.util.List;
+import java.util.Properties;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.function.Executable;
+
+/** Checks that a backend refuses a feature by name, and takes no job in doing so. */
+record Refusals(Trial trial) {
+  void check(Feature feature) {
+    Runnable check =
+        switch (feature) {
+          case NAMED_QUEUES -> () -> option(PLAIN.queue("mail"));
+          case PRIORITIES -> () -> option(PLAIN.priority(1));
+          case DELAYS ->
+              () -> List.of(LATER, PLAIN.at(trial.now().plus(LONG))).forEach(this::option);
+          case RETRIES -> () -> option(PLAIN.maxAttempts(2));
+          case TIMEOUTS -> () -> option(PLAIN.timeout(LONG));
+          case META -> () -> option(PLAIN.meta("tenant", "acme"));
+          case HANDLES -> this::handles;
+          case ADMIN -> () -> refused("admin", trial::admin);
+          case PAUSE ->
+              () ->
+                  refused(
+                      trial.has(Feature.ADMIN) ? "pause" : "admin",
+                      () -> trial.admin().pause(JobOptions.DEFAULT_QUEUE));
+          case CONTEXT -> this::context;
+        };
+    check.run();
+    trial.runAnother();
+    for (Script script : trial.scripts) {
+      assertFalse(script.absent && script.runs() > 0, "A refused job ran.");
+    }
+  }
+
+  private void option(JobOptions options) {
+    Queue queue = trial.queue();
+    // The one exception to refusing: its purpose is to run every job now, once.
+    if (queue instanceof InlineQueue) {
+      Script script = trial.script("at once").failing(1);
+      assertThrows(QueueException.class, () -> queue.push(script.job, options));
+      assertEquals(1, script.runs());
+      return;
+    }
+    String name = options.names().get(0);
+    Job plain = trial.script("plain").toBeRefused().job;
+    Job own = trial.script("with its own").withOwn(options).toBeRefused().job;
+    refused(name, () -> queue.push(plain, options));
+    refused(name, () -> queue.push(own));
+    refused(name, () -> queue.pushAll(List.of(own, plain)));
+  }
+
+  private void handles() {
+    Script script = trial.script("untracked");
+    JobHandle handle = trial.push(script, PLAIN);
+    refused("id", handle::id);
+    refused("state", handle::state);
+    refused("info", handle::info);
+    refused("cancel", handle::cancel);
+    refused("await", () -> handle.await(Duration.ZERO));
+    refused("find", () -> trial.queue().find("1"));
+    trial.awaitRuns(1, script);
+  }
+
+  private void context() {
+    refusedAtStart("services", Queues.builder().service(String.class, "a service"));
+    refusedAtStart("run interceptors", Queues.builder().aroundRun((job, next) -> next.run()));
+    refusedAtStart("error handler", Queues.builder().errorHandler(trial.failures::add));
+  }
+
+  private void refusedAtStart(String name, Queues.Builder builder) {
+    refused(name, () -> trial.contract.open(builder, new Properties()).close());
+  }
+
+  private static void refused(String name, Executable request) {
+    String message =
+        String.valueOf(
+            assertThrows(
+                    UnsupportedOperationException.class,
+                    request,
+                    "The backend does not declare the feature, so it must refuse " + name + ".")
+                .getMessage());
+    assertTrue(
+        Pattern.compile("\\b" + name + "\\b").matcher(message).find(),
+        () -> "The refusal must name " + name + ", but says: " + message);
+  }
+}
