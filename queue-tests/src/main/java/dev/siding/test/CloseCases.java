@@ -1,8 +1,12 @@
 package dev.siding.test;
 
+import static dev.siding.JobState.SCHEDULED;
 import static dev.siding.test.QueueContract.Feature.CONTEXT;
 import static dev.siding.test.QueueContract.Feature.DELAYS;
+import static dev.siding.test.QueueContract.Feature.HANDLES;
+import static dev.siding.test.QueueContract.Feature.RETRIES;
 import static dev.siding.test.Trial.LATER;
+import static dev.siding.test.Trial.LONG;
 import static dev.siding.test.Trial.NEW_THREAD;
 import static dev.siding.test.Trial.PATIENCE;
 import static dev.siding.test.Trial.PLAIN;
@@ -81,6 +85,17 @@ interface CloseCases {
             ? List.of()
             : List.of(Map.entry(script.job, JobFailure.Next.NOT_RUN)),
         Lists.transform(trial.failures, failure -> Map.entry(failure.job(), failure.next())));
+  }
+
+  @Test
+  @Needs({RETRIES, HANDLES})
+  default void aJobThatWaitsForARetryIsKeptOrGetsALastAttempt(Trial trial) {
+    Script script = trial.script("broken").failing(9).backingOff(any -> LONG);
+    trial.pushUntil(SCHEDULED, script, PLAIN);
+
+    trial.closeQueue();
+
+    assertEquals(trial.contract.keepsWaitingJobs() ? 1 : 2, script.runs());
   }
 
   @Test

@@ -115,7 +115,7 @@ interface FailureCases {
     trial.eventually(() -> assertEquals(2, handle.info().errors().size()));
     assertEquals(SCHEDULED, handle.state());
     trial.assertNotBefore(script.starts.get(0).plus(SHORT), script.starts.get(1));
-    trial.assertNotBefore(script.starts.get(1).plus(LONG), handle.info().dueAt());
+    trial.assertAbout(handle.info().errors().get(1).at().plus(LONG), handle.info().dueAt());
   }
 
   @Test

@@ -8,6 +8,7 @@ import static dev.siding.test.QueueContract.Feature.CONTEXT;
 import static dev.siding.test.QueueContract.Feature.DELAYS;
 import static dev.siding.test.QueueContract.Feature.HANDLES;
 import static dev.siding.test.QueueContract.Feature.PAUSE;
+import static dev.siding.test.QueueContract.Feature.RETRIES;
 import static dev.siding.test.Trial.LATER;
 import static dev.siding.test.Trial.LONG;
 import static dev.siding.test.Trial.NEW_THREAD;
@@ -91,7 +92,17 @@ interface HandleCases {
     JobHandle handle = trial.push("later", LATER);
 
     assertEquals(SCHEDULED, handle.await(Duration.ofMillis(5)));
-    trial.assertNotBefore(handle.info().pushedAt().plus(LONG), handle.info().dueAt());
+  }
+
+  @Test
+  @Needs(DELAYS)
+  default void aJobIsDueWhenItsDelayOrTimeSays(Trial trial) {
+    JobInfo delayed = trial.push("delayed", LATER).info();
+    Instant time = trial.now().plus(LONG);
+    JobInfo timed = trial.push("timed", PLAIN.at(time)).info();
+
+    trial.assertAbout(delayed.pushedAt().plus(LONG), delayed.dueAt());
+    trial.assertAbout(time, timed.dueAt());
   }
 
   @Test
@@ -149,5 +160,16 @@ interface HandleCases {
         List.of("cancelled false", "interrupted true", true, "cancelled true", RUNNING), seen);
     assertFalse(trial.<Boolean>seenByAJob(PLAIN, Thread::interrupted));
     assertEquals(List.of(), trial.failures);
+  }
+
+  @Test
+  @Needs({RETRIES, CONTEXT})
+  default void aCancelJustAfterAFailureStopsTheRetry(Trial trial) {
+    trial.builder.errorHandler(failure -> trial.queue().find(failure.id()).orElseThrow().cancel());
+    Script script = trial.script("flaky").failing(1).backingOff(any -> LONG);
+
+    JobHandle handle = trial.pushUntil(CANCELLED, script, PLAIN);
+
+    assertEquals(1, handle.info().attempts());
   }
 }

@@ -67,6 +67,23 @@ interface SteeringCases {
   }
 
   @Test
+  @Needs(CONTEXT)
+  default void aJobCancelledWhileItRanCanBeRetried(Trial trial) {
+    Script script = trial.script("job");
+    script.doing(
+        () -> {
+          if (script.runs() == 1) {
+            trial.admin().cancel(JobContext.current().id());
+          }
+        });
+    JobHandle handle = trial.pushUntil(CANCELLED, script, PLAIN);
+
+    assertTrue(trial.admin().retry(handle.id()));
+
+    trial.awaitState(SUCCEEDED, handle);
+  }
+
+  @Test
   default void aJobThatSucceededIsNotRetried(Trial trial) {
     JobHandle handle = trial.pushUntil(SUCCEEDED, trial.script("job"), PLAIN);
 

@@ -163,6 +163,11 @@ final class Trial implements AutoCloseable {
     assertFalse(actual.isBefore(earliest), () -> actual + " is before " + due + ".");
   }
 
+  void assertAbout(Instant expected, Instant actual) {
+    assertNotBefore(expected, actual);
+    assertNotBefore(actual, expected.plusSeconds(1));
+  }
+
   /** Lets time pass until the assertions hold. */
   void eventually(Runnable assertions) {
     Instant deadline = now().plus(PATIENCE);
