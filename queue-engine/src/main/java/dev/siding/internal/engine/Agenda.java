@@ -1,5 +1,7 @@
 package dev.siding.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Maps;
 import dev.siding.JobState;
 import dev.siding.internal.store.Catalog;
@@ -27,7 +29,7 @@ public final class Agenda {
   /** For each crew, its queues that have ready jobs, the one served longest ago first. */
   private final List<Set<String>> ready = new ArrayList<>();
 
-  private final Map<String, Integer> held = new HashMap<>();
+  private final Map<String, int[]> held = new HashMap<>();
   private final Map<String, Long> due = new HashMap<>();
   private Set<String> paused = Set.of();
   private long nextDue = Long.MAX_VALUE;
@@ -75,12 +77,15 @@ public final class Agenda {
 
   /** Counts a job that this process now holds. */
   public void took(String queue) {
-    held.merge(queue, 1, Integer::sum);
+    held.computeIfAbsent(queue, any -> new int[1])[0]++;
   }
 
   /** Counts a job that it no longer holds. */
   public void released(String queue) {
-    held.computeIfPresent(queue, (same, count) -> count == 1 ? null : count - 1);
+    // A few counts of zero stay, or a lone worker would make a new one for every job.
+    if (--requireNonNull(held.get(queue))[0] == 0 && held.size() > 16) {
+      held.remove(queue);
+    }
   }
 
   public boolean hasReady(int crew) {
@@ -128,7 +133,8 @@ public final class Agenda {
     int fewest = Integer.MAX_VALUE;
     for (Iterator<String> next = queues.iterator(); next.hasNext() && fewest > 0; ) {
       String queue = next.next();
-      int holding = held.getOrDefault(queue, 0) + shares.getOrDefault(queue, 0);
+      int[] count = held.get(queue);
+      int holding = (count == null ? 0 : count[0]) + shares.getOrDefault(queue, 0);
       if (holding < fewest) {
         neediest = queue;
         fewest = holding;

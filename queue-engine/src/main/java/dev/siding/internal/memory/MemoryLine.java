@@ -39,6 +39,10 @@ final class MemoryLine {
       this.millisecond = at == Long.MAX_VALUE || at == Long.MIN_VALUE ? at : Micros.roundUp(at);
     }
 
+    boolean holds(Row row) {
+      return rank == row.rank() && millisecond == Micros.roundUp(row.at());
+    }
+
     @Override
     public int compareTo(Slot other) {
       return rank != other.rank
@@ -54,12 +58,19 @@ final class MemoryLine {
 
   void add(Node node) {
     Row row = node.row;
-    Slot wanted = new Slot(row.rank(), row.at());
-    Slot floor = floor(wanted);
-    Node before = lastBefore(floor, wanted, row.at(), row.id());
-    Slot slot = floor != null && floor.compareTo(wanted) == 0 ? floor : wanted;
-    if (slot == wanted) {
-      slots.add(slot);
+    Node before = tail;
+    Slot slot = before == null ? null : before.slot;
+    if (before == null
+        || slot == null
+        || !slot.holds(row)
+        || comesAfter(before.row, row.at(), row.id())) {
+      Slot wanted = new Slot(row.rank(), row.at());
+      Slot floor = floor(wanted);
+      before = lastBefore(floor, wanted, row.at(), row.id());
+      slot = floor != null && floor.compareTo(wanted) == 0 ? floor : wanted;
+      if (slot == wanted) {
+        slots.add(slot);
+      }
     }
     if (slot.last == null || slot.last == before) {
       slot.last = node;
@@ -111,13 +122,15 @@ final class MemoryLine {
     }
     Node node = floor.last;
     if (floor.compareTo(wanted) == 0) {
-      while (node != null
-          && node.slot == floor
-          && (node.row.at() > at || (node.row.at() == at && node.row.id() >= id))) {
+      while (node != null && node.slot == floor && comesAfter(node.row, at, id)) {
         node = node.previous;
       }
     }
     return node;
+  }
+
+  private static boolean comesAfter(Row row, long at, long id) {
+    return row.at() > at || (row.at() == at && row.id() >= id);
   }
 
   List<Row> page(Place from, boolean backwards, int limit) {

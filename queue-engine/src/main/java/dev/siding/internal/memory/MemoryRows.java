@@ -1,6 +1,5 @@
 package dev.siding.internal.memory;
 
-import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import dev.siding.JobState;
@@ -26,7 +25,7 @@ final class MemoryRows {
     long total;
   }
 
-  private final Map<Long, Node> byId = new HashMap<>();
+  private final NodesById byId = new NodesById();
   private final Map<JobState, Shelf> shelves = new EnumMap<>(JobState.class);
   long waiting;
 
@@ -50,7 +49,7 @@ final class MemoryRows {
 
   void insert(Row row) {
     Node node = new Node(row);
-    checkState(byId.putIfAbsent(row.id(), node) == null, "Job %s is stored already.", row.id());
+    byId.add(row.id(), node);
     seat(node);
   }
 
