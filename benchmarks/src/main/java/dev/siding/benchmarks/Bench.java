@@ -8,6 +8,9 @@ import java.util.List;
 public final class Bench {
   private static final List<Suite> SUITES = List.of(MemorySuite.SUITE);
 
+  /** How many JVMs each contender gets for each row. */
+  private static final int PASSES = Integer.parseInt(System.getenv().getOrDefault("PASSES", "1"));
+
   private Bench() {}
 
   public static void main(String[] args) throws Exception {
@@ -33,9 +36,8 @@ public final class Bench {
     for (Suite suite : suites) {
       Table.print(
           suite,
-          suite.rows().stream()
-              .filter(row -> rows.isEmpty() || rows.contains(row.name()))
-              .toList());
+          suite.rows().stream().filter(row -> rows.isEmpty() || rows.contains(row.name())).toList(),
+          PASSES);
     }
   }
 }

@@ -1,8 +1,15 @@
 package dev.siding.benchmarks;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import com.google.common.math.Quantiles;
 import dev.siding.benchmarks.Suite.Row;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 
 /** Measures rows, and prints each as it is done. */
 final class Table {
@@ -10,7 +17,7 @@ final class Table {
 
   private Table() {}
 
-  static void print(Suite suite, List<Row> rows) throws Exception {
+  static void print(Suite suite, List<Row> rows, int passes) throws Exception {
     List<String> heading = List.of();
     for (Row row : rows) {
       String siding = row.contenders().get(0);
@@ -23,15 +30,27 @@ final class Table {
       }
       StringBuilder line =
           new StringBuilder(LABEL.formatted(row.name(), row.description(), row.unit().label));
-      double ours = row.measure().of(siding);
+      Map<String, Double> figures = measure(row, passes);
+      double ours = requireNonNull(figures.get(siding));
       line.append(" %11s".formatted(figure(ours)));
       for (String peer : peers) {
-        double theirs = row.measure().of(peer);
+        double theirs = requireNonNull(figures.get(peer));
         double ratio = row.unit().moreIsBetter ? ours / theirs : theirs / ours;
         line.append(String.format(Locale.ROOT, " %12s %6.2fx", figure(theirs), ratio));
       }
       System.out.println(line);
     }
+  }
+
+  /** The contenders take turns, so that a change in the machine's speed falls on all alike. */
+  private static Map<String, Double> measure(Row row, int passes) throws Exception {
+    Map<String, List<Double>> taken = new HashMap<>();
+    for (int pass = 0; pass < passes; pass++) {
+      for (String contender : row.contenders()) {
+        taken.computeIfAbsent(contender, any -> new ArrayList<>()).add(row.measure().of(contender));
+      }
+    }
+    return Maps.transformValues(taken, figures -> Quantiles.median().compute(figures));
   }
 
   private static String figure(double value) {

@@ -145,6 +145,9 @@ final class Stepper implements Driver, Store.Listener {
       return claim.run(engine, attempt -> {});
     } finally {
       caller.restore();
+      if (claim.leftInterrupt()) {
+        Thread.currentThread().interrupt();
+      }
     }
   }
 

@@ -42,10 +42,9 @@ import java.util.stream.Collectors;
  * #advance} runs them, on the caller's thread. Only submitted work runs at once.
  */
 public final class TestQueue implements Queue {
-  /**
-   * How many jobs may run at one instant, beyond those that were waiting, before it is a runaway.
-   */
-  private static final int MOST_RUNS = 200_000;
+  // At one instant, more than this is a runaway: runs that push or snooze, and jobs that they add.
+  private static final int MOST_BREEDERS = 200_000;
+  private static final int MOST_GROWTH = 500_000;
 
   private static final int MOST_INSTANTS = 2_000_000;
   private static final Set<JobState> WAITING =
@@ -166,7 +165,9 @@ public final class TestQueue implements Queue {
   }
 
   private void runDue() {
-    long allowed = stepper.store.locked(stepper.store::waiting) + MOST_RUNS;
+    long atStart = waiting();
+    long before = atStart;
+    int breeders = 0;
     for (Optional<Claim> next = stepper.next(); next.isPresent(); next = stepper.next()) {
       // The caller's interrupt is kept from the job, and the job's from the caller.
       boolean interrupted = Thread.interrupted();
@@ -179,10 +180,22 @@ public final class TestQueue implements Queue {
       if (!retrying) {
         Stepper.rethrowFailure(next.get());
       }
-      if (--allowed < 0) {
-        throw runaway("Jobs pushed or snoozed over " + MOST_RUNS + " more with no time passing");
+      long after = waiting();
+      breeders += after >= before ? 1 : 0;
+      before = after;
+      if (breeders > MOST_BREEDERS || after - atStart > MOST_GROWTH) {
+        throw runaway(
+            "With no time passing, "
+                + breeders
+                + " jobs pushed others or snoozed, and "
+                + after
+                + " now wait");
       }
     }
+  }
+
+  private long waiting() {
+    return stepper.store.locked(stepper.store::waiting);
   }
 
   private QueueException runaway(String what) {

@@ -9,6 +9,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.siding.Job;
 import dev.siding.JobFailure;
 import dev.siding.JobFailure.Next;
+import dev.siding.JobHandle;
+import dev.siding.JobOptions;
+import dev.siding.JobState;
 import dev.siding.PushException;
 import dev.siding.Queue;
 import dev.siding.QueueException;
@@ -183,5 +186,19 @@ class ClosingTest {
     until(() -> output.stderr().contains(gate.toString()));
     assertThat(output.stderr()).contains("still waits for");
     assertThat(closer.outcome()).isNotDone();
+  }
+
+  @Test
+  void aJobCannotBeRetriedOnceTheQueueHasClosed() {
+    Queue queue = rig.queue();
+    JobHandle dead =
+        queue.push(
+            () -> {
+              throw new IllegalStateException();
+            },
+            JobOptions.defaults());
+    queue.close();
+    assertThatThrownBy(() -> queue.admin().retry(dead.id())).hasMessageContaining("closed");
+    assertThat(dead.state()).isEqualTo(JobState.DEAD);
   }
 }

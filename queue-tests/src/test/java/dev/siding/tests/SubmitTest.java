@@ -6,6 +6,7 @@ import static dev.siding.tests.Waiting.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.siding.Job;
+import dev.siding.JobOptions;
 import dev.siding.Queue;
 import java.util.Collections;
 import java.util.List;
@@ -202,5 +203,19 @@ class SubmitTest {
   void anInterceptorThatSkipsTheWorkFailsItsFuture() {
     Queue queue = rig.queue(builder -> builder.aroundRun((job, next) -> {}));
     assertThat(errorOf(queue.submit(() -> 1))).hasMessageContaining("without running");
+  }
+
+  @Test
+  void pushedJobsAndSubmittedWorkTakeTurns() {
+    Queue queue = rig.queue("workers=1");
+    Gate gate = rig.occupy(queue);
+    List<String> order = new CopyOnWriteArrayList<>();
+    for (int i = 0; i < 3; i++) {
+      queue.push(() -> order.add("job"), JobOptions.defaults());
+      var unused = queue.submit(() -> order.add("work"));
+    }
+    gate.open();
+    queue.close();
+    assertThat(order).containsExactly("job", "work", "job", "work", "job", "work");
   }
 }

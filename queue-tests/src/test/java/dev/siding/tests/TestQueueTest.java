@@ -10,6 +10,7 @@ import dev.siding.JobContext;
 import dev.siding.JobFailure;
 import dev.siding.JobFailure.Next;
 import dev.siding.JobHandle;
+import dev.siding.JobOptions;
 import dev.siding.JobState;
 import dev.siding.QueueException;
 import dev.siding.inline.TestQueue;
@@ -18,6 +19,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -161,5 +163,22 @@ class TestQueueTest {
 
     assertThatIllegalArgumentException().isThrownBy(() -> queue.advance(HOUR.negated()));
     assertThatThrownBy(queue::drain).hasMessageContaining("A job cannot drain");
+  }
+
+  @Test
+  void aJobThatSnoozesForNoTimeLetsOthersGoFirst() {
+    TestQueue fresh = new TestQueue();
+    AtomicBoolean otherRan = new AtomicBoolean();
+    JobHandle waiter =
+        fresh.push(
+            () -> {
+              if (!otherRan.get()) {
+                JobContext.current().snooze(Duration.ZERO);
+              }
+            },
+            JobOptions.defaults());
+    fresh.push(() -> otherRan.set(true));
+    fresh.drain();
+    assertThat(waiter.state()).isEqualTo(JobState.SUCCEEDED);
   }
 }

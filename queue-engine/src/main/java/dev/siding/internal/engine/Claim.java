@@ -39,6 +39,7 @@ public final class Claim {
   private @Nullable TimeoutException timeout;
   private @Nullable Future<?> alarm;
   private boolean over;
+  private boolean leftInterrupt;
   private @Nullable Outcome outcome;
 
   public Claim(Row row) {
@@ -91,9 +92,8 @@ public final class Claim {
       if (alarm != null) {
         alarm.cancel(false);
       }
-      if (stop != null) {
-        Thread.interrupted();
-      }
+      // The error handler runs next, and may block.
+      leftInterrupt = Thread.interrupted() && stop == null;
     }
     // Even a normal return after an interrupt may have left the work half done.
     if (stop == null) {
@@ -107,6 +107,11 @@ public final class Claim {
       outcome = stop == Stop.TAKEN_BACK ? Outcome.HANDED_BACK : Outcome.CANCELLED;
     }
     return outcome;
+  }
+
+  /** Whether the thread was interrupted when the job returned, and not by this claim. */
+  public boolean leftInterrupt() {
+    return leftInterrupt;
   }
 
   public Outcome outcome() {

@@ -18,7 +18,7 @@ public record Draft(long id, Spec spec) {
     long due =
         at.isPresent()
             ? dueAt(at.get(), now, store)
-            : later(now, options.delay().orElse(Duration.ZERO));
+            : Micros.later(now, options.delay().orElse(Duration.ZERO));
     return Row.fresh(id, spec, now, due);
   }
 
@@ -26,10 +26,5 @@ public record Draft(long id, Spec spec) {
   static long dueAt(Instant at, long now, Store store) {
     long due = Micros.of(at) - store.wallOffset();
     return due > now ? Micros.roundUp(due) : now;
-  }
-
-  /** Future times are whole milliseconds, so that jobs fall due in groups. */
-  static long later(long now, Duration delay) {
-    return delay.isZero() ? now : Micros.roundUp(now + Micros.of(delay));
   }
 }

@@ -11,4 +11,7 @@ public interface Driver {
    * Puts into the store any jobs that the driver holds outside it, because someone wants to look.
    */
   default void beforeLook() {}
+
+  /** Throws if a job that became ready now would never run. */
+  default void checkRunnable() {}
 }

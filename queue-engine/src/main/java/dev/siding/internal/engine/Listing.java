@@ -141,7 +141,7 @@ record Listing(Catalog catalog, long wallOffset) {
 
   static JobInfo info(Row row, long wallOffset) {
     Object payload = row.spec().payload;
-    boolean untimed = row.started() == 0 && row.state() == JobState.SUCCEEDED;
+    boolean untimed = row.claim() == 0 && row.state() == JobState.SUCCEEDED;
     return new JobInfo(
         Long.toString(row.id()),
         row.spec().type,
@@ -152,7 +152,7 @@ record Listing(Catalog catalog, long wallOffset) {
         row.notes().errors(),
         Micros.instant(row.pushed() + wallOffset),
         Micros.instant(row.due() + wallOffset),
-        row.started() == 0
+        row.claim() == 0
             ? Optional.empty()
             : Optional.of(Micros.instant(row.started() + wallOffset)),
         row.state().hasEnded() && !untimed

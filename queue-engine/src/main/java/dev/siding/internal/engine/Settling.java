@@ -58,10 +58,10 @@ record Settling(Ledger ledger, Store store) {
       Duration retryIn = failed.retryIn();
       return retryIn == null
           ? row.ended(JobState.DEAD, now, attempts, notes)
-          : row.waiting(Draft.later(now, retryIn), now, attempts, notes);
+          : row.again(retryIn, now, attempts, notes);
     }
     if (outcome instanceof Outcome.Snoozed snoozed) {
-      return row.waiting(Draft.later(now, snoozed.delay()), now, attempts, notes);
+      return row.again(snoozed.delay(), now, attempts, notes);
     }
     return used
         ? row.ended(JobState.SUCCEEDED, now, attempts, notes)

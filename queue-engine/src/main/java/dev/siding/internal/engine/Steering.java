@@ -40,14 +40,16 @@ record Steering(Engine engine) {
                 row.state() == JobState.DEAD
                     || row.state() == JobState.CANCELLED
                     || row.state() == JobState.SCHEDULED,
-            (ledger, row) ->
-                ledger.apply(
-                    List.of(
-                        row.waiting(
-                            ledger.now,
-                            ledger.now,
-                            row.isWaiting() ? row.attempts() : 0,
-                            row.notes()))))
+            (ledger, row) -> {
+              engine.driver.checkRunnable();
+              ledger.apply(
+                  List.of(
+                      row.waiting(
+                          ledger.now,
+                          ledger.now,
+                          row.isWaiting() ? row.attempts() : 0,
+                          row.notes())));
+            })
         .isPresent();
   }
 

@@ -40,7 +40,7 @@ record Why(Catalog catalog) {
   private static String scheduled(Row row, long now) {
     String when = row.due() > now ? "in " + Text.duration(Micros.duration(row.due() - now)) : "now";
     return row.attempts() > 0
-        ? "waits for a retry, due " + when + ", since " + lastFailure(row)
+        ? "waits for a retry, due " + when + "; " + lastFailure(row)
         : "is scheduled, and due " + when;
   }
 

@@ -54,6 +54,7 @@ final class MemoryLine {
   private final TreeSet<Slot> slots = new TreeSet<>();
   @Nullable Node head;
   private @Nullable Node tail;
+  private @Nullable Node lastAdded;
   int size;
 
   void add(Node node) {
@@ -66,7 +67,16 @@ final class MemoryLine {
         || comesAfter(before.row, row.at(), row.id())) {
       Slot wanted = new Slot(row.rank(), row.at());
       Slot floor = floor(wanted);
-      before = lastBefore(floor, wanted, row.at(), row.id());
+      Node recent = lastAdded;
+      before =
+          recent != null
+                  && recent.slot == floor
+                  && floor != null
+                  && floor.holds(row)
+                  && comesAfter(requireNonNull(floor.last).row, row.at(), row.id())
+                  && !comesAfter(recent.row, row.at(), row.id())
+              ? lastBeforeFrom(recent, row)
+              : lastBefore(floor, wanted, row.at(), row.id());
       slot = floor != null && floor.compareTo(wanted) == 0 ? floor : wanted;
       if (slot == wanted) {
         slots.add(slot);
@@ -77,6 +87,7 @@ final class MemoryLine {
     }
     node.slot = slot;
     node.line = this;
+    lastAdded = node;
     Node after = before == null ? head : before.next;
     join(before, node);
     join(node, after);
@@ -93,6 +104,7 @@ final class MemoryLine {
       }
     }
     join(node.previous, node.next);
+    lastAdded = lastAdded == node ? null : lastAdded;
     node.previous = null;
     node.next = null;
     size--;
@@ -125,6 +137,17 @@ final class MemoryLine {
       while (node != null && node.slot == floor && comesAfter(node.row, at, id)) {
         node = node.previous;
       }
+    }
+    return node;
+  }
+
+  /**
+   * Rows that arrive out of order mostly come in rising runs, so the search goes on from the last.
+   */
+  private static Node lastBeforeFrom(Node start, Row row) {
+    Node node = start;
+    while (node.next != null && !comesAfter(node.next.row, row.at(), row.id())) {
+      node = node.next;
     }
     return node;
   }

@@ -29,4 +29,9 @@ public final class Micros {
   public static long roundUp(long micros) {
     return Math.floorDiv(micros + 999, 1000) * 1000;
   }
+
+  /** Future times are whole milliseconds, so that jobs fall due in groups. */
+  public static long later(long now, Duration delay) {
+    return delay.isZero() ? now : roundUp(now + of(delay));
+  }
 }

@@ -2,6 +2,7 @@ package dev.siding.internal.store;
 
 import dev.siding.JobOptions;
 import dev.siding.JobState;
+import java.time.Duration;
 
 /**
  * One version of a job, as a store holds it.
@@ -57,6 +58,12 @@ public record Row(
   /** The next version, scheduled or ready. */
   public Row waiting(long until, long now, int used, Notes noted) {
     return next(waitingState(until, now), until, until, used, noted);
+  }
+
+  /** The next version, to run again after a delay. With none it still goes behind all that wait. */
+  public Row again(Duration delay, long now, int used, Notes noted) {
+    long until = delay.isZero() ? Math.max(now, due) + 1 : Micros.later(now, delay);
+    return next(delay.isZero() ? JobState.READY : JobState.SCHEDULED, until, until, used, noted);
   }
 
   /** The next version, in a state that has ended. */

@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.Job;
 import dev.siding.JobOptions;
 import dev.siding.PushException;
+import dev.siding.internal.Intake;
 import dev.siding.internal.Limits;
 import dev.siding.internal.engine.Agenda;
 import dev.siding.internal.engine.Claim;
@@ -116,7 +117,7 @@ final class Desk implements Driver, Store.Listener {
   private final class Turn implements Task {
     final int crew;
     final Pool<Task> pool;
-    boolean queued;
+    volatile boolean queued;
 
     Turn(int crew, Pool<Task> pool) {
       this.crew = crew;
@@ -125,19 +126,32 @@ final class Desk implements Driver, Store.Listener {
 
     @Override
     public void runOn(Worker worker) {
-      Claim claim =
-          store.locked(
-              () -> {
-                queued = false;
-                return exchange(List.of(), worker, this);
-              });
-      while (claim != null) {
-        claim.run(engine, worker::starting);
-        claim = finish(claim, worker, this);
+      // Jobs and submitted work alternate, so that neither starves the other.
+      for (Task next = this;
+          next != null;
+          next = othersWait() && !abandoned ? pool.source.poll() : null) {
+        boolean taken = next == this;
+        if (!taken) {
+          worker.run(next);
+        }
+        Claim claim =
+            store.locked(
+                () -> {
+                  if (taken) {
+                    queued = false;
+                  }
+                  return exchange(List.of(), worker, this);
+                });
+        if (claim == null) {
+          return;
+        }
+        while (claim != null) {
+          claim.run(engine, worker::starting);
+          claim = finish(claim, worker, this);
+        }
       }
     }
 
-    /** Submitted work shares the lane, and must not starve. */
     boolean othersWait() {
       return pool.source.size() > (queued ? 1 : 0);
     }
@@ -252,6 +266,13 @@ final class Desk implements Driver, Store.Listener {
   private long sweep() {
     store.runLocked(lane::spillWaiting);
     return notRun.addAndGet(leftovers.abandon("The queue closed before its turn came."));
+  }
+
+  @Override
+  public void checkRunnable() {
+    if (abandoned) {
+      throw Intake.closed();
+    }
   }
 
   @Override

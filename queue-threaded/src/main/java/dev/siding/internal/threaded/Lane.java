@@ -83,7 +83,6 @@ final class Lane {
       worker.tidy();
     } else {
       Claim claim = desk.store.locked(() -> requireNonNull(hold(worker)));
-      Thread.interrupted();
       claim.conclude(error);
       desk.finish(claim, worker);
     }

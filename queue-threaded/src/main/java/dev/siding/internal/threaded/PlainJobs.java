@@ -7,6 +7,7 @@ import dev.siding.internal.store.Row;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * One or more jobs on the lane. A list goes on it once for each worker, and they share it through
@@ -45,18 +46,20 @@ final class PlainJobs implements Task {
   @Override
   public void runOn(Worker worker) {
     int size = size();
-    while (next < size) {
+    for (int index = next; index < size; index = next) {
       if (lane.diverted) {
         lane.spill(this);
         return;
       }
-      int index = NEXT.getAndIncrement(this);
+      if (!NEXT.compareAndSet(this, index, index + 1)) {
+        // Another worker is taking jobs this very moment, and is far quicker without a rival.
+        LockSupport.parkNanos(1);
+        continue;
+      }
       if (index == size - 1) {
         lane.room.leave(size);
       }
-      if (index < size) {
-        lane.run(new PlainRun(lane.runner, firstId + index, job(index), options, pushed), worker);
-      }
+      lane.run(new PlainRun(lane.runner, firstId + index, job(index), options, pushed), worker);
     }
   }
 

@@ -10,12 +10,16 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Workers that block on one queue. */
 final class Pool<T> {
   private static final long LONGEST_PAUSE_MILLIS = 500;
+
+  private static final long NAP_NANOS = 50_000;
 
   private enum Phase {
     OPEN,
@@ -30,6 +34,8 @@ final class Pool<T> {
   private final BiConsumer<T, Worker> action;
   private final List<Worker> workers = new CopyOnWriteArrayList<>();
   private final AtomicBoolean sourceFailing = new AtomicBoolean();
+  private final ReentrantLock front = new ReentrantLock();
+  private volatile long lastRush = System.nanoTime();
   private volatile Phase phase = Phase.OPEN;
 
   Pool(BlockingQueue<T> source, BiConsumer<T, Worker> action, Threads threads, int size) {
@@ -112,6 +118,7 @@ final class Pool<T> {
   /** A worker's whole life. Nothing that is thrown ends it. */
   void consume(Worker worker) {
     long pauseMillis = 1;
+    long streak = 0;
     boolean woken = false;
     while (phase != Phase.STOP_NOW) {
       T item;
@@ -122,10 +129,14 @@ final class Pool<T> {
           if (stopping) {
             return;
           }
+          boolean rushed = streak > 1;
+          streak = 0;
           item =
               requireNonNull(
-                  worker.idle(() -> phase == Phase.OPEN, source::take), "take() returned null");
+                  worker.idle(() -> phase == Phase.OPEN, () -> take(rushed)),
+                  "take() returned null");
         }
+        streak++;
       } catch (Throwable broken) {
         // An interrupt is a call to look again, unless the source gives nothing else.
         if (broken instanceof InterruptedException && (!woken || phase != Phase.OPEN)) {
@@ -156,6 +167,23 @@ final class Pool<T> {
       } catch (Throwable unexpected) {
         worker.survive(unexpected);
       }
+    }
+  }
+
+  /**
+   * One idle worker at a time blocks on the source. If jobs have been arriving faster than they
+   * ran, it naps first: waking a thread for each would cost the pusher ten times the push.
+   */
+  private @Nullable T take(boolean rushed) throws InterruptedException {
+    lastRush = rushed ? System.nanoTime() : lastRush;
+    front.lockInterruptibly();
+    try {
+      if (System.nanoTime() - lastRush < NAP_NANOS * 4) {
+        LockSupport.parkNanos(NAP_NANOS);
+      }
+      return source.take();
+    } finally {
+      front.unlock();
     }
   }
 }

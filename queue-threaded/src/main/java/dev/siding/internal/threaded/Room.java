@@ -6,8 +6,7 @@ import dev.siding.internal.Setting;
 import dev.siding.internal.Settings;
 import dev.siding.internal.Text;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
@@ -32,14 +31,18 @@ final class Room {
   private static final long CLOSED = 1L << 61;
   private static final long COUNT = CLOSED - 1;
 
+  // The counts stand amid padding, or each write would evict what the other side reads.
+
+  /** How many have entered, and the two flags. */
+  private static final int ENTERED = 16;
+
+  private static final int LEFT = 32;
+
   final int capacity;
   private final Duration timeout;
   private final Threads threads;
 
-  /** How many have entered, and the two flags. */
-  private final AtomicLong entered = new AtomicLong();
-
-  private final LongAdder left = new LongAdder();
+  private final AtomicLongArray counts = new AtomicLongArray(48);
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition changed = lock.newCondition();
   private volatile long limit;
@@ -56,8 +59,8 @@ final class Room {
 
   /** Lets jobs in, waiting for room if need be. Returns the first one's number, counting from 1. */
   long enter(int jobs) {
-    for (long now = entered.get(); now + jobs <= limit; now = entered.get()) {
-      if (entered.compareAndSet(now, now + jobs)) {
+    for (long now = counts.get(ENTERED); now + jobs <= limit; now = counts.get(ENTERED)) {
+      if (counts.compareAndSet(ENTERED, now, now + jobs)) {
         return now + 1;
       }
     }
@@ -68,16 +71,16 @@ final class Room {
 
   private long tryEnter(int jobs, boolean insider) {
     while (true) {
-      long now = entered.get();
+      long now = counts.get(ENTERED);
       if ((now & CLOSED) != 0 || ((now & CLOSING) != 0 && !insider)) {
         throw Intake.closed();
       }
-      long fresh = left.sum() + capacity;
+      long fresh = counts.get(LEFT) + capacity;
       limit = fresh;
       if ((now & COUNT) + jobs > fresh + (insider ? OVERFLOW : 0)) {
         return 0;
       }
-      if (entered.compareAndSet(now, now + jobs)) {
+      if (counts.compareAndSet(ENTERED, now, now + jobs)) {
         return (now & COUNT) + 1;
       }
     }
@@ -95,7 +98,7 @@ final class Room {
         }
         if (nanos <= 0) {
           throw new PushException(
-              "The queue is full: siding.capacity is %d, and no room came within %s (siding.push-timeout). Raise one of them, or siding.workers."
+              "The queue is full: siding.capacity is %d, and no room came within %s (siding.push-timeout). Scheduled and paused jobs count too. Raise one of the two, or siding.workers."
                   .formatted(capacity, Text.duration(timeout)));
         }
         nanos = changed.awaitNanos(nanos);
@@ -110,11 +113,11 @@ final class Room {
 
   /** Counts jobs that are the queue's already, and so cannot be refused. */
   void reenter(long jobs) {
-    entered.addAndGet(jobs);
+    counts.addAndGet(ENTERED, jobs);
   }
 
   void leave(long jobs) {
-    left.add(jobs);
+    counts.addAndGet(LEFT, jobs);
     if (awaited) {
       wakePushers();
     }
@@ -141,16 +144,16 @@ final class Room {
   }
 
   private void raise(long flag) {
-    entered.updateAndGet(now -> now | flag);
+    counts.updateAndGet(ENTERED, now -> now | flag);
     wakePushers();
   }
 
   boolean isClosed() {
-    return (entered.get() & CLOSED) != 0;
+    return (counts.get(ENTERED) & CLOSED) != 0;
   }
 
   boolean isEmpty() {
-    return left.sum() == (entered.get() & COUNT);
+    return counts.get(LEFT) == (counts.get(ENTERED) & COUNT);
   }
 
   /**
@@ -158,8 +161,8 @@ final class Room {
    * two looks.
    */
   synchronized boolean closeIfQuiet(long staying, BooleanSupplier workersIdle) {
-    long before = entered.get();
-    long gone = left.sum();
+    long before = counts.get(ENTERED);
+    long gone = counts.get(LEFT);
     boolean idle = workersIdle.getAsBoolean();
     if (!idle || before + gone != lastSeen) {
       lastSeen = before + gone;
@@ -168,6 +171,6 @@ final class Room {
     // A push that died of a stack overflow, or lack of memory, was counted in and never arrives.
     boolean empty =
         gone + staying == (before & COUNT) || System.nanoTime() - stillSince > LOST_PUSH.toNanos();
-    return idle && empty && entered.compareAndSet(before, before | CLOSED);
+    return idle && empty && counts.compareAndSet(ENTERED, before, before | CLOSED);
   }
 }
