@@ -89,7 +89,10 @@ class ThreadedQueueTest {
     queue.pushAll(tally.jobs(100));
     tally.awaitRuns(100);
     assertThat(workers).hasSize(3);
-    until(() -> workers.stream().allMatch(ThreadedQueueTest::isBlockedInTake));
+    until(
+        () ->
+            workers.stream().allMatch(worker -> worker.getState() == Thread.State.WAITING)
+                && workers.stream().anyMatch(ThreadedQueueTest::isBlockedInTake));
     queue.close();
     until(() -> workers.stream().noneMatch(Thread::isAlive));
   }
