@@ -13,6 +13,9 @@
     <module>queue-inline</module>
     <module>queue-threaded</module>
     <module>queue-tests</module>
+    <module>stores/queue-json</module>
+    <module>stores/queue-jdbc</module>
+    <module>stores/store-tests</module>
     <module>examples</module>
     <module>fixtures</module>
   </modules>
@@ -37,6 +40,28 @@
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-api</artifactId>
         <version>2.0.20</version>
+      </dependency>
+      <dependency>
+        <groupId>com.fasterxml.jackson</groupId>
+        <artifactId>jackson-bom</artifactId>
+        <version>2.23.0</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>com.zaxxer</groupId>
+        <artifactId>HikariCP</artifactId>
+        <version>7.1.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.postgresql</groupId>
+        <artifactId>postgresql</artifactId>
+        <version>42.7.15</version>
+      </dependency>
+      <dependency>
+        <groupId>org.xerial</groupId>
+        <artifactId>sqlite-jdbc</artifactId>
+        <version>3.54.1.0</version>
       </dependency>
       <dependency>
         <groupId>org.junit</groupId>

@@ -1,6 +1,7 @@
 package dev.siding;
 
 import dev.siding.internal.CurrentJob;
+import java.sql.Connection;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -51,4 +52,13 @@ public interface JobContext {
 
   /** Whether the queue is closing. A long job can save its place, {@link #snooze}, and return. */
   boolean closing();
+
+  /**
+   * Records this job's success inside its own transaction, so that the transaction's writes happen
+   * exactly once. Call it just before the commit. If the commit happens, the job has succeeded,
+   * whatever follows; if not, this has no effect.
+   *
+   * @throws QueueException if the job was cancelled or given to another worker: roll back
+   */
+  void succeedWithin(Connection transaction);
 }

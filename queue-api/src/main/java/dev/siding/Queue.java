@@ -9,6 +9,7 @@ import dev.siding.internal.Intake;
 import dev.siding.internal.QueueExecutor;
 import dev.siding.internal.Refusal;
 import dev.siding.internal.Untracked;
+import java.sql.Connection;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -69,6 +70,14 @@ public interface Queue extends AutoCloseable {
   /** The job with this id, from any process. Empty if there is none, or it has been pruned. */
   default Optional<JobHandle> find(String id) {
     throw Refusal.of(this, "find()");
+  }
+
+  /**
+   * A view of this queue whose pushes join the connection's transaction: nobody sees those jobs
+   * until it commits, and a rollback removes them. Siding never commits, rolls back or closes it.
+   */
+  default Queue within(Connection transaction) {
+    throw Refusal.of(this, "within(connection)");
   }
 
   /** Counts, lists and steers this queue's jobs. */

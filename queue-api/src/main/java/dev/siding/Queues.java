@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
 import java.util.concurrent.ThreadFactory;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the queue that the settings choose. */
@@ -65,6 +66,7 @@ public final class Queues {
     private final List<PushInterceptor> pushInterceptors = new ArrayList<>();
     private final List<RunInterceptor> runInterceptors = new ArrayList<>();
     private @Nullable Settings settings;
+    private @Nullable DataSource dataSource;
     private @Nullable ErrorHandler errorHandler;
     private @Nullable ThreadFactory threadFactory;
 
@@ -74,6 +76,13 @@ public final class Queues {
     @CanIgnoreReturnValue
     public Builder properties(Properties properties) {
       settings = SettingsSources.only(properties);
+      return this;
+    }
+
+    /** Keeps jobs in this database, instead of at {@code siding.url}. Siding never closes it. */
+    @CanIgnoreReturnValue
+    public Builder dataSource(DataSource source) {
+      dataSource = requireNonNull(source, "source");
       return this;
     }
 
@@ -131,7 +140,8 @@ public final class Queues {
               errorHandler != null
                   ? errorHandler
                   : chosen.instance(Setting.ERROR_HANDLER, ErrorHandler.class).orElse(null),
-              threadFactory));
+              threadFactory,
+              dataSource));
     }
   }
 }

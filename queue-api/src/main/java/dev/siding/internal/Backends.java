@@ -4,12 +4,15 @@ import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableMap;
 import dev.siding.Queue;
 import dev.siding.QueueException;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.TreeMap;
+import javax.sql.DataSource;
 
 /** Chooses the backend from the settings, and opens it. */
 public final class Backends {
@@ -42,7 +45,7 @@ public final class Backends {
     Map<String, Backend> present = new TreeMap<>();
     ServiceLoader.load(Backend.class, Backend.class.getClassLoader())
         .forEach(backend -> present.put(backend.name(), backend));
-    Choice choice = choose(settings, present.values());
+    Choice choice = choose(setup, present.values());
     Backend backend = present.get(choice.name);
     if (backend == null) {
       throw new QueueException(
@@ -56,7 +59,8 @@ public final class Backends {
     return queue;
   }
 
-  private static Choice choose(Settings settings, Collection<Backend> present) {
+  private static Choice choose(Setup setup, Collection<Backend> present) {
+    Settings settings = setup.settings();
     Optional<String> named = settings.find(Setting.BACKEND).map(Ascii::toLowerCase);
     if (named.isPresent()) {
       return new Choice(named.get(), settings.where(Setting.BACKEND));
@@ -64,6 +68,10 @@ public final class Backends {
     Optional<String> url = settings.find(Setting.URL);
     if (url.isPresent()) {
       return new Choice(backendOf(url.get(), settings), settings.where(Setting.URL));
+    }
+    DataSource dataSource = setup.dataSource();
+    if (dataSource != null) {
+      return new Choice(backendOf(dataSource), "the DataSource");
     }
     List<String> stores =
         present.stream().filter(Backend::survivesRestart).map(Backend::name).toList();
@@ -83,6 +91,24 @@ public final class Backends {
     }
     throw settings.invalid(
         Setting.URL, "must start with one of " + String.join(" ", SCHEMES.keySet()));
+  }
+
+  private static String backendOf(DataSource dataSource) {
+    try (Connection connection = dataSource.getConnection()) {
+      String product = connection.getMetaData().getDatabaseProductName();
+      return switch (product) {
+        case "SQLite" -> "sqlite";
+        case "PostgreSQL" -> "postgres";
+        default ->
+            throw new QueueException(
+                "The DataSource leads to "
+                    + product
+                    + ", and Siding keeps jobs only in SQLite and PostgreSQL. Give it another, or"
+                    + " set siding.url or siding.backend instead.");
+      };
+    } catch (SQLException e) {
+      throw new QueueException("The DataSource gave no connection.", e);
+    }
   }
 
   private static Queue openCustom(Setup setup, String name) {

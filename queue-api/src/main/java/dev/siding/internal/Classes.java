@@ -13,15 +13,19 @@ public final class Classes {
         Thread.currentThread().getContextClassLoader(), Classes.class.getClassLoader());
   }
 
-  /** Takes a nested class as Java source writes it, too. Does not initialise the class. */
   static Optional<Class<?>> find(String name) {
+    return find(name, loader());
+  }
+
+  /** Takes a nested class as Java source writes it, too. Does not initialise the class. */
+  public static Optional<Class<?>> find(String name, ClassLoader loader) {
     try {
-      return Optional.of(Class.forName(name, false, loader()));
+      return Optional.of(Class.forName(name, false, loader));
     } catch (ClassNotFoundException | NoClassDefFoundError e) {
       int dot = name.lastIndexOf('.');
       return dot < 0
           ? Optional.empty()
-          : find(name.substring(0, dot) + '$' + name.substring(dot + 1));
+          : find(name.substring(0, dot) + '$' + name.substring(dot + 1), loader);
     }
   }
 }

@@ -6,6 +6,7 @@ import dev.siding.JobHandle;
 import dev.siding.JobOptions;
 import dev.siding.Queue;
 import dev.siding.QueueAdmin;
+import java.sql.Connection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,9 +25,9 @@ final class CustomQueue implements Queue {
   private final Once closing = new Once();
   private final AtomicInteger pushing = new AtomicInteger();
 
-  private CustomQueue(Queue backend, Setup setup) {
+  private CustomQueue(Queue backend, Intake intake) {
     this.backend = backend;
-    this.intake = new Intake(setup.pushInterceptors());
+    this.intake = intake;
   }
 
   static Queue around(Queue backend, Setup setup) {
@@ -41,6 +42,9 @@ final class CustomQueue implements Queue {
     if (setup.errorHandler() != null) {
       asked.add("an error handler");
     }
+    if (setup.dataSource() != null) {
+      asked.add("a DataSource");
+    }
     if (setup.threadFactory() != null) {
       asked.add("a thread factory");
     }
@@ -51,7 +55,7 @@ final class CustomQueue implements Queue {
       backend.close();
       throw Refusal.of(backend, String.join(" or ", asked));
     }
-    CustomQueue queue = new CustomQueue(backend, setup);
+    CustomQueue queue = new CustomQueue(backend, new Intake(setup.pushInterceptors()));
     queue.hook.installIfWanted(setup.settings());
     return queue;
   }
@@ -113,6 +117,11 @@ final class CustomQueue implements Queue {
   @Override
   public Optional<JobHandle> find(String id) {
     return backend.find(id);
+  }
+
+  @Override
+  public Queue within(Connection transaction) {
+    return new CustomQueue(backend.within(transaction), intake);
   }
 
   @Override

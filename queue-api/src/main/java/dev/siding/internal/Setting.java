@@ -5,6 +5,7 @@ import com.google.common.collect.Maps;
 import java.net.URL;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -37,6 +38,15 @@ public record Setting<T>(String key, Function<String, T> parser) {
   public static final Setting<String> ERROR_HANDLER =
       new Setting<>("siding.error-handler", Values::text);
 
+  public static final Setting<Duration> LEASE =
+      new Setting<>("siding.lease", text -> Values.duration(text, Duration.ofSeconds(1)));
+  public static final Setting<Duration> KEEP_SUCCEEDED =
+      new Setting<>("siding.keep-succeeded", Values::duration);
+  public static final Setting<Integer> MAX_PAYLOAD =
+      new Setting<>("siding.max-payload", Values::size);
+  public static final Setting<Map<String, String>> ALIASES =
+      new Setting<>("siding.aliases", Values::aliases);
+
   static final ImmutableMap<String, Setting<?>> ALL =
       Maps.uniqueIndex(
           List.<Setting<?>>of(
@@ -52,7 +62,11 @@ public record Setting<T>(String key, Function<String, T> parser) {
               PUSH_TIMEOUT,
               SHUTDOWN_TIMEOUT,
               SHUTDOWN_HOOK,
-              ERROR_HANDLER),
+              ERROR_HANDLER,
+              LEASE,
+              KEEP_SUCCEEDED,
+              MAX_PAYLOAD,
+              ALIASES),
           Setting::key);
 
   /** The environment has underscores for dots and dashes alike, so either may stand here. */
@@ -63,6 +77,14 @@ public record Setting<T>(String key, Function<String, T> parser) {
     return new Setting<>(
         "siding.queue." + QueueNames.fold(queue) + ".workers",
         text -> Values.number(text, 1, 100_000));
+  }
+
+  public static Duration pushTimeout(Settings settings) {
+    return settings.find(PUSH_TIMEOUT).orElse(Duration.ofSeconds(5));
+  }
+
+  public static Duration lease(Settings settings) {
+    return settings.find(LEASE).orElse(Duration.ofSeconds(10));
   }
 
   public static int defaultWorkers() {

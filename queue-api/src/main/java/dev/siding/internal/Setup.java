@@ -6,6 +6,7 @@ import dev.siding.PushInterceptor;
 import dev.siding.RunInterceptor;
 import java.util.List;
 import java.util.concurrent.ThreadFactory;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that a backend is made from. */
@@ -15,17 +16,24 @@ public record Setup(
     List<PushInterceptor> pushInterceptors,
     List<RunInterceptor> runInterceptors,
     @Nullable ErrorHandler errorHandler,
-    @Nullable ThreadFactory threadFactory) {
+    @Nullable ThreadFactory threadFactory,
+    @Nullable DataSource dataSource) {
 
   /** For a queue that is made with {@code new}, and so reads no settings. */
   public static Setup plain(@Nullable ErrorHandler errorHandler) {
-    return new Setup(Settings.NONE, new Services(), List.of(), List.of(), errorHandler, null);
+    return new Setup(Settings.NONE, new Services(), List.of(), List.of(), errorHandler, null, null);
+  }
+
+  /** For tools and tests that open a store with no queue on it. */
+  public static Setup of(Settings settings) {
+    return new Setup(settings, new Services(), List.of(), List.of(), null, null, null);
   }
 
   /** With one more run interceptor, innermost. */
   public Setup aroundRun(RunInterceptor interceptor) {
     List<RunInterceptor> all =
         ImmutableList.<RunInterceptor>builder().addAll(runInterceptors).add(interceptor).build();
-    return new Setup(settings, services, pushInterceptors, all, errorHandler, threadFactory);
+    return new Setup(
+        settings, services, pushInterceptors, all, errorHandler, threadFactory, dataSource);
   }
 }

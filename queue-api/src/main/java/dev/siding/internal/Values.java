@@ -4,10 +4,13 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -32,6 +35,13 @@ final class Values {
           ChronoUnit.HOURS,
           "d",
           ChronoUnit.DAYS);
+
+  private static final Pattern SIZE = Pattern.compile("(\\d{1,10}) ?([a-z]*)");
+  private static final ImmutableMap<String, Integer> SIZE_UNITS =
+      ImmutableMap.of("", 1, "b", 1, "kb", 1000, "kib", 1 << 10, "mb", 1_000_000, "mib", 1 << 20);
+  private static final int LARGEST_SIZE = 256 << 20;
+  private static final Pattern ALIAS =
+      Pattern.compile("([\\p{L}\\p{N}_$.]+)\\s*->\\s*([\\p{L}\\p{N}_$.]+)");
 
   private Values() {}
 
@@ -69,7 +79,38 @@ final class Values {
     };
   }
 
+  /** A number of bytes. A kilobyte is 1,000 of them and a kibibyte 1,024. */
+  static int size(String text) {
+    Matcher size = SIZE.matcher(Ascii.toLowerCase(text(text)));
+    Integer unit = size.matches() ? SIZE_UNITS.get(size.group(2)) : null;
+    long bytes = unit == null ? 0 : Long.parseLong(size.group(1)) * unit;
+    if (bytes < 1 || bytes > LARGEST_SIZE) {
+      throw wrong(text, "a size from 1B to 256MiB, such as 500kB, 64KiB or 1MiB");
+    }
+    return (int) bytes;
+  }
+
+  /** From old class names, written with dots alone, to new ones. */
+  static Map<String, String> aliases(String text) {
+    Map<String, String> aliases = new HashMap<>();
+    for (String pair : Splitter.on(',').trimResults().omitEmptyStrings().split(text(text))) {
+      Matcher names = ALIAS.matcher(pair);
+      if (!names.matches()
+          || aliases.put(names.group(1).replace('$', '.'), names.group(2)) != null) {
+        throw wrong(
+            pair,
+            "pairs such as com.old.Mail -> com.app.SendMail between commas, with each old name"
+                + " once");
+      }
+    }
+    return aliases;
+  }
+
   static Duration duration(String text) {
+    return duration(text, Duration.ZERO);
+  }
+
+  static Duration duration(String text, Duration least) {
     Matcher simple = DURATION.matcher(Ascii.toLowerCase(text(text)));
     try {
       Duration duration =
@@ -77,8 +118,10 @@ final class Values {
               ? Duration.of(
                   Long.parseLong(simple.group(1)), requireNonNull(UNITS.get(simple.group(2))))
               : Duration.parse(text);
-      if (duration.isNegative() || duration.compareTo(Limits.LONGEST) > 0) {
-        throw wrong(text, "a duration from 0s to " + Text.duration(Limits.LONGEST));
+      if (duration.compareTo(least) < 0 || duration.compareTo(Limits.LONGEST) > 0) {
+        throw wrong(
+            text,
+            "a duration from " + Text.duration(least) + " to " + Text.duration(Limits.LONGEST));
       }
       return duration;
     } catch (DateTimeException e) {

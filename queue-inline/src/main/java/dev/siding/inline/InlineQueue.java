@@ -15,7 +15,10 @@ import dev.siding.internal.Text;
 import dev.siding.internal.engine.Admin;
 import dev.siding.internal.engine.Claim;
 import dev.siding.internal.engine.Outcome;
+import dev.siding.internal.engine.QueueView;
 import dev.siding.internal.memory.SteadyClock;
+import dev.siding.internal.store.Codec;
+import java.sql.Connection;
 import java.time.InstantSource;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -43,7 +46,7 @@ public final class InlineQueue implements Queue {
 
   /** For {@link dev.siding.Queues} only: {@code Setup} is internal. */
   public InlineQueue(Setup setup) {
-    stepper = new Stepper(this, setup, clock::now, failure -> false);
+    stepper = new Stepper(this, setup, Codec.IN_MEMORY, clock::now, failure -> false);
   }
 
   /** Offers an object to jobs, through {@link dev.siding.JobContext#service}. */
@@ -96,7 +99,7 @@ public final class InlineQueue implements Queue {
       claim = stepper.hold(new Claim(claim.row));
     }
     stepper.finish(claim);
-    Stepper.rethrowFailure(claim);
+    stepper.rethrowFailure(claim);
   }
 
   @Override
@@ -130,6 +133,15 @@ public final class InlineQueue implements Queue {
         throw Refusal.of(InlineQueue.this, "pause()");
       }
     };
+  }
+
+  /**
+   * Lets code that pushes in a transaction be tested. The connection is not used, so a rollback
+   * removes nothing.
+   */
+  @Override
+  public Queue within(Connection transaction) {
+    return new QueueView(this, transaction);
   }
 
   @Override

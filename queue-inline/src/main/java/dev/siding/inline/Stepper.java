@@ -55,7 +55,8 @@ final class Stepper implements Driver, Store.Listener {
   private final Once closed = new Once();
 
   /** {@code reported} picks the failures that go to the error handler or the log. */
-  Stepper(Queue queue, Setup setup, LongSupplier clock, Predicate<JobFailure> reported) {
+  Stepper(
+      Queue queue, Setup setup, Codec codec, LongSupplier clock, Predicate<JobFailure> reported) {
     Failures all = new Failures(setup.errorHandler());
     ErrorHandler some =
         failure -> {
@@ -66,7 +67,7 @@ final class Stepper implements Driver, Store.Listener {
     failures = all;
     intake = new Intake(setup.pushInterceptors());
     store = new MemoryStore(clock, () -> 0, () -> {});
-    engine = new Engine(store, Codec.IN_MEMORY, new Runner(queue, setup, new Failures(some)), this);
+    engine = new Engine(store, codec, new Runner(queue, setup, new Failures(some)), this);
     engine.runner.lastAttempt = 1;
     store.listen(this);
   }
@@ -161,7 +162,7 @@ final class Stepper implements Driver, Store.Listener {
   }
 
   /** Throws what the job threw: as it is if unchecked, else wrapped. */
-  static void rethrowFailure(Claim claim) {
+  void rethrowFailure(Claim claim) {
     if (claim.outcome() instanceof Outcome.Failed failed) {
       Throwable error = failed.thrown();
       keepInterrupt(error);
@@ -170,7 +171,7 @@ final class Stepper implements Driver, Store.Listener {
           "The job "
               + claim.row.id()
               + ", "
-              + Text.describe(claim.row.spec().payload)
+              + Text.describe(engine.decode(claim.row.spec()))
               + ", threw "
               + Text.describe(error),
           error);

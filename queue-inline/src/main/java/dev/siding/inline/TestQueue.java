@@ -21,7 +21,10 @@ import dev.siding.internal.engine.Attempt;
 import dev.siding.internal.engine.Claim;
 import dev.siding.internal.engine.Draft;
 import dev.siding.internal.engine.OnlyAttempt;
+import dev.siding.internal.engine.QueueView;
+import dev.siding.internal.store.Codec;
 import dev.siding.internal.store.Micros;
+import java.sql.Connection;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -29,6 +32,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -49,6 +53,10 @@ public final class TestQueue implements Queue {
   private static final int MOST_INSTANTS = 2_000_000;
   private static final Set<JobState> WAITING =
       EnumSet.of(JobState.SCHEDULED, JobState.BLOCKED, JobState.READY);
+
+  /** With queue-json on the class path, jobs make the same round trip as in a store. */
+  private static final Optional<Codec.Factory> JSON =
+      ServiceLoader.load(Codec.Factory.class, Codec.class.getClassLoader()).findFirst();
 
   private final AtomicLong now = new AtomicLong();
   private final ReentrantLock turning = new ReentrantLock();
@@ -82,6 +90,7 @@ public final class TestQueue implements Queue {
         new Stepper(
             this,
             setup.aroundRun(this::repeat),
+            JSON.map(json -> json.create(setup.settings())).orElse(Codec.IN_MEMORY),
             now::get,
             failure -> retrying || setup.errorHandler() != null);
   }
@@ -113,7 +122,8 @@ public final class TestQueue implements Queue {
     if (twice
         && JobContext.current() instanceof Attempt attempt
         && !(attempt instanceof OnlyAttempt)
-        && !attempt.isSnoozed()) {
+        && !attempt.isSnoozed()
+        && !attempt.isExactlyOnce()) {
       next.run();
     }
   }
@@ -178,7 +188,7 @@ public final class TestQueue implements Queue {
         Thread.currentThread().interrupt();
       }
       if (!retrying) {
-        Stepper.rethrowFailure(next.get());
+        stepper.rethrowFailure(next.get());
       }
       long after = waiting();
       breeders += after >= before ? 1 : 0;
@@ -249,6 +259,15 @@ public final class TestQueue implements Queue {
   @Override
   public QueueAdmin admin() {
     return new Admin(stepper.engine);
+  }
+
+  /**
+   * Lets code that pushes in a transaction be tested. The connection is not used, so a rollback
+   * removes nothing.
+   */
+  @Override
+  public Queue within(Connection transaction) {
+    return new QueueView(this, transaction);
   }
 
   @Override

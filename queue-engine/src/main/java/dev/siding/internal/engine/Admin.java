@@ -10,6 +10,7 @@ import dev.siding.admin.JobPage;
 import dev.siding.admin.QueueInfo;
 import dev.siding.internal.Text;
 import dev.siding.internal.store.Row;
+import dev.siding.internal.store.SharedStore;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiPredicate;
@@ -49,7 +50,7 @@ public class Admin implements QueueAdmin {
   @Override
   public String why(String id) {
     return row(id)
-        .map(new Why(engine.store.catalog())::of)
+        .map(new Why(engine.store.catalog(), engine.store instanceof SharedStore)::of)
         .orElse("There is no job " + Text.printable(id) + "; it may have ended and been pruned.");
   }
 

@@ -20,7 +20,7 @@ import java.util.Set;
  * What one process believes about where work is, and whose turn is next. It is a hint that saves
  * asking the store, which has the last word. Not thread-safe.
  */
-public final class Agenda {
+public final class Agenda implements Store.Listener {
   /** A claim is split over at most this many queues, since each costs the store a search. */
   private static final int WIDEST_CLAIM = 4;
 
@@ -39,7 +39,11 @@ public final class Agenda {
     crews.sizes().forEach(size -> ready.add(new LinkedHashSet<>()));
   }
 
-  /** As {@link Store.Listener#heard}. */
+  /** Only a survey can tell what changed. */
+  @Override
+  public void heardOfChange() {}
+
+  @Override
   public void heard(String queue, long at) {
     if (at != Store.NOW) {
       Long known = due.get(queue);
@@ -90,6 +94,10 @@ public final class Agenda {
 
   public boolean hasReady(int crew) {
     return !ready.get(crew).isEmpty();
+  }
+
+  public boolean isAnyPaused() {
+    return !paused.isEmpty();
   }
 
   public boolean isPaused(String queue) {

@@ -13,7 +13,9 @@ import dev.siding.internal.CurrentJob;
 import dev.siding.internal.Limits;
 import dev.siding.internal.Log;
 import dev.siding.internal.Mdc;
+import dev.siding.internal.Refusal;
 import dev.siding.internal.Text;
+import java.sql.Connection;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -79,6 +81,11 @@ public class Attempt implements JobContext {
   public final Outcome conclude(@Nullable Throwable error) {
     if (error == null) {
       return snooze == null ? Outcome.DONE : new Outcome.Snoozed(snooze);
+    }
+    if (hasCommitted()) {
+      Log.warn(
+          "The " + this + ", threw after it had committed its success. It has succeeded.", error);
+      return Outcome.DONE;
     }
     Duration retryIn = retryIn(error);
     reportOnce(error, retryIn == null ? JobFailure.Next.DEAD : JobFailure.Next.RETRY, retryIn);
@@ -166,6 +173,21 @@ public class Attempt implements JobContext {
   @Override
   public void snooze(Duration delay) {
     snooze = Limits.notNegative(delay, "A snooze");
+  }
+
+  @Override
+  public void succeedWithin(Connection transaction) {
+    throw Refusal.of(runner.queue, "succeedWithin(connection) for this work");
+  }
+
+  /** Whether the job has asked to run exactly once. */
+  public boolean isExactlyOnce() {
+    return false;
+  }
+
+  /** Whether the job's success has been committed already, so that nothing can make it fail. */
+  boolean hasCommitted() {
+    return false;
   }
 
   @Override

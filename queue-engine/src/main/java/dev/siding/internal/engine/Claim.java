@@ -3,11 +3,14 @@ package dev.siding.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.siding.Job;
 import dev.siding.JobFailure;
 import dev.siding.QueueException;
 import dev.siding.internal.Alarms;
 import dev.siding.internal.Text;
+import dev.siding.internal.store.Notes;
 import dev.siding.internal.store.Row;
+import dev.siding.internal.store.Unreadable;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Future;
@@ -42,8 +45,17 @@ public final class Claim {
   private boolean leftInterrupt;
   private @Nullable Outcome outcome;
 
+  private volatile int seenVersion;
+
+  /** The job has written to its row in a transaction of its own, which may still be open. */
+  volatile boolean usedTransaction;
+
+  /** Its outcome has yet to be written, because that transaction is. */
+  boolean deferred;
+
   public Claim(Row row) {
     this.row = row;
+    this.seenVersion = row.version();
   }
 
   /** For a job that is running already. */
@@ -56,13 +68,13 @@ public final class Claim {
   /** Runs the job on this thread. {@code starting} is shown the attempt first. */
   @CanIgnoreReturnValue
   public Outcome run(Engine engine, Consumer<Attempt> starting) {
-    Attempt next =
-        new Attempt(
-            engine.runner,
-            row.id(),
-            engine.codec.decode(row.spec()),
-            row.options(),
-            row.attempts() + 1);
+    Job job = engine.decode(row.spec());
+    if (job instanceof Unreadable unreadable && unreadable.classMissing()) {
+      engine.noteMissingClass(unreadable.type());
+      outcome = new Outcome.UnknownType();
+      return outcome;
+    }
+    Attempt next = new ClaimedAttempt(engine, this, job);
     if (!begin(next)) {
       outcome = Outcome.HANDED_BACK;
       return outcome;
@@ -126,6 +138,29 @@ public final class Claim {
   /** Fails an attempt that has returned, for a reason that is not the job's own. */
   public void failWith(Throwable error) {
     outcome = requireNonNull(attempt).conclude(error);
+  }
+
+  public boolean isDeferred() {
+    return deferred;
+  }
+
+  /** Whether the job may be what has been killing its workers. */
+  public boolean mustRunAlone() {
+    return row.notes().lost() >= Settling.SUSPECT;
+  }
+
+  boolean hasSeen(int version) {
+    return version == seenVersion;
+  }
+
+  /** Acts on the row as it is now, which another process has changed or removed. */
+  void see(Optional<Row> current) {
+    current.ifPresent(now -> seenVersion = now.version());
+    if (current.isEmpty() || !current.get().isHeldAs(row)) {
+      stop(Stop.TAKEN_BACK);
+    } else if (current.get().notes().has(Notes.Mark.CANCELLING)) {
+      stop(Stop.CANCELLED);
+    }
   }
 
   /** Stops the job if this is the claim that the cancelled row names. */

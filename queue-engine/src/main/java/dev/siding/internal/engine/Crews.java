@@ -1,5 +1,6 @@
 package dev.siding.internal.engine;
 
+import com.google.common.collect.Sets;
 import dev.siding.internal.QueueNames;
 import dev.siding.internal.Setting;
 import dev.siding.internal.Settings;
@@ -57,6 +58,16 @@ public final class Crews {
 
   public int workers() {
     return sizes.stream().mapToInt(Integer::intValue).sum();
+  }
+
+  /** The named queues that some crew serves. */
+  QueueNames served() {
+    if (sizes.get(SHARED) == 0) {
+      return new QueueNames(ownCrews.keySet(), false);
+    }
+    return served.except()
+        ? served
+        : new QueueNames(Sets.union(served.names(), ownCrews.keySet()), false);
   }
 
   /** The crew that runs a named queue's jobs, or {@link #NONE}. */

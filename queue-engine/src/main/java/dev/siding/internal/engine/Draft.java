@@ -27,4 +27,8 @@ public record Draft(long id, Spec spec) {
     long due = Micros.of(at) - store.wallOffset();
     return due > now ? Micros.roundUp(due) : now;
   }
+
+  boolean needsNoDecision() {
+    return spec.options.at().isEmpty();
+  }
 }

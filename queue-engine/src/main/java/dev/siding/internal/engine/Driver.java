@@ -12,6 +12,11 @@ public interface Driver {
    */
   default void beforeLook() {}
 
+  /** Whether jobs may call {@link dev.siding.JobContext#succeedWithin}. */
+  default boolean acceptsTransactions() {
+    return true;
+  }
+
   /** Throws if a job that became ready now would never run. */
   default void checkRunnable() {}
 }

@@ -5,18 +5,22 @@ import dev.siding.Job;
 import dev.siding.JobHandle;
 import dev.siding.JobOptions;
 import dev.siding.JobState;
+import dev.siding.internal.Log;
 import dev.siding.internal.store.Catalog;
 import dev.siding.internal.store.Codec;
 import dev.siding.internal.store.Line;
 import dev.siding.internal.store.Row;
+import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.Spec;
 import dev.siding.internal.store.Store;
+import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
 /** Moves jobs through a store: in, to a worker, and on to what follows. It has no threads. */
@@ -30,6 +34,7 @@ public final class Engine {
   final Codec codec;
   final Driver driver;
   final Endings endings = new Endings();
+  private final Set<String> missingClasses = ConcurrentHashMap.newKeySet();
 
   public Engine(Store store, Codec codec, Runner runner, Driver driver) {
     this.store = store;
@@ -44,7 +49,7 @@ public final class Engine {
     T result =
         store.write(
             tx -> {
-              last[0] = new Ledger(tx, endings);
+              last[0] = new Ledger(tx, this);
               return work.apply(last[0]);
             });
     last[0].committed();
@@ -57,6 +62,17 @@ public final class Engine {
     return store.catalog();
   }
 
+  /** Says so once for each class, since a deploy may bring thousands of such jobs. */
+  void noteMissingClass(String type) {
+    if (missingClasses.size() < 100 && missingClasses.add(type)) {
+      Log.warn(
+          "This process has no class "
+              + type
+              + ", so its jobs wait for a worker that has. If it was renamed, name its successor in"
+              + " siding.aliases.");
+    }
+  }
+
   public Spec encode(Job job, JobOptions options) {
     return codec.encode(job, options);
   }
@@ -67,15 +83,33 @@ public final class Engine {
 
   /** Stores jobs, all or none. */
   public void push(List<Draft> drafts) {
-    write(
-        ledger -> {
-          List<Row> rows = new ArrayList<>(drafts.size());
-          for (Draft draft : drafts) {
-            rows.add(draft.row(ledger.now, store));
-          }
-          ledger.insert(rows);
-          return rows;
-        });
+    if (!(store instanceof SharedStore shared && append(shared, drafts))) {
+      write(ledger -> insert(ledger, drafts));
+    }
+  }
+
+  /** Stores jobs in the caller's transaction. */
+  public void pushWithin(Connection transaction, List<Draft> drafts) {
+    ((SharedStore) store).within(transaction, tx -> insert(new Ledger(tx, this), drafts));
+  }
+
+  private List<Row> insert(Ledger ledger, List<Draft> drafts) {
+    List<Row> rows = rows(drafts, ledger.now);
+    ledger.insert(rows);
+    return rows;
+  }
+
+  private List<Row> rows(List<Draft> drafts, long now) {
+    List<Row> rows = new ArrayList<>(drafts.size());
+    for (Draft draft : drafts) {
+      rows.add(draft.row(now, store));
+    }
+    return rows;
+  }
+
+  /** Jobs that need nothing read, not even the time, need no transaction either. */
+  private boolean append(SharedStore shared, List<Draft> drafts) {
+    return drafts.stream().allMatch(Draft::needsNoDecision) && shared.append(rows(drafts, 0));
   }
 
   /** Stores rows for jobs that began their life outside the store. */
@@ -104,13 +138,14 @@ public final class Engine {
                 return List.of();
               }
               List<Row> claimed = ledger.tx.claim(shares, worker);
-              shares.forEach(
-                  (queue, share) -> {
-                    if (count(claimed, queue) < share || !ledger.tx.mayHaveReady(queue)) {
-                      emptied.add(queue);
-                    }
-                  });
-              return claimed;
+              for (String queue : shares.keySet()) {
+                if (!ledger.tx.mayHaveReady(queue)) {
+                  emptied.add(queue);
+                }
+              }
+              return store instanceof SharedStore && !claimed.isEmpty()
+                  ? Pauses.withhold(ledger, store, claimed, shares.keySet())
+                  : claimed;
             });
     emptied.forEach(agenda::emptied);
     List<Claim> claims = new ArrayList<>(rows.size());
@@ -121,14 +156,6 @@ public final class Engine {
     return claims;
   }
 
-  private static int count(List<Row> rows, String queue) {
-    int count = 0;
-    for (Row row : rows) {
-      count += row.queue().equals(queue) ? 1 : 0;
-    }
-    return count;
-  }
-
   /** Tells the agenda what the store holds. Returns the store's time. */
   @CanIgnoreReturnValue
   public long survey(Agenda agenda) {
@@ -137,9 +164,13 @@ public final class Engine {
     return survey.now();
   }
 
-  /** Makes ready a bounded number of the jobs that have fallen due. Survey afterwards. */
-  public void promote(Agenda agenda) {
-    write(
+  /**
+   * Makes ready a bounded number of the jobs that have fallen due, and says if there were any.
+   * Survey afterwards.
+   */
+  @CanIgnoreReturnValue
+  public boolean promote(Agenda agenda) {
+    return write(
         ledger -> {
           List<Row> due = new ArrayList<>();
           for (String queue : agenda.dueBy(ledger.now)) {
@@ -149,7 +180,8 @@ public final class Engine {
               due.add(row.waiting(row.due(), ledger.now, row.attempts(), row.notes()));
             }
           }
-          return ledger.apply(due);
+          ledger.apply(due);
+          return !due.isEmpty();
         });
   }
 
@@ -179,10 +211,16 @@ public final class Engine {
   }
 
   public JobHandle handle(Draft draft) {
-    return new Handle(this, draft.id(), draft.spec());
+    return new Handle(this, draft.id(), draft.spec(), true);
+  }
+
+  public JobHandle uncommittedHandle(Draft draft) {
+    return new Handle(this, draft.id(), draft.spec(), false);
   }
 
   public Optional<JobHandle> find(String id) {
-    return Ids.parse(id).flatMap(look()::find).map(row -> new Handle(this, row.id(), row.spec()));
+    return Ids.parse(id)
+        .flatMap(look()::find)
+        .map(row -> new Handle(this, row.id(), row.spec(), true));
   }
 }

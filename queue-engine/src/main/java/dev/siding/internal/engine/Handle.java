@@ -1,18 +1,37 @@
 package dev.siding.internal.engine;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import static java.util.Objects.requireNonNull;
 
 import dev.siding.JobHandle;
 import dev.siding.JobInfo;
 import dev.siding.JobState;
+import dev.siding.QueueException;
+import dev.siding.internal.store.Micros;
 import dev.siding.internal.store.Row;
+import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.Spec;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A job as its pusher sees it. */
-record Handle(Engine engine, long rowId, Spec spec) implements JobHandle {
+final class Handle implements JobHandle {
+  private final Engine engine;
+  private final long rowId;
+  private final Spec spec;
+  private final Instant pushed = Instant.now();
+
+  /** When the job was last known to have a row; null while its push may not have been committed. */
+  private volatile @Nullable Instant stored;
+
+  Handle(Engine engine, long rowId, Spec spec, boolean committed) {
+    this.engine = engine;
+    this.rowId = rowId;
+    this.spec = spec;
+    this.stored = committed ? pushed : null;
+  }
+
   @Override
   public String id() {
     return Long.toString(rowId);
@@ -36,12 +55,54 @@ record Handle(Engine engine, long rowId, Spec spec) implements JobHandle {
   @Override
   public JobState await(Duration limit) {
     checkArgument(!limit.isNegative(), "A limit must not be negative, but is %s.", limit);
-    engine.endings.await(rowId, () -> state().hasEnded(), limit);
+    engine.endings.await(
+        rowId, () -> find().filter(row -> row.state().hasEnded()).isPresent(), limit);
     return state();
   }
 
   private Row row() {
-    return engine.store.catalog().find(rowId).orElseGet(() -> requireNonNull(spec.last));
+    return find()
+        .orElseThrow(
+            () ->
+                new QueueException(
+                    "Job "
+                        + rowId
+                        + " is not in the store. "
+                        + (stored == null
+                            ? "The transaction that pushed it is still open or was rolled back, or"
+                                + " the job was pruned before this handle saw it."
+                            : "It was pruned too long ago to say how it ended.")));
+  }
+
+  private Optional<Row> find() {
+    Optional<Row> found = engine.store.catalog().find(rowId);
+    if (!(engine.store instanceof SharedStore)) {
+      return found.or(() -> Optional.ofNullable(spec.last));
+    }
+    if (found.isPresent()) {
+      spec.last = found.get();
+      stored = Instant.now();
+      return found;
+    }
+    Row last = spec.last;
+    Instant known = stored;
+    if (last != null && last.state() == JobState.SUCCEEDED) {
+      return Optional.of(last);
+    }
+    if (known == null || known.plus(Tombstones.KEPT).isBefore(Instant.now())) {
+      return Optional.ofNullable(last).filter(row -> row.state().hasEnded());
+    }
+    Row seen = last != null ? last : Row.fresh(rowId, spec, Micros.of(pushed), Micros.of(pushed));
+    JobState end = Tombstones.endOf(engine.store.catalog(), rowId);
+    spec.last =
+        end == seen.state()
+            ? seen
+            : seen.ended(
+                end,
+                seen.at(),
+                seen.attempts() + (end == JobState.CANCELLED ? 0 : 1),
+                seen.notes());
+    return Optional.of(spec.last);
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.siding.internal.engine;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.JobState;
 import dev.siding.internal.store.Row;
+import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.Store;
 import dev.siding.internal.store.Transaction;
 import java.util.ArrayList;
@@ -14,13 +15,15 @@ import org.jspecify.annotations.Nullable;
 final class Ledger {
   final Transaction tx;
   final long now;
+  private final Engine engine;
   private final Endings endings;
   private @Nullable List<Long> ended;
 
-  Ledger(Transaction tx, Endings endings) {
+  Ledger(Transaction tx, Engine engine) {
     this.tx = tx;
     this.now = tx.now();
-    this.endings = endings;
+    this.engine = engine;
+    this.endings = engine.endings;
   }
 
   void insert(List<Row> rows) {
@@ -37,6 +40,13 @@ final class Ledger {
     List<Long> stale = tx.apply(rows);
     written(rows);
     return stale;
+  }
+
+  void delete(List<Row> rows) {
+    tx.delete(rows);
+    if (engine.store instanceof SharedStore) {
+      Tombstones.leave(this, rows);
+    }
   }
 
   Optional<Row> lock(long id) {

@@ -25,4 +25,10 @@ public sealed interface Outcome {
 
   /** The job was interrupted because its row says that it is cancelled. */
   record Cancelled() implements Outcome {}
+
+  /** This process lacks the job's class, so the job waits for one that has it. */
+  record UnknownType() implements Outcome {}
+
+  /** The job's worker fell silent, {@code alone} if it held no other job. */
+  record Lost(boolean alone) implements Outcome {}
 }

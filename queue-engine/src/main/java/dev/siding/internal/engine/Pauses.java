@@ -2,6 +2,8 @@ package dev.siding.internal.engine;
 
 import dev.siding.internal.Limits;
 import dev.siding.internal.store.Key;
+import dev.siding.internal.store.Row;
+import dev.siding.internal.store.Store;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -24,6 +26,26 @@ final class Pauses {
           ledger.tx.announceChange();
           return paused;
         });
+  }
+
+  /**
+   * Hands back, from rows just claimed, those of paused queues. Another process may have paused one
+   * since the agenda was made; this way no job pushed after a pause starts before the resume.
+   */
+  static List<Row> withhold(Ledger ledger, Store store, List<Row> claimed, Set<String> queues) {
+    Set<String> paused =
+        queuesIn(ledger.tx.peekKeys(queues.stream().map(queue -> PREFIX + queue).toList()));
+    if (paused.isEmpty()) {
+      return claimed;
+    }
+    Settling settling = new Settling(ledger, store);
+    ledger.apply(
+        claimed.stream()
+            .filter(row -> paused.contains(row.queue()))
+            .map(row -> settling.after(row, Outcome.HANDED_BACK))
+            .toList());
+    ledger.tx.announceChange();
+    return claimed.stream().filter(row -> !paused.contains(row.queue())).toList();
   }
 
   static Set<String> queuesIn(List<Key> keys) {

@@ -3,68 +3,136 @@ package dev.siding.internal.engine;
 import com.google.common.collect.Maps;
 import dev.siding.JobInfo;
 import dev.siding.JobState;
+import dev.siding.QueueException;
 import dev.siding.internal.store.Micros;
 import dev.siding.internal.store.Notes;
+import dev.siding.internal.store.Notes.Mark;
 import dev.siding.internal.store.Row;
 import dev.siding.internal.store.Store;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** Writes what came of claims. */
 record Settling(Ledger ledger, Store store) {
-  /** Writes without reading. Only a row that changed while it ran is read, and decided again. */
+  /**
+   * A job whose worker has been lost this often runs alone, so that it can be told from bystanders.
+   */
+  static final int SUSPECT = 3;
+
+  static final String KILLER =
+      "The job's worker process was lost "
+          + (SUSPECT + 1)
+          + " or more times in a row, the last time with no other job running. It seems to kill its"
+          + " process.";
+
+  private static final Duration SOONEST_LOOK = Duration.ofSeconds(1);
+  private static final Duration LATEST_LOOK = Duration.ofMinutes(1);
+
+  /**
+   * Writes without reading. Only a row that changed while it ran is read, and decided again. A
+   * claim whose job left its own transaction open is deferred.
+   */
   void settle(List<Claim> ended) {
     List<Row> changed = new ArrayList<>(ended.size());
+    List<Long> touched = new ArrayList<>();
     for (Claim claim : ended) {
-      changed.add(after(claim.row, claim.outcome()));
+      claim.deferred = false;
+      if (claim.usedTransaction) {
+        touched.add(claim.row.id());
+      } else {
+        changed.add(after(claim.row, claim.outcome()));
+      }
     }
     List<Long> stale = ledger.apply(changed);
-    if (stale.isEmpty()) {
-      return;
+    if (!stale.isEmpty() || !touched.isEmpty()) {
+      settleAfterReading(ended, stale, touched);
     }
-    Map<Long, Row> current = Maps.uniqueIndex(ledger.tx.lock(Set.copyOf(stale)), Row::id);
+  }
+
+  private void settleAfterReading(List<Claim> ended, List<Long> stale, List<Long> touched) {
+    Map<Long, Row> current = new HashMap<>();
+    ledger.tx.lock(stale).forEach(row -> current.put(row.id(), row));
+    ledger.tx.tryLock(touched).forEach(row -> current.put(row.id(), row));
+    touched.removeAll(current.keySet());
+    Map<Long, Row> busy = Maps.uniqueIndex(ledger.tx.peek(touched), Row::id);
     List<Row> again = new ArrayList<>();
     for (Claim claim : ended) {
-      Row row = current.get(claim.row.id());
+      Row row = current.getOrDefault(claim.row.id(), busy.get(claim.row.id()));
       if (row != null && row.isHeldAs(claim.row)) {
-        again.add(after(row, claim.outcome()));
+        if (busy.containsKey(row.id())) {
+          claim.deferred = true;
+        } else {
+          again.add(after(row, claim.outcome()));
+        }
       }
     }
     ledger.apply(again);
   }
 
   /** The row that a running one becomes. */
-  private Row after(Row row, Outcome outcome) {
+  Row after(Row row, Outcome outcome) {
     long now = ledger.now;
-    boolean used = !(outcome instanceof Outcome.Snoozed || outcome instanceof Outcome.HandedBack);
-    int attempts = row.attempts() + (used ? 1 : 0);
-    Notes notes = row.notes();
-    if (notes.cancelling() || outcome instanceof Outcome.Cancelled) {
-      return row.ended(JobState.CANCELLED, now, attempts, notes.withCancelling(false));
+    int used = row.attempts() + 1;
+    Notes before = row.notes();
+    Notes notes =
+        before
+            .with(Mark.CANCELLING, false)
+            .with(Mark.COMMITTED, false)
+            .with(Mark.UNKNOWN_TYPE, false);
+    if (before.has(Mark.COMMITTED)) {
+      return row.ended(JobState.SUCCEEDED, now, used, notes.withLost(0));
+    }
+    if (before.has(Mark.CANCELLING) || outcome instanceof Outcome.Cancelled) {
+      return row.ended(
+          JobState.CANCELLED,
+          now,
+          outcome instanceof Outcome.HandedBack ? row.attempts() : used,
+          notes);
+    }
+    if (outcome instanceof Outcome.Done) {
+      return row.ended(JobState.SUCCEEDED, now, used, notes.withLost(0));
     }
     if (outcome instanceof Outcome.Failed failed) {
       JobInfo.FailedAttempt error = failed.error();
-      notes =
-          notes.withError(
-              new JobInfo.FailedAttempt(
-                  attempts,
-                  Micros.instant(now + store.wallOffset()),
-                  error.type(),
-                  error.message(),
-                  error.stackTrace()));
+      notes = failure(notes.withLost(0), used, error.type(), error.message(), error.stackTrace());
       Duration retryIn = failed.retryIn();
       return retryIn == null
-          ? row.ended(JobState.DEAD, now, attempts, notes)
-          : row.again(retryIn, now, attempts, notes);
+          ? row.ended(JobState.DEAD, now, used, notes)
+          : row.again(retryIn, now, used, notes);
     }
     if (outcome instanceof Outcome.Snoozed snoozed) {
-      return row.again(snoozed.delay(), now, attempts, notes);
+      return row.again(snoozed.delay(), now, row.attempts(), notes.withLost(0));
     }
-    return used
-        ? row.ended(JobState.SUCCEEDED, now, attempts, notes)
-        : row.waiting(row.due(), now, attempts, notes);
+    if (outcome instanceof Outcome.UnknownType) {
+      return row.again(nextLook(row), now, row.attempts(), notes.with(Mark.UNKNOWN_TYPE, true));
+    }
+    if (outcome instanceof Outcome.Lost lost) {
+      if (lost.alone() && notes.lost() >= SUSPECT) {
+        return row.ended(
+            JobState.DEAD,
+            now,
+            used,
+            failure(notes.withLost(0), used, QueueException.class.getName(), KILLER, ""));
+      }
+      notes = notes.withLost(notes.lost() + 1);
+    }
+    return row.waiting(row.due(), now, row.attempts(), notes);
+  }
+
+  private Notes failure(Notes notes, int attempt, String type, String message, String stackTrace) {
+    return notes.withError(
+        new JobInfo.FailedAttempt(
+            attempt, Micros.instant(ledger.now + store.wallOffset()), type, message, stackTrace));
+  }
+
+  /** Soon during a deploy, and seldom for a class that is gone for good. */
+  private Duration nextLook(Row row) {
+    Duration tenthOfAge = Micros.duration((ledger.now - row.pushed()) / 10);
+    return Collections.min(
+        List.of(LATEST_LOOK, Collections.max(List.of(SOONEST_LOOK, tenthOfAge))));
   }
 }

@@ -1,6 +1,7 @@
 package dev.siding.internal.engine;
 
 import dev.siding.JobState;
+import dev.siding.internal.store.Notes;
 import dev.siding.internal.store.Row;
 import java.util.List;
 import java.util.Optional;
@@ -13,13 +14,13 @@ record Steering(Engine engine) {
     Optional<Row> was =
         change(
             id,
-            row -> !row.state().hasEnded(),
+            row -> !row.state().hasEnded() && !row.notes().has(Notes.Mark.COMMITTED),
             (ledger, row) -> {
               if (row.isWaiting()) {
                 cancelWaiting(ledger, row);
               } else {
                 // It keeps its claim until its thread returns.
-                ledger.apply(List.of(row.noting(row.notes().withCancelling(true))));
+                ledger.apply(List.of(row.noting(row.notes().with(Notes.Mark.CANCELLING, true))));
                 ledger.tx.announceChange();
               }
             });
@@ -61,7 +62,7 @@ record Steering(Engine engine) {
               if (row.isWaiting()) {
                 cancelWaiting(ledger, row);
               }
-              ledger.tx.delete(List.of(row));
+              ledger.delete(List.of(row));
             })
         .isPresent();
   }

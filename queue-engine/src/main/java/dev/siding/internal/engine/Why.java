@@ -6,11 +6,12 @@ import dev.siding.internal.Text;
 import dev.siding.internal.store.Catalog;
 import dev.siding.internal.store.Line;
 import dev.siding.internal.store.Micros;
+import dev.siding.internal.store.Notes;
 import dev.siding.internal.store.Row;
 import java.util.Set;
 
 /** Says in a sentence why a job is not running. */
-record Why(Catalog catalog) {
+record Why(Catalog catalog, boolean shared) {
   private static final int MOST_COUNTED = 100;
 
   String of(Row row) {
@@ -25,9 +26,15 @@ record Why(Catalog catalog) {
           case READY ->
               paused
                   ? "is ready, but " + queue + " is paused; resume it"
-                  : "is ready, and waits for a free worker " + position(row) + " " + queue;
+                  : shared
+                          && WorkerKey.living(catalog).stream()
+                              .noneMatch(worker -> worker.serves(row.queue()))
+                      ? "is ready, but no living worker serves "
+                          + queue
+                          + "; start one, or check siding.workers and siding.queues"
+                      : "is ready, and waits for a free worker " + position(row) + " " + queue;
           case RUNNING ->
-              row.notes().cancelling()
+              row.notes().has(Notes.Mark.CANCELLING)
                   ? "was cancelled, and is still running until its thread returns"
                   : "is running, on attempt " + (row.attempts() + 1);
           case SUCCEEDED -> "has succeeded";
@@ -39,12 +46,22 @@ record Why(Catalog catalog) {
 
   private static String scheduled(Row row, long now) {
     String when = row.due() > now ? "in " + Text.duration(Micros.duration(row.due() - now)) : "now";
+    if (row.notes().has(Notes.Mark.UNKNOWN_TYPE)) {
+      return "waits for a worker that has the class "
+          + Text.printable(row.spec().type)
+          + ", and is offered again "
+          + when
+          + "; deploy the class, or name its successor in siding.aliases";
+    }
     return row.attempts() > 0
         ? "waits for a retry, due " + when + "; " + lastFailure(row)
         : "is scheduled, and due " + when;
   }
 
   private static String lastFailure(Row row) {
+    if (row.notes().errors().isEmpty()) {
+      return "an attempt failed";
+    }
     JobInfo.FailedAttempt last = row.notes().errors().get(row.notes().errors().size() - 1);
     return "attempt "
         + last.attempt()

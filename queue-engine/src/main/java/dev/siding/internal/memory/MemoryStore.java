@@ -126,12 +126,7 @@ public final class MemoryStore implements Store, Catalog {
                       }
                     });
           }
-          return new Survey(
-              clock.getAsLong(),
-              heads,
-              keys.tailMap(keyPrefix).values().stream()
-                  .takeWhile(key -> key.name().startsWith(keyPrefix))
-                  .toList());
+          return new Survey(clock.getAsLong(), heads, keys(keyPrefix, "", Integer.MAX_VALUE));
         });
   }
 
@@ -144,6 +139,16 @@ public final class MemoryStore implements Store, Catalog {
   public List<Row> page(Line line, Place from, boolean backwards, int limit) {
     return locked(
         () -> lineOf(line).map(found -> found.page(from, backwards, limit)).orElse(List.of()));
+  }
+
+  @Override
+  public List<Key> keys(String prefix, String after, int limit) {
+    return locked(
+        () ->
+            keys.tailMap(after.isEmpty() ? prefix : after, after.isEmpty()).values().stream()
+                .takeWhile(key -> key.name().startsWith(prefix))
+                .limit(limit)
+                .toList());
   }
 
   @Override

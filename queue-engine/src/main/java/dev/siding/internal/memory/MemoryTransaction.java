@@ -57,6 +57,16 @@ final class MemoryTransaction implements Transaction {
 
   @Override
   public List<Row> lock(Collection<Long> ids) {
+    return peek(ids);
+  }
+
+  @Override
+  public List<Row> tryLock(Collection<Long> ids) {
+    return peek(ids);
+  }
+
+  @Override
+  public List<Row> peek(Collection<Long> ids) {
     return ids.stream().map(rows::node).filter(Objects::nonNull).map(node -> node.row).toList();
   }
 
@@ -96,6 +106,11 @@ final class MemoryTransaction implements Transaction {
         rows.delete(node, node.row);
       }
     }
+  }
+
+  @Override
+  public List<Key> peekKeys(Collection<String> names) {
+    return names.stream().map(store.keys::get).filter(Objects::nonNull).toList();
   }
 
   @Override

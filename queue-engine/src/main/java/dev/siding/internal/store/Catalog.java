@@ -20,6 +20,9 @@ public interface Catalog {
   /** A line's rows that come after a place, or with {@code backwards}, before it. */
   List<Row> page(Line line, Place from, boolean backwards, int limit);
 
+  /** The keys whose names start so, in order, from after one of them or else from the first. */
+  List<Key> keys(String prefix, String after, int limit);
+
   long count(JobState state);
 
   long count(Line line, int cap);

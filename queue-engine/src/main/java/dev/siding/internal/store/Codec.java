@@ -2,6 +2,7 @@ package dev.siding.internal.store;
 
 import dev.siding.Job;
 import dev.siding.JobOptions;
+import dev.siding.internal.Settings;
 
 /** Turns a job into what a store keeps, and back. */
 public interface Codec {
@@ -19,7 +20,14 @@ public interface Codec {
         }
       };
 
+  /** What queue-json offers through {@link ServiceLoader}. */
+  interface Factory {
+    Codec create(Settings settings);
+  }
+
+  /** Throws a {@link dev.siding.PushException} for a job that would not come back as it is. */
   Spec encode(Job job, JobOptions options);
 
+  /** Never throws: a job that cannot be read comes back as an {@link Unreadable}. */
   Job decode(Spec spec);
 }

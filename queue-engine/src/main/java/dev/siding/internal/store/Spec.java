@@ -12,10 +12,18 @@ public final class Spec {
 
   public final JobOptions options;
 
+  /** What is wrong with the stored row, if it could be read only in part. */
+  public final @Nullable String defect;
+
   /** The last row that this job had, so that its handle outlives it. */
   public volatile @Nullable Row last;
 
   public Spec(String type, Object payload, JobOptions options) {
+    this(type, payload, options, null);
+  }
+
+  public Spec(String type, Object payload, JobOptions options, @Nullable String defect) {
+    this.defect = defect;
     this.type = type;
     this.payload = payload;
     this.options = options;

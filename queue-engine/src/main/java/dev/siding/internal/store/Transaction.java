@@ -18,13 +18,17 @@ public interface Transaction {
    */
   List<Row> claim(Map<String, Integer> shares, long worker);
 
-  /** False only if the store knows, at no cost, that the queue has no ready row. */
-  default boolean mayHaveReady(String queue) {
-    return true;
-  }
+  /** After a {@link #claim} from this queue, whether it may have left ready rows there. */
+  boolean mayHaveReady(String queue);
 
-  /** Those of these rows that exist. Nobody else changes them until this transaction ends. */
+  /** Those of these rows that exist. Only {@link #claim} need read a row's payload. */
+  List<Row> peek(Collection<Long> ids);
+
+  /** As {@link #peek}, and nobody else changes them until this transaction ends. */
   List<Row> lock(Collection<Long> ids);
+
+  /** As {@link #lock}, but passes over rows that another transaction holds. */
+  List<Row> tryLock(Collection<Long> ids);
 
   /** Locks rows at the front of a line, up to a time. Passes over those that another holds. */
   List<Row> first(Line line, long until, int limit);
@@ -39,6 +43,9 @@ public interface Transaction {
 
   /** Removes locked rows. */
   void delete(List<Row> rows);
+
+  /** Those of these keys that exist. */
+  List<Key> peekKeys(Collection<String> names);
 
   /** Writes keys, whether or not they exist. */
   void putKeys(List<Key> keys);

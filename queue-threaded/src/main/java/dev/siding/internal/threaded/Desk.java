@@ -219,7 +219,7 @@ final class Desk implements Driver, Store.Listener {
   }
 
   void beginClosing() {
-    engine.runner.closing = true;
+
     store.runLocked(
         () -> {
           engine.runner.lastAttempt = Math.min(2, engine.runner.lastAttempt);
@@ -273,6 +273,11 @@ final class Desk implements Driver, Store.Listener {
     if (abandoned) {
       throw Intake.closed();
     }
+  }
+
+  @Override
+  public boolean acceptsTransactions() {
+    return false;
   }
 
   @Override

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -60,16 +61,19 @@ final class Drain {
   }
 
   /** Interrupts the running jobs, gives them a moment, and reports those that go on regardless. */
-  void interruptRunning() {
+  void interruptRunning(Predicate<Attempt> lostWithProcess) {
     busy().filter(Worker::isExiting).forEach(this::excuseExiting);
     busy().forEach(worker -> worker.thread.interrupt());
     long deadline = System.nanoTime() + AFTER_INTERRUPT.toNanos();
     for (Worker worker : busy().toList()) {
       Uninterruptibles.joinUninterruptibly(
           worker.thread, deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
-      forsake(
-          worker,
-          "The job ignored its interrupt, and was still running here when the queue closed.");
+      Attempt attempt = worker.attempt();
+      if (attempt != null && lostWithProcess.test(attempt)) {
+        forsake(
+            worker,
+            "The job ignored its interrupt, and was still running here when the queue closed.");
+      }
     }
   }
 

@@ -72,7 +72,7 @@ public final class ForeignSource implements Queue {
     pool.stopWhenEmpty();
     if (!drain.await(pool::hasStopped, null)) {
       pool.stopNow();
-      drain.interruptRunning();
+      drain.interruptRunning(attempt -> true);
     }
     hook.remove();
   }

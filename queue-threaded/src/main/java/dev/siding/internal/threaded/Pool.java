@@ -50,7 +50,14 @@ final class Pool<T> {
         new LinkedBlockingQueue<>(), (task, worker) -> worker.run(task), threads, size);
   }
 
+  /** Starts the workers, unless that has been done. */
   void start() {
+    if (workers.size() < size) {
+      startRest();
+    }
+  }
+
+  private synchronized void startRest() {
     try {
       while (workers.size() < size) {
         addWorker(null);

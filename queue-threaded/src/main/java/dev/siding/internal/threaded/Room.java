@@ -52,7 +52,7 @@ final class Room {
 
   Room(Settings settings, Threads threads) {
     this.capacity = settings.find(Setting.CAPACITY).orElse(Setting.DEFAULT_CAPACITY);
-    this.timeout = settings.find(Setting.PUSH_TIMEOUT).orElse(Duration.ofSeconds(5));
+    this.timeout = Setting.pushTimeout(settings);
     this.threads = threads;
     this.limit = capacity;
   }

@@ -51,6 +51,9 @@ final class Submissions {
 
     private Job enter(JobOptions chosen) {
       options = chosen;
+      if (!room.isClosed()) {
+        pool.start();
+      }
       id = room.enter(1);
       pool.source.add(this);
       spares.watch(this);

@@ -1,0 +1,75 @@
+package dev.siding.internal.engine;
+
+import dev.siding.JobState;
+import dev.siding.internal.Setting;
+import dev.siding.internal.Settings;
+import dev.siding.internal.store.Catalog;
+import dev.siding.internal.store.Key;
+import dev.siding.internal.store.Micros;
+import dev.siding.internal.store.Row;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Removes a shared store's history a little at a time. Dead jobs stay until someone deletes them.
+ */
+public final class Pruning {
+  private static final int STEP = 1000;
+  private static final Set<JobState> PRUNED = EnumSet.of(JobState.SUCCEEDED, JobState.CANCELLED);
+
+  private final Engine engine;
+  private final Duration keep;
+  private String lastTombstone = "";
+
+  public Pruning(Engine engine, Settings settings) {
+    this.engine = engine;
+    // A push whose answer was lost is tried again, and must still find its job's id taken.
+    Duration least = Setting.pushTimeout(settings).multipliedBy(3);
+    this.keep =
+        Collections.max(
+            List.of(least, settings.find(Setting.KEEP_SUCCEEDED).orElse(Duration.ofDays(1))));
+  }
+
+  /** How long to wait once a step has found nothing more. */
+  public Duration interval() {
+    return Duration.ofMillis(Math.max(250, Math.min(30_000, keep.toMillis() / 10)));
+  }
+
+  /** Returns whether there may be more to do. */
+  public boolean step() {
+    Catalog.Survey survey = engine.store.catalog().survey(PRUNED, Pauses.PREFIX);
+    long until = survey.now() - Micros.of(keep);
+    boolean more = false;
+    for (Catalog.Head head : survey.heads()) {
+      if (head.at() <= until) {
+        more |=
+            engine.write(
+                ledger -> {
+                  List<Row> old = ledger.tx.first(head.line(), until, STEP);
+                  ledger.delete(old);
+                  return old.size() == STEP;
+                });
+      }
+    }
+    return more || pruneTombstones(survey.now());
+  }
+
+  private boolean pruneTombstones(long now) {
+    List<Key> keys = engine.store.catalog().keys(Tombstones.PREFIX, lastTombstone, STEP);
+    lastTombstone = keys.size() < STEP ? "" : keys.get(STEP - 1).name();
+    List<String> old =
+        keys.stream()
+            .filter(key -> key.time() < now - Micros.of(Tombstones.KEPT))
+            .map(Key::name)
+            .toList();
+    return !old.isEmpty()
+        && engine.write(
+            ledger -> {
+              ledger.tx.deleteKeys(old);
+              return keys.size() == STEP;
+            });
+  }
+}

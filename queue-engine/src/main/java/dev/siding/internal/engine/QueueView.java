@@ -1,0 +1,70 @@
+package dev.siding.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.siding.Job;
+import dev.siding.JobHandle;
+import dev.siding.JobOptions;
+import dev.siding.Queue;
+import dev.siding.QueueAdmin;
+import java.sql.Connection;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * A queue as {@link Queue#within} returns it: pushes are a subclass's, and closing it closes
+ * nothing.
+ */
+public class QueueView implements Queue {
+  private final Queue queue;
+
+  public QueueView(Queue queue, Connection transaction) {
+    requireNonNull(transaction, "transaction");
+    this.queue = queue;
+  }
+
+  @Override
+  public void push(Job job) {
+    push(job, JobOptions.defaults());
+  }
+
+  @Override
+  @CanIgnoreReturnValue
+  public JobHandle push(Job job, JobOptions options) {
+    return queue.push(job, options);
+  }
+
+  @Override
+  public void pushAll(Iterable<? extends Job> jobs) {
+    queue.pushAll(jobs);
+  }
+
+  @Override
+  public <T> CompletableFuture<T> submit(Callable<T> work) {
+    throw new UnsupportedOperationException(
+        "Submitted work is not stored, so it cannot join a transaction. Call submit() on the queue"
+            + " itself.");
+  }
+
+  @Override
+  public Optional<JobHandle> find(String id) {
+    return queue.find(id);
+  }
+
+  @Override
+  public Queue within(Connection transaction) {
+    return queue.within(transaction);
+  }
+
+  @Override
+  public QueueAdmin admin() {
+    return queue.admin();
+  }
+
+  @Override
+  public void awaitClose() {
+    queue.awaitClose();
+  }
+}

@@ -1,0 +1,48 @@
+package dev.siding.internal.engine;
+
+import dev.siding.JobState;
+import dev.siding.internal.store.Catalog;
+import dev.siding.internal.store.Key;
+import dev.siding.internal.store.Row;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * Lets a handle know how a job ended once its row has left a shared store. A job that succeeded
+ * leaves nothing behind, and any other leaves a key for a week.
+ */
+final class Tombstones {
+  static final Duration KEPT = Duration.ofDays(7);
+  static final String PREFIX = "gone/";
+
+  private Tombstones() {}
+
+  static void leave(Ledger ledger, List<Row> removed) {
+    List<Key> keys =
+        removed.stream()
+            .filter(row -> row.state() != JobState.SUCCEEDED)
+            .map(
+                row ->
+                    new Key(
+                        name(row.id()),
+                        0,
+                        ledger.now,
+                        (row.isWaiting() ? JobState.CANCELLED : row.state()).name()))
+            .toList();
+    if (!keys.isEmpty()) {
+      ledger.tx.putKeys(keys);
+    }
+  }
+
+  /** How a job ended that had a row less than {@link #KEPT} ago, and has none now. */
+  static JobState endOf(Catalog catalog, long id) {
+    return catalog.keys(name(id), "", 1).stream()
+        .findFirst()
+        .map(key -> JobState.valueOf(key.text()))
+        .orElse(JobState.SUCCEEDED);
+  }
+
+  private static String name(long id) {
+    return PREFIX + id + "/";
+  }
+}

@@ -1,0 +1,67 @@
+package dev.siding.internal.store;
+
+import java.sql.Connection;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * A store that outlives this process and is shared with others. It fails with {@link
+ * StoreException}.
+ */
+public interface SharedStore extends Store, AutoCloseable {
+  /** A worker process's own connection, for which nothing else competes. */
+  interface Watch extends AutoCloseable {
+    /** Writes the key with the store's time. Returns that time, and the keys with this prefix. */
+    Catalog.Survey renew(Key key, String keyPrefix);
+
+    /** Waits a short while for what others {@linkplain #publish published}. "" is any change. */
+    List<String> await(Duration longest);
+
+    @Override
+    void close();
+  }
+
+  /**
+   * A number that nobody has had before, and that is at least the store's time in seconds since
+   * {@code since}.
+   */
+  long reserveBlock(Instant since);
+
+  /**
+   * Inserts rows without a transaction, adding the store's time to theirs, if it can do that in one
+   * step.
+   *
+   * @return false if it did nothing
+   */
+  boolean append(List<Row> rows);
+
+  /** As {@link #write}, in the caller's transaction. The work runs once, and announces nothing. */
+  <T> T within(Connection transaction, Function<Transaction, T> work);
+
+  /** Refuses a connection that {@link #within} cannot use. */
+  void checkWithin(Connection transaction);
+
+  /** The ids of the running rows, by worker. */
+  Map<Long, List<Long>> held();
+
+  /** The version of each of these rows that exists. */
+  Map<Long, Integer> versions(Collection<Long> ids);
+
+  Watch watch();
+
+  /** Whether {@link #publish} reaches anyone. */
+  boolean publishes();
+
+  /** Sends a hint of under 8,000 bytes to every process that watches. */
+  void publish(String message);
+
+  /** How often to look for work in case a hint was lost. */
+  Duration pollInterval();
+
+  @Override
+  void close();
+}

@@ -1,0 +1,135 @@
+package dev.siding.internal.threaded;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.siding.internal.store.News;
+import dev.siding.internal.store.SharedStore;
+import dev.siding.internal.store.Store;
+import dev.siding.internal.store.StoreException;
+import java.time.Duration;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Passes a commit's news to this process's dispatcher at once, and to other processes from a thread
+ * of its own, so that no push waits for that. News that piles up goes out as one message.
+ */
+final class Announcer implements Store.Listener {
+  /** Each message wakes every process, so a busy pusher sends no more than one in this time. */
+  private static final Duration GAP = Duration.ofMillis(5);
+
+  private static final Duration LONGEST_EXPECTED = Duration.ofSeconds(10);
+
+  private final SharedStore store;
+  private final String sender;
+  private final Routine routine =
+      new Routine("announcer", "wake other processes", Duration.ofSeconds(5), this::send, () -> {});
+  private volatile Store.@Nullable Listener local;
+  private News news = new News();
+  private boolean started;
+  private volatile long expectedSince = System.nanoTime() - LONGEST_EXPECTED.toNanos();
+  private long lastNudge = System.nanoTime();
+
+  Announcer(SharedStore store, long process) {
+    this.store = store;
+    this.sender = process + "\n";
+  }
+
+  void forwardTo(Store.Listener dispatcher) {
+    local = dispatcher;
+  }
+
+  @Override
+  public void heard(String queue, long due) {
+    tell(listener -> listener.heard(queue, due));
+  }
+
+  @Override
+  public void heardOfChange() {
+    tell(Store.Listener::heardOfChange);
+  }
+
+  private void tell(Consumer<Store.Listener> item) {
+    Store.Listener dispatcher = local;
+    if (dispatcher != null) {
+      item.accept(dispatcher);
+    }
+    if (store.publishes()) {
+      synchronized (this) {
+        boolean first = news.isEmpty();
+        item.accept(news);
+        if (first) {
+          wake();
+        }
+      }
+    }
+  }
+
+  /** A message from the store, which may be one of this process's own. */
+  void received(String message) {
+    Store.Listener dispatcher = local;
+    if (dispatcher != null && !message.startsWith(sender)) {
+      News.tell(message.substring(message.indexOf('\n') + 1), dispatcher);
+    }
+  }
+
+  /**
+   * Nobody says when a caller commits, so workers are asked to look a few times, ever more seldom.
+   */
+  synchronized void expectCommit() {
+    expectedSince = System.nanoTime();
+    wake();
+  }
+
+  private void wake() {
+    if (!started) {
+      started = true;
+      routine.thread.start();
+    }
+    routine.wake();
+  }
+
+  private long send() {
+    long now = System.nanoTime();
+    long expected = now - expectedSince;
+    long untilNudge = Long.MAX_VALUE;
+    if (expected < LONGEST_EXPECTED.toNanos()) {
+      long gap = Math.max(GAP.toNanos(), expected / 2);
+      if (now - lastNudge >= gap) {
+        lastNudge = now;
+        heardOfChange();
+      }
+      untilNudge = gap;
+    }
+    if (flush()) {
+      Uninterruptibles.sleepUninterruptibly(GAP);
+      return 0;
+    }
+    return untilNudge;
+  }
+
+  @CanIgnoreReturnValue
+  private boolean flush() {
+    News taken;
+    synchronized (this) {
+      if (news.isEmpty()) {
+        return false;
+      }
+      taken = news;
+      news = new News();
+    }
+    store.publish(sender + taken.toMessage());
+    return true;
+  }
+
+  /** Sends what is left, so that a process that pushes and exits still wakes the workers. */
+  void close() {
+    routine.stop();
+    routine.join(Duration.ofMillis(200));
+    try {
+      flush();
+    } catch (StoreException e) {
+      // Polling finds those jobs.
+    }
+  }
+}

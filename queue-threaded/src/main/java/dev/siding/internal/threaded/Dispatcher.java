@@ -1,0 +1,282 @@
+package dev.siding.internal.threaded;
+
+import dev.siding.internal.Waits;
+import dev.siding.internal.engine.Agenda;
+import dev.siding.internal.engine.Claim;
+import dev.siding.internal.engine.Crews;
+import dev.siding.internal.engine.Engine;
+import dev.siding.internal.engine.Leases;
+import dev.siding.internal.store.Row;
+import dev.siding.internal.store.Store;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one thread that trades with a shared store for a process's workers: it writes the outcomes
+ * that have piled up and claims the next jobs in the same transaction. If that fails, the write is
+ * tried again, never the jobs.
+ */
+final class Dispatcher implements Store.Listener {
+  private static final long LONGEST_HOLD_BACK_NANOS = Duration.ofMillis(5).toNanos();
+
+  final Engine engine;
+
+  private final Leases leases;
+  private final Crews crews;
+  private final Agenda agenda;
+  private final Lookout lookout;
+  private final List<Shift> shifts = new ArrayList<>();
+  private final Set<Held> held = ConcurrentHashMap.newKeySet();
+  private final ConcurrentLinkedQueue<Held> finished = new ConcurrentLinkedQueue<>();
+  private final List<Held> unwritten = new ArrayList<>();
+  private final Every check = new Every(Duration.ofMillis(500));
+  private final Every strayHunt;
+  private final Routine routine;
+
+  private Runnable afterwards = () -> {};
+  private boolean hasNewOutcomes;
+  private long lastExchange = System.nanoTime();
+  private long lastSuccess = System.nanoTime();
+
+  /** How many more times to look for jobs that an exchange claimed before its answer was lost. */
+  private int strayHuntsLeft;
+
+  /** A job that may kill this process, and so runs with no other. */
+  private @Nullable Held suspect;
+
+  private boolean suspectStarted;
+
+  /** Suspects come in crowds, so after one the next claim is of a single job. */
+  private boolean wary;
+
+  private volatile boolean finishing;
+  private volatile boolean onlyRunningLeft;
+
+  Dispatcher(
+      Engine engine, Leases leases, Crews crews, List<Pool<Task>> pools, Duration pollInterval) {
+    this.engine = engine;
+    this.leases = leases;
+    this.crews = crews;
+    agenda = new Agenda(crews);
+    lookout = new Lookout(engine, agenda, pollInterval);
+    strayHunt = new Every(leases.lease);
+    pools.forEach(pool -> shifts.add(new Shift(shifts.size(), pool)));
+    routine =
+        new Routine(
+            "dispatcher",
+            "claim jobs or write their outcomes",
+            Duration.ofSeconds(1),
+            this::step,
+            () -> afterwards.run());
+  }
+
+  void start(Runnable whenStopped) {
+    afterwards = whenStopped;
+    routine.thread.start();
+  }
+
+  void wake() {
+    routine.wake();
+  }
+
+  /** After a long freeze the claim may be another's. */
+  boolean mayStart(long waitedNanos) {
+    return !engine.runner.closing && waitedNanos < leases.lease.toNanos() / 2;
+  }
+
+  void finished(Held job) {
+    finished.add(job);
+    if (!job.shift.isWellSupplied()) {
+      wake();
+    }
+  }
+
+  private long step() {
+    boolean last = finishing;
+    if (last && System.nanoTime() - lastSuccess > leases.lease.toNanos()) {
+      routine.stop();
+    }
+    boolean closing = engine.runner.closing;
+    if (closing) {
+      shifts.forEach(Shift::recall);
+    } else if (lookout.look(!held.isEmpty())) {
+      recallPaused();
+    }
+    collect(closing);
+    long wait = trade(closing);
+    if (check.isDue()) {
+      checkRunning();
+    }
+    if (strayHuntsLeft > 0 && strayHunt.isDue()) {
+      leases.handBackAllBut(
+          held.stream().map(job -> job.claim.row.id()).collect(Collectors.toSet()));
+      strayHuntsLeft--;
+      strayHunt.done();
+    }
+    lastSuccess = System.nanoTime();
+    if (last && held.isEmpty()) {
+      routine.stop();
+    }
+    onlyRunningLeft =
+        last && wait > 0 && !held.isEmpty() && unwritten.isEmpty() && finished.isEmpty();
+    return Math.min(wait, closing ? Shift.STALE_NANOS : lookout.nanosToNextLook());
+  }
+
+  private void recallPaused() {
+    for (Shift shift : shifts) {
+      if (agenda.isAnyPaused()
+          && shift.pool.source.stream()
+              .anyMatch(task -> agenda.isPaused(((Held) task).claim.row.queue()))) {
+        shift.recall();
+      }
+    }
+  }
+
+  private void collect(boolean closing) {
+    long now = System.nanoTime();
+    shifts.stream().filter(shift -> shift.isStale(now)).forEach(Shift::recall);
+    if (suspect != null && !suspectStarted && (closing || held.size() == 1)) {
+      Held alone = new Held(suspect.claim, suspect.shift, now, this);
+      held.add(alone);
+      held.remove(suspect);
+      suspect = alone;
+      suspectStarted = true;
+      alone.shift.give(List.of(alone));
+    }
+    for (Held job = finished.poll(); job != null; job = finished.poll()) {
+      job.shift.finished(job);
+      agenda.released(job.claim.row.queue());
+      unwritten.add(job);
+      hasNewOutcomes = true;
+    }
+  }
+
+  /** Returns how long to wait before the next step. */
+  private long trade(boolean closing) {
+    long now = System.nanoTime();
+    long sinceExchange = now - lastExchange;
+    boolean supplied = shifts.stream().anyMatch(Shift::isWellSupplied);
+    if (supplied && sinceExchange < LONGEST_HOLD_BACK_NANOS) {
+      return LONGEST_HOLD_BACK_NANOS - sinceExchange;
+    }
+    Map<String, Integer> shares = closing || suspect != null ? Map.of() : shares(now);
+    if (shares.isEmpty()
+        && !hasNewOutcomes
+        && (unwritten.isEmpty() || sinceExchange < Shift.STALE_NANOS)) {
+      return supplied
+          ? LONGEST_HOLD_BACK_NANOS
+          : held.isEmpty() ? Long.MAX_VALUE : Shift.STALE_NANOS / 2;
+    }
+    List<Claim> claims;
+    try {
+      claims =
+          engine.exchange(
+              unwritten.stream().map(job -> job.claim).toList(), shares, leases.worker, agenda);
+    } catch (RuntimeException | Error e) {
+      strayHuntsLeft = 3;
+      strayHunt.hasten();
+      throw e;
+    }
+    lastExchange = System.nanoTime();
+    hasNewOutcomes = false;
+    unwritten.removeIf(job -> !job.claim.isDeferred() && held.remove(job));
+    if (suspect != null && !held.contains(suspect)) {
+      suspect = null;
+    }
+    if (!claims.isEmpty()) {
+      distribute(claims);
+    }
+    return 0;
+  }
+
+  private Map<String, Integer> shares(long now) {
+    Map<String, Integer> shares = new LinkedHashMap<>();
+    for (Shift shift : shifts) {
+      int wanted = shift.wanted(now);
+      shares.putAll(agenda.shares(shift.crew, wary ? Math.min(wanted, 1) : wanted));
+    }
+    return shares;
+  }
+
+  private void distribute(List<Claim> claims) {
+    Map<Shift, List<Held>> byShift = new HashMap<>();
+    for (Claim claim : claims) {
+      Held job = new Held(claim, shifts.get(crews.crewOf(claim.row.queue())), lastExchange, this);
+      held.add(job);
+      if (suspect == null && claim.mustRunAlone()) {
+        suspect = job;
+        suspectStarted = false;
+      } else {
+        byShift.computeIfAbsent(job.shift, shift -> new ArrayList<>()).add(job);
+      }
+    }
+    wary = suspect != null;
+    if (wary) {
+      byShift.forEach(Shift::refuse);
+      shifts.forEach(Shift::recall);
+    } else {
+      byShift.forEach(Shift::give);
+    }
+  }
+
+  /** Learns of cancels in other processes, and of jobs that were taken from this one. */
+  private void checkRunning() {
+    long now = System.nanoTime();
+    List<Claim> running =
+        held.stream()
+            .filter(job -> now - job.claimedAt > Shift.STALE_NANOS)
+            .map(job -> job.claim)
+            .toList();
+    if (!running.isEmpty()) {
+      leases.check(running);
+    }
+    check.done();
+  }
+
+  void stopCancelled(Row row) {
+    held.forEach(job -> job.claim.cancelIfHolds(row));
+  }
+
+  /** Interrupts every job but those that are themselves inside close() or System.exit. */
+  void takeBackRunning() {
+    for (Held job : held) {
+      Worker worker = job.worker;
+      if (worker == null || !(worker.excused || worker.isExiting())) {
+        job.claim.stop(Claim.Stop.TAKEN_BACK);
+      }
+    }
+  }
+
+  /**
+   * Has the dispatcher stop once it holds nothing. False if outcomes were still unwritten at the
+   * limit.
+   */
+  boolean finish(Duration limit) {
+    finishing = true;
+    wake();
+    long deadline = System.nanoTime() + limit.toNanos();
+    while (routine.thread.isAlive() && !onlyRunningLeft && Waits.pause(deadline)) {}
+    return held.isEmpty() || onlyRunningLeft;
+  }
+
+  @Override
+  public void heard(String queue, long due) {
+    lookout.heard(queue, due);
+    wake();
+  }
+
+  @Override
+  public void heardOfChange() {
+    lookout.heardOfChange();
+    wake();
+  }
+}

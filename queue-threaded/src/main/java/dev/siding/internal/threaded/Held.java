@@ -1,0 +1,47 @@
+package dev.siding.internal.threaded;
+
+import dev.siding.internal.engine.Claim;
+import dev.siding.internal.engine.Outcome;
+import org.jspecify.annotations.Nullable;
+
+/** A shared store's job on its way from the dispatcher to a worker, and back with its outcome. */
+final class Held implements Task {
+  final Claim claim;
+  final Shift shift;
+  final long claimedAt;
+  private final Dispatcher dispatcher;
+
+  volatile @Nullable Worker worker;
+
+  /** Negative if it did not run. */
+  long ranNanos = -1;
+
+  Held(Claim claim, Shift shift, long claimedAt, Dispatcher dispatcher) {
+    this.claim = claim;
+    this.shift = shift;
+    this.claimedAt = claimedAt;
+    this.dispatcher = dispatcher;
+  }
+
+  @Override
+  public void runOn(Worker runner) {
+    long start = System.nanoTime();
+    claim.settleAs(Outcome.HANDED_BACK);
+    try {
+      if (dispatcher.mayStart(start - claimedAt)) {
+        worker = runner;
+        claim.run(dispatcher.engine, runner::starting);
+        ranNanos = System.nanoTime() - start;
+        runner.ended();
+        runner.tidy();
+      }
+    } finally {
+      dispatcher.finished(this);
+    }
+  }
+
+  void handBack() {
+    claim.settleAs(Outcome.HANDED_BACK);
+    dispatcher.finished(this);
+  }
+}

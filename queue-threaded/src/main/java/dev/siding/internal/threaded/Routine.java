@@ -1,0 +1,84 @@
+package dev.siding.internal.threaded;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.siding.internal.Alarms;
+import dev.siding.internal.Log;
+import dev.siding.internal.Text;
+import dev.siding.internal.store.StoreException;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A thread that repeats one step. A failing step is logged once for each outage, and tried again.
+ */
+final class Routine {
+  final Thread thread;
+
+  private final String purpose;
+  private final Duration longestPause;
+  private final LongSupplier step;
+  private final Runnable afterwards;
+  private volatile boolean stopped;
+
+  /**
+   * @param purpose completes "Siding cannot ..."
+   * @param step returns how many nanoseconds to wait before the next, unless woken
+   */
+  Routine(
+      String name, String purpose, Duration longestPause, LongSupplier step, Runnable afterwards) {
+    this.thread = Alarms.daemon("siding-" + name, this::repeat);
+    this.purpose = purpose;
+    this.longestPause = longestPause;
+    this.step = step;
+    this.afterwards = afterwards;
+  }
+
+  void wake() {
+    LockSupport.unpark(thread);
+  }
+
+  void stop() {
+    stopped = true;
+    wake();
+  }
+
+  void join(Duration limit) {
+    Uninterruptibles.joinUninterruptibly(thread, limit);
+  }
+
+  private void repeat() {
+    Backoffs failing = null;
+    while (!stopped) {
+      try {
+        Thread.interrupted();
+        long nanos = step.getAsLong();
+        if (failing != null) {
+          failing = null;
+          Log.info("Siding can " + purpose + " again.");
+        }
+        LockSupport.parkNanos(this, nanos);
+      } catch (Throwable e) {
+        failing = endure(failing, e);
+      }
+    }
+    afterwards.run();
+  }
+
+  private @Nullable Backoffs endure(@Nullable Backoffs failing, Throwable error) {
+    try {
+      if (failing == null && !stopped) {
+        // A store's own message says it all; anything else is a surprise, and needs its trace.
+        Log.warn(
+            "Siding cannot " + purpose + ", and keeps trying. " + Text.message(error),
+            error instanceof StoreException ? null : error);
+      }
+      Backoffs backoffs = failing != null ? failing : new Backoffs(longestPause);
+      backoffs.pause();
+      return backoffs;
+    } catch (OutOfMemoryError e) {
+      return failing;
+    }
+  }
+}

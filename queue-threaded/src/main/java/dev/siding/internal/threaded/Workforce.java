@@ -1,0 +1,161 @@
+package dev.siding.internal.threaded;
+
+import dev.siding.internal.Log;
+import dev.siding.internal.Settings;
+import dev.siding.internal.engine.Crews;
+import dev.siding.internal.engine.Engine;
+import dev.siding.internal.engine.Leases;
+import dev.siding.internal.engine.Pruning;
+import dev.siding.internal.store.SharedStore;
+import dev.siding.internal.store.StoreException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The threads of a process that runs a shared store's jobs: workers, dispatcher, heartbeat and
+ * janitor.
+ */
+final class Workforce {
+  /** How long the heartbeat listens before it looks whether it should stop. */
+  private static final Duration LISTEN = Duration.ofMillis(50);
+
+  final Dispatcher dispatcher;
+
+  private final Leases leases;
+  private final SharedStore store;
+  private final List<Pool<Task>> pools;
+  private final Announcer announcer;
+  private final Pruning pruning;
+  private final Routine heartbeat;
+  private final Routine janitor;
+  private final Duration patience;
+
+  private SharedStore.@Nullable Watch watch;
+  private final Every renewal;
+  private final Every sweep;
+  private final Every prune;
+  private final AtomicBoolean someoneIsSilent = new AtomicBoolean();
+
+  /** {@code pools} has one pool for each crew. */
+  Workforce(
+      Engine engine,
+      Leases leases,
+      SharedStore store,
+      Crews crews,
+      List<Pool<Task>> pools,
+      Announcer announcer,
+      Settings settings) {
+    this.leases = leases;
+    this.store = store;
+    this.pools = pools;
+    this.announcer = announcer;
+    dispatcher = new Dispatcher(engine, leases, crews, pools, store.pollInterval());
+    pruning = new Pruning(engine, settings);
+    patience = leases.lease;
+    renewal = new Every(leases.interval());
+    sweep = new Every(leases.lease);
+    prune = new Every(pruning.interval());
+    heartbeat =
+        new Routine(
+            "heartbeat",
+            "renew its lease",
+            leases.interval().dividedBy(2),
+            this::beat,
+            this::dropWatch);
+    janitor =
+        new Routine("janitor", "recover and prune jobs", leases.interval(), this::tidy, () -> {});
+    announcer.forwardTo(dispatcher);
+  }
+
+  /**
+   * {@code release} runs once this process holds no more jobs, which may be after close() returns.
+   */
+  void start(Runnable release) {
+    try {
+      beat();
+      pools.forEach(Pool::start);
+    } catch (RuntimeException | Error e) {
+      pools.forEach(Pool::stopNow);
+      dropWatch();
+      throw e;
+    }
+    heartbeat.thread.start();
+    janitor.thread.start();
+    dispatcher.start(
+        () -> {
+          retire();
+          release.run();
+        });
+  }
+
+  private long beat() {
+    try {
+      if (watch == null) {
+        watch = store.watch();
+        renewal.hasten();
+        dispatcher.heardOfChange();
+      }
+      if (renewal.isDue()) {
+        if (leases.renew(watch)) {
+          someoneIsSilent.set(true);
+          janitor.wake();
+        }
+        renewal.done();
+      } else {
+        watch
+            .await(Duration.ofNanos(Math.min(renewal.nanosLeft(), LISTEN.toNanos())))
+            .forEach(announcer::received);
+      }
+      return 0;
+    } catch (RuntimeException e) {
+      dropWatch();
+      throw e;
+    }
+  }
+
+  private void dropWatch() {
+    SharedStore.Watch broken = watch;
+    watch = null;
+    if (broken != null) {
+      broken.close();
+    }
+  }
+
+  private long tidy() {
+    if (someoneIsSilent.getAndSet(false) || sweep.isDue()) {
+      leases.recover();
+      sweep.done();
+    }
+    if (prune.isDue()) {
+      long start = System.nanoTime();
+      if (pruning.step()) {
+        // Half of the time at most, so that pruning leaves room for work.
+        return System.nanoTime() - start;
+      }
+      prune.done();
+    }
+    return Math.min(sweep.nanosLeft(), prune.nanosLeft());
+  }
+
+  /** Waits until every outcome so far is written. A job that is still running keeps its lease. */
+  void stop() {
+    if (!dispatcher.finish(patience)) {
+      Log.urgent(
+          "The queue closed before it could write every outcome. Those jobs will run again.");
+    }
+  }
+
+  private void retire() {
+    heartbeat.stop();
+    janitor.stop();
+    heartbeat.join(patience);
+    janitor.join(patience);
+    try {
+      leases.resign();
+    } catch (StoreException e) {
+      // The lease runs out by itself.
+    }
+  }
+}

@@ -1,0 +1,205 @@
+package dev.siding.internal.jdbc;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Throwables;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import dev.siding.internal.Secrets;
+import dev.siding.internal.Setting;
+import dev.siding.internal.Settings;
+import dev.siding.internal.Setup;
+import dev.siding.internal.Text;
+import dev.siding.internal.store.StoreException;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Properties;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where sessions come from: the application's DataSource, or a small pool on {@code siding.url}.
+ */
+final class Connections implements AutoCloseable {
+  /** Work on one session. */
+  interface Use<T> {
+    T on(Session session) throws SQLException;
+  }
+
+  private interface Source {
+    Connection connect() throws SQLException;
+  }
+
+  private static final int POOL_SIZE = 8;
+  private static final String READ_ONLY = "25006";
+
+  final Product product;
+  final Dialect dialect;
+  final Duration timeout;
+
+  private final DataSource dataSource;
+  private final @Nullable HikariDataSource ownPool;
+  private final Source unshared;
+  private final Secrets secrets;
+
+  Connections(Product product, Setup setup) {
+    Settings settings = setup.settings();
+    this.product = product;
+    dialect = product.dialect(settings);
+    timeout = timeout(settings);
+    secrets = new Secrets(settings);
+    DataSource given = setup.dataSource();
+    if (given != null) {
+      for (Setting<String> other : List.of(Setting.URL, Setting.USER, Setting.PASSWORD)) {
+        if (settings.find(other).isPresent()) {
+          throw settings.invalid(other, "cannot go with a DataSource. Keep one of the two");
+        }
+      }
+      dataSource = given;
+      ownPool = null;
+      unshared = given::getConnection;
+    } else {
+      String url = url(product, settings);
+      Properties properties = dialect.connectionProperties();
+      settings.find(Setting.USER).ifPresent(user -> properties.setProperty("user", user));
+      settings
+          .find(Setting.PASSWORD)
+          .ifPresent(password -> properties.setProperty("password", password));
+      Driver driver = product.driver();
+      unshared = () -> driver.connect(url, properties);
+      ownPool = pool(driver, url, properties, timeout);
+      dataSource = ownPool;
+    }
+  }
+
+  /** The limit on every wait for the database. */
+  static Duration timeout(Settings settings) {
+    return Duration.ofSeconds(
+        Math.max(2, Math.min(3600, Setting.pushTimeout(settings).toSeconds())));
+  }
+
+  private static String url(Product product, Settings settings) {
+    Optional<String> given = settings.find(Setting.URL);
+    if (given.isEmpty() && product == Product.SQLITE) {
+      return "jdbc:sqlite:siding.db";
+    }
+    String url =
+        given.orElseThrow(
+            () ->
+                settings.invalid(
+                    Setting.URL,
+                    "is missing. Set it to "
+                        + product.scheme
+                        + "//host/database, or give the builder a DataSource"));
+    if (!Ascii.toLowerCase(url).startsWith(product.scheme)) {
+      throw settings.invalid(
+          Setting.URL,
+          "must start with " + product.scheme + " for the " + product.backend + " backend");
+    }
+    String rest = url.substring(product.scheme.length());
+    // Checked here, since the driver would log such a URL whole.
+    if (product == Product.POSTGRES && !rest.matches("//[^@/?]*/[^@/?]*(\\?.*)?|[^@/?]+(\\?.*)?")) {
+      throw settings.invalid(
+          Setting.URL,
+          "must look like "
+              + product.scheme
+              + "//host:port/database. The user and password go in siding.user and"
+              + " siding.password");
+    }
+    return product.scheme + rest;
+  }
+
+  private static HikariDataSource pool(
+      Driver driver, String url, Properties properties, Duration timeout) {
+    HikariConfig config = new HikariConfig();
+    config.setPoolName("siding");
+    config.setDriverClassName(driver.getClass().getName());
+    config.setJdbcUrl(url);
+    config.setDataSourceProperties(properties);
+    config.setMaximumPoolSize(POOL_SIZE);
+    config.setMinimumIdle(0);
+    config.setConnectionTimeout(timeout.toMillis());
+    config.setValidationTimeout(1000);
+    // The first connection is made outside the pool, where its error comes at once and plainly.
+    config.setInitializationFailTimeout(-1);
+    return new HikariDataSource(config);
+  }
+
+  @CanIgnoreReturnValue
+  <T> T use(Use<T> use) {
+    return use(timeout, use);
+  }
+
+  <T> T use(Duration limit, Use<T> use) {
+    try (Session session = open(dataSource::getConnection, limit)) {
+      return on(session, use);
+    }
+  }
+
+  /** A session that waits for no pool of Siding's own. */
+  Session unshared(Duration limit) {
+    return open(unshared, limit);
+  }
+
+  Session callers(Connection transaction) {
+    try {
+      return new Session(transaction, dialect, true, timeout);
+    } catch (SQLException e) {
+      throw failure(StoreException.Kind.LASTING, "The caller's connection cannot be used", e);
+    }
+  }
+
+  private Session open(Source source, Duration limit) {
+    try {
+      Connection connection = source.connect();
+      try {
+        return new Session(connection, dialect, false, limit);
+      } catch (SQLException e) {
+        connection.close();
+        throw e;
+      }
+    } catch (SQLException e) {
+      throw failure(
+          StoreException.Kind.PASSING, "No connection to " + product.title + " could be had", e);
+    }
+  }
+
+  /** Runs work, turning the driver's errors into the engine's. */
+  @CanIgnoreReturnValue
+  <T> T on(Session session, Use<T> use) {
+    try {
+      return use.on(session);
+    } catch (SQLException e) {
+      if (ownPool != null && !session.callers && READ_ONLY.equals(e.getSQLState())) {
+        // After a failover, a new connection may reach the new primary.
+        ownPool.getHikariPoolMXBean().softEvictConnections();
+      }
+      throw failure(dialect.classify(e, session.committing), product.title + " failed", e);
+    }
+  }
+
+  private StoreException failure(StoreException.Kind kind, String what, SQLException error) {
+    Throwable root = Throwables.getRootCause(error);
+    String why =
+        Text.message(error)
+            + (Text.message(error).contains(Text.message(root))
+                ? ""
+                : " (" + Text.message(root) + ")");
+    return new StoreException(
+        kind,
+        what + ": " + Text.printable(secrets.hide(CharMatcher.whitespace().collapseFrom(why, ' '))),
+        secrets.causeIfClean(error));
+  }
+
+  @Override
+  public void close() {
+    if (ownPool != null) {
+      ownPool.close();
+    }
+  }
+}

@@ -1,0 +1,95 @@
+package dev.siding.internal.jdbc;
+
+import dev.siding.internal.store.Key;
+import dev.siding.internal.store.StoreException;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Properties;
+
+/** How one database differs from the other, beyond the text of its statements. */
+interface Dialect {
+  /** One try at running a statement. */
+  interface Execution<T> {
+    T run() throws SQLException;
+  }
+
+  String sql(String name);
+
+  /** The driver's settings for connections that Siding opens itself. */
+  Properties connectionProperties();
+
+  /** Learns about the database at start-up, and refuses one that is unsafe. */
+  void inspect(Session session) throws SQLException;
+
+  /** Readies a statement for this session's kind of connection. */
+  default void configure(PreparedStatement statement, Session session) throws SQLException {}
+
+  default <T> T execute(Execution<T> execution) throws SQLException {
+    return execution.run();
+  }
+
+  /** The statement for a read outside a transaction. Its last result is the one that counts. */
+  default String sqlToRead(String name) {
+    return sql(name);
+  }
+
+  /** Begins a transaction that writes, and returns the database's time. */
+  long begin(Session session) throws SQLException;
+
+  /** Called once for each {@link #begin} that returned, when its transaction is over. */
+  default void ended() {}
+
+  long now(Session session) throws SQLException;
+
+  /** Keeps other processes from migrating until this transaction ends. */
+  default void lockSchema(Session session) throws SQLException {}
+
+  Object setOfIds(Collection<Long> ids);
+
+  Object setOfNames(Collection<String> names);
+
+  /** Whether {@link #insert} can add the database's time, and so needs no transaction. */
+  boolean stamps();
+
+  void insert(Session session, Object[] columns, boolean stamp) throws SQLException;
+
+  /** Runs a statement for each row of these arrays. */
+  void forEachRow(Session session, String name, Object... columns) throws SQLException;
+
+  /** Runs "apply" for each row, and returns those of the ids that it left alone. */
+  List<Long> apply(Session session, long[] ids, Object[] columns) throws SQLException;
+
+  /** Writes a lease's key, and returns its time: the database's, if the key's is 0. */
+  long renew(Session session, Key key) throws SQLException;
+
+  /** Whether deleted rows stay in an index for a while, so that claims must step over them. */
+  boolean leavesDeadEntries();
+
+  /** Starts to hear of other processes' writes on a session that is kept for that. */
+  Hearing hear(Session session) throws SQLException;
+
+  /** As {@link SharedStore.Watch#await}. */
+  interface Hearing {
+    List<String> await(Duration longest) throws SQLException;
+
+    default void stop() throws SQLException {}
+  }
+
+  boolean publishes();
+
+  Duration pollInterval();
+
+  /** {@code committing} says that the statement, had it gone through, would have committed. */
+  StoreException.Kind classify(SQLException error, boolean committing);
+
+  /**
+   * Whether the database gave up a transaction in favour of another, so that it can simply run
+   * again.
+   */
+  default boolean isConflict(SQLException error) {
+    return false;
+  }
+}

@@ -1,0 +1,252 @@
+package dev.siding.internal.jdbc;
+
+import com.google.common.collect.ImmutableMap;
+import dev.siding.QueueException;
+import dev.siding.internal.Setting;
+import dev.siding.internal.Settings;
+import dev.siding.internal.Setup;
+import dev.siding.internal.store.Catalog;
+import dev.siding.internal.store.Key;
+import dev.siding.internal.store.Micros;
+import dev.siding.internal.store.News;
+import dev.siding.internal.store.Row;
+import dev.siding.internal.store.SharedStore;
+import dev.siding.internal.store.Transaction;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Jobs in a SQL database. */
+final class JdbcStore implements SharedStore {
+  private static final Duration LONGEST_MIGRATION = Duration.ofMinutes(2);
+  private static final int MOST_CONFLICTS = 20;
+
+  private final Connections connections;
+  private final Dialect dialect;
+  private final JdbcCatalog catalog;
+  private final Fronts fronts = new Fronts(queue -> listener().heard(queue, NOW));
+  private final @Nullable LongSupplier clock;
+  private final Duration renewalTimeout;
+  private volatile Listener listener = new News();
+
+  private JdbcStore(Connections connections, Settings settings, @Nullable LongSupplier clock) {
+    this.connections = connections;
+    this.dialect = connections.dialect;
+    this.catalog = new JdbcCatalog(connections, clock);
+    this.clock = clock;
+    // Soon enough to leave time for a new connection before the lease ends.
+    this.renewalTimeout =
+        Duration.ofMillis(Math.max(1000, Math.min(Setting.lease(settings).toMillis() / 3, 60_000)));
+  }
+
+  static JdbcStore open(Product product, Setup setup, @Nullable LongSupplier clock) {
+    Connections connections = new Connections(product, setup);
+    try (Session first = connections.unshared(connections.timeout)) {
+      return connections.on(
+          first,
+          session -> {
+            product.check(session.connection, "the DataSource");
+            session.dialect.inspect(session);
+            session.connection.setNetworkTimeout(Runnable::run, (int) LONGEST_MIGRATION.toMillis());
+            Schema.migrate(session, product);
+            return new JdbcStore(connections, setup.settings(), clock);
+          });
+    } catch (RuntimeException e) {
+      connections.close();
+      throw e;
+    }
+  }
+
+  private Listener listener() {
+    return listener;
+  }
+
+  private long time(long databases) {
+    return clock == null ? databases : clock.getAsLong();
+  }
+
+  @Override
+  public <T> T write(Function<Transaction, T> work) {
+    JdbcTransaction[] last = new JdbcTransaction[1];
+    T result =
+        connections.use(
+            session -> {
+              for (int conflicts = 0; ; conflicts++) {
+                try {
+                  return session.inTransaction(
+                      now -> {
+                        last[0] = new JdbcTransaction(session, fronts, time(now));
+                        return last[0].run(work);
+                      });
+                } catch (SQLException e) {
+                  if (!dialect.isConflict(e) || conflicts == MOST_CONFLICTS) {
+                    throw e;
+                  }
+                }
+              }
+            });
+    last[0].news.tell(listener);
+    return result;
+  }
+
+  @Override
+  public boolean append(List<Row> rows) {
+    if (!dialect.stamps() || clock != null || Rows.pieces(rows).size() > 1) {
+      return false;
+    }
+    connections.use(
+        session -> {
+          Object[] columns = Rows.toInsert(rows);
+          session.committing = true;
+          dialect.insert(session, columns, true);
+          return true;
+        });
+    News.ofAppended(rows).tell(listener);
+    return true;
+  }
+
+  @Override
+  public void checkWithin(Connection transaction) {
+    connections.on(
+        connections.callers(transaction),
+        session -> {
+          connections.product.check(transaction, "the caller's connection");
+          if (transaction.getAutoCommit()) {
+            throw new QueueException(
+                "The connection is in auto-commit mode, so it has no transaction to join. Call"
+                    + " setAutoCommit(false) first.");
+          }
+          return true;
+        });
+  }
+
+  @Override
+  public <T> T within(Connection transaction, Function<Transaction, T> work) {
+    checkWithin(transaction);
+    return connections.on(
+        connections.callers(transaction),
+        session -> new JdbcTransaction(session, fronts, time(dialect.now(session))).run(work));
+  }
+
+  @Override
+  public long reserveBlock(Instant since) {
+    return connections.use(
+        session ->
+            session.inTransaction(
+                now -> {
+                  long least = Math.max(1, (now - Micros.of(since)) / 1_000_000);
+                  return session.one("reserve-block", Session.FIRST_LONG, least, least);
+                }));
+  }
+
+  @Override
+  public Map<Long, List<Long>> held() {
+    return connections
+        .use(session -> session.read("held", row -> Map.entry(row.getLong(1), row.getLong(2))))
+        .stream()
+        .collect(
+            Collectors.groupingBy(
+                Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList())));
+  }
+
+  @Override
+  public Map<Long, Integer> versions(Collection<Long> ids) {
+    List<Map.Entry<Long, Integer>> versions =
+        connections.use(
+            session ->
+                session.read(
+                    "versions",
+                    row -> Map.entry(row.getLong(1), row.getInt(2)),
+                    dialect.setOfIds(ids)));
+    return ImmutableMap.copyOf(versions);
+  }
+
+  @Override
+  public Watch watch() {
+    Session own = connections.unshared(renewalTimeout);
+    try {
+      return new JdbcWatch(own, connections.on(own, dialect::hear));
+    } catch (RuntimeException e) {
+      own.close();
+      throw e;
+    }
+  }
+
+  private final class JdbcWatch implements Watch {
+    private final Session own;
+    private final Dialect.Hearing hearing;
+
+    JdbcWatch(Session own, Dialect.Hearing hearing) {
+      this.own = own;
+      this.hearing = hearing;
+    }
+
+    @Override
+    public Catalog.Survey renew(Key key, String keyPrefix) {
+      return connections.on(
+          own,
+          session -> {
+            long now =
+                dialect.renew(session, new Key(key.name(), key.counter(), time(0), key.text()));
+            return new Catalog.Survey(
+                now,
+                List.of(),
+                session.query(
+                    "keys", Rows.KEY, keyPrefix, Rows.endOf(keyPrefix), "", Integer.MAX_VALUE));
+          });
+    }
+
+    @Override
+    public List<String> await(Duration longest) {
+      return connections.on(own, session -> hearing.await(longest));
+    }
+
+    @Override
+    public void close() {
+      try (own) {
+        hearing.stop();
+      } catch (SQLException broken) {
+        // A broken connection listens to nothing.
+      }
+    }
+  }
+
+  @Override
+  public boolean publishes() {
+    return dialect.publishes();
+  }
+
+  /** In a transaction of its own, since one that notifies holds a lock for the whole cluster. */
+  @Override
+  public void publish(String message) {
+    connections.use(session -> session.query("notify", row -> true, message));
+  }
+
+  @Override
+  public Duration pollInterval() {
+    return dialect.pollInterval();
+  }
+
+  @Override
+  public Catalog catalog() {
+    return catalog;
+  }
+
+  @Override
+  public void listen(Listener only) {
+    listener = only;
+  }
+
+  @Override
+  public void close() {
+    connections.close();
+  }
+}

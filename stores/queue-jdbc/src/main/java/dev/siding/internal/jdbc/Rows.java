@@ -1,0 +1,162 @@
+package dev.siding.internal.jdbc;
+
+import com.google.common.collect.ImmutableList;
+import dev.siding.JobState;
+import dev.siding.internal.json.RowText;
+import dev.siding.internal.store.Key;
+import dev.siding.internal.store.Row;
+import dev.siding.internal.store.Spec;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.ToIntFunction;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Rows to columns, and back. */
+final class Rows {
+  /** A state's place in this list is its stored number. */
+  private static final ImmutableList<JobState> STATES =
+      ImmutableList.of(
+          JobState.SCHEDULED,
+          JobState.BLOCKED,
+          JobState.READY,
+          JobState.RUNNING,
+          JobState.SUCCEEDED,
+          JobState.DEAD,
+          JobState.CANCELLED);
+
+  private static final int MOST_ROWS = 5000;
+  private static final int MOST_CHARACTERS = 4 << 20;
+
+  static final Session.Reader<Key> KEY = row -> key(row, 1);
+
+  private Rows() {}
+
+  static int code(JobState state) {
+    return STATES.indexOf(state);
+  }
+
+  static JobState state(int code) {
+    return STATES.get(code);
+  }
+
+  static Key key(ResultSet row, int first) throws SQLException {
+    return new Key(
+        row.getString(first),
+        row.getLong(first + 1),
+        row.getLong(first + 2),
+        row.getString(first + 3));
+  }
+
+  /** The first name after all those with this prefix, which ends in an ASCII character. */
+  static String endOf(String prefix) {
+    int last = prefix.length() - 1;
+    return prefix.substring(0, last) + (char) (prefix.charAt(last) + 1);
+  }
+
+  /** For one result. */
+  static Session.Reader<Row> reader() {
+    RowText text = new RowText();
+    return row -> {
+      long id = row.getLong(1);
+      Spec spec =
+          text.read(
+              row.getString(12),
+              row.getString(13),
+              row.getString(14),
+              row.getInt(15),
+              row.getString(16));
+      return new Row(
+          id,
+          spec,
+          state(row.getInt(2)),
+          row.getLong(3),
+          row.getLong(4),
+          row.getLong(5),
+          row.getLong(6),
+          row.getInt(7),
+          row.getLong(8),
+          row.getInt(9),
+          row.getInt(10),
+          RowText.readNotes(id, row.getString(11)));
+    };
+  }
+
+  /** Cuts rows into pieces of a size that one statement should carry. */
+  static List<List<Row>> pieces(List<Row> rows) {
+    List<List<Row>> pieces = new ArrayList<>();
+    int start = 0;
+    long characters = 0;
+    for (int i = 0; i < rows.size(); i++) {
+      characters += ((String) rows.get(i).spec().payload).length();
+      if (i + 1 - start == MOST_ROWS || characters > MOST_CHARACTERS || i + 1 == rows.size()) {
+        pieces.add(rows.subList(start, i + 1));
+        start = i + 1;
+        characters = 0;
+      }
+    }
+    return pieces;
+  }
+
+  /** The parameters of "insert". */
+  static Object[] toInsert(List<Row> rows) {
+    RowText text = new RowText();
+    return new Object[] {
+      longs(rows, Row::id),
+      ints(rows, row -> code(row.state())),
+      ints(rows, Row::rank),
+      longs(rows, Row::at),
+      longs(rows, Row::pushed),
+      longs(rows, Row::due),
+      ints(rows, row -> row.options().priority()),
+      texts(rows, Row::queue),
+      texts(rows, row -> row.spec().type),
+      texts(rows, row -> (String) row.spec().payload),
+      texts(rows, row -> text.write(row.options())),
+      texts(rows, row -> RowText.write(row.notes()))
+    };
+  }
+
+  /** The parameters of "apply". */
+  static Object[] toApply(List<Row> rows) {
+    return new Object[] {
+      ints(rows, row -> code(row.state())),
+      ints(rows, Row::rank),
+      longs(rows, Row::at),
+      longs(rows, Row::due),
+      ints(rows, Row::attempts),
+      texts(rows, row -> RowText.write(row.notes())),
+      longs(rows, Row::id),
+      ints(rows, row -> row.version() - 1),
+      longs(rows, Row::worker)
+    };
+  }
+
+  /** Gives a column's value for one item. */
+  interface Cell<T> {
+    @Nullable String of(T item);
+  }
+
+  static <T> long[] longs(List<T> items, ToLongFunction<T> value) {
+    long[] column = new long[items.size()];
+    Arrays.setAll(column, i -> value.applyAsLong(items.get(i)));
+    return column;
+  }
+
+  static <T> int[] ints(List<T> items, ToIntFunction<T> value) {
+    int[] column = new int[items.size()];
+    Arrays.setAll(column, i -> value.applyAsInt(items.get(i)));
+    return column;
+  }
+
+  static <T> @Nullable String[] texts(List<T> items, Cell<T> value) {
+    @Nullable String[] column = new String[items.size()];
+    for (int i = 0; i < column.length; i++) {
+      column[i] = value.of(items.get(i));
+    }
+    return column;
+  }
+}

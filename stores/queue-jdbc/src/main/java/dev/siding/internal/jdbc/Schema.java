@@ -1,0 +1,52 @@
+package dev.siding.internal.jdbc;
+
+import dev.siding.QueueException;
+import java.sql.SQLException;
+import java.util.List;
+
+/** Creates and migrates the tables. */
+final class Schema {
+  static final int FORMAT = 1;
+
+  private Schema() {}
+
+  /** Takes no lock and needs no right to create tables if the format is current. */
+  static void migrate(Session session, Product product) throws SQLException {
+    if (format(session) == FORMAT) {
+      return;
+    }
+    session.inTransaction(
+        now -> {
+          session.dialect.lockSchema(session);
+          for (int next = format(session) + 1; next <= FORMAT; next++) {
+            for (String statement : Statements.split(Statements.migration(product, next))) {
+              session.run(statement, row -> true);
+            }
+          }
+          return FORMAT;
+        });
+  }
+
+  /** 0 if there are no tables. */
+  static int format(Session session) throws SQLException {
+    if (session.query("has-tables", Session.FIRST_LONG).isEmpty()) {
+      return 0;
+    }
+    List<Long> versions = session.query("format", Session.FIRST_LONG);
+    if (versions.size() != 1) {
+      throw new QueueException(
+          "The table siding_format must have one row, but has "
+              + versions.size()
+              + ". Restore its row, or drop Siding's tables.");
+    }
+    if (versions.get(0) > FORMAT) {
+      throw new QueueException(
+          "Siding's tables are in format "
+              + versions.get(0)
+              + ", and this version knows only up to "
+              + FORMAT
+              + ". Upgrade Siding.");
+    }
+    return versions.get(0).intValue();
+  }
+}

@@ -1,0 +1,186 @@
+package dev.siding.internal.jdbc;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.lang.reflect.Array;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One use of one connection. Autocommit stays on, and transactions are begun and ended in SQL: the
+ * drivers' own commit() would keep SQLite's write lock, and prepare statements behind a pooler.
+ */
+final class Session implements AutoCloseable {
+  /** Makes a value of a result's current row. */
+  interface Reader<T> {
+    T read(ResultSet row) throws SQLException;
+  }
+
+  /** Work in a transaction, given the database's time. */
+  interface Work<T> {
+    T run(long now) throws SQLException;
+  }
+
+  static final Reader<Long> FIRST_LONG = row -> row.getLong(1);
+
+  final Connection connection;
+  final Dialect dialect;
+
+  /** Whether this is the caller's connection, of which nothing may be changed. */
+  final boolean callers;
+
+  /**
+   * Whether the statement now running commits, so that losing its answer leaves the outcome
+   * unknown.
+   */
+  boolean committing;
+
+  private final Duration timeout;
+  private final boolean autoCommitWas;
+  private final int networkTimeoutWas;
+
+  Session(Connection connection, Dialect dialect, boolean callers, Duration timeout)
+      throws SQLException {
+    this.connection = connection;
+    this.dialect = dialect;
+    this.callers = callers;
+    this.timeout = timeout;
+    autoCommitWas = connection.getAutoCommit();
+    networkTimeoutWas = connection.getNetworkTimeout();
+    if (!callers) {
+      connection.setNetworkTimeout(Runnable::run, (int) timeout.toMillis());
+      if (!autoCommitWas) {
+        connection.setAutoCommit(true);
+      }
+    }
+  }
+
+  <T> T inTransaction(Work<T> work) throws SQLException {
+    boolean begun = false;
+    try {
+      long now = dialect.begin(this);
+      begun = true;
+      T result = work.run(now);
+      committing = true;
+      execute("commit");
+      committing = false;
+      return result;
+    } catch (SQLException | RuntimeException | Error e) {
+      try {
+        execute("rollback");
+      } catch (SQLException alreadyOver) {
+        e.addSuppressed(alreadyOver);
+      }
+      throw e;
+    } finally {
+      if (begun) {
+        dialect.ended();
+      }
+    }
+  }
+
+  void execute(String name, Object... parameters) throws SQLException {
+    run(dialect.sql(name), row -> true, parameters);
+  }
+
+  <T> List<T> query(String name, Reader<T> reader, Object... parameters) throws SQLException {
+    return run(dialect.sql(name), reader, parameters);
+  }
+
+  <T> T one(String name, Reader<T> reader, Object... parameters) throws SQLException {
+    return query(name, reader, parameters).get(0);
+  }
+
+  /** A query outside any transaction. */
+  <T> List<T> read(String name, Reader<T> reader, Object... parameters) throws SQLException {
+    return run(dialect.sqlToRead(name), reader, parameters);
+  }
+
+  /** Runs one statement or several, and reads the last result that has rows to give. */
+  @CanIgnoreReturnValue
+  <T> List<T> run(String sql, Reader<T> reader, Object... parameters) throws SQLException {
+    return dialect.execute(
+        () -> {
+          try (PreparedStatement statement = prepare(sql)) {
+            for (int i = 0; i < parameters.length; i++) {
+              statement.setObject(i + 1, parameters[i]);
+            }
+            boolean hasRows = statement.execute();
+            for (int at = sql.indexOf(";\n"); at >= 0; at = sql.indexOf(";\n", at + 1)) {
+              hasRows = statement.getMoreResults();
+            }
+            return hasRows ? readAll(statement.getResultSet(), reader) : List.of();
+          }
+        });
+  }
+
+  private static <T> List<T> readAll(ResultSet rows, Reader<T> reader) throws SQLException {
+    List<T> values = new ArrayList<>();
+    while (rows.next()) {
+      values.add(reader.read(rows));
+    }
+    return values;
+  }
+
+  /** Runs a statement for each row of these arrays. Only its first row can find the file busy. */
+  @CanIgnoreReturnValue
+  int[] batch(String name, Object[] columns) throws SQLException {
+    return dialect.execute(
+        () -> {
+          try (PreparedStatement statement = prepare(dialect.sql(name))) {
+            for (int row = 0; row < Array.getLength(columns[0]); row++) {
+              for (int column = 0; column < columns.length; column++) {
+                statement.setObject(column + 1, cell(columns[column], row));
+              }
+              statement.addBatch();
+            }
+            return statement.executeBatch();
+          }
+        });
+  }
+
+  private static @Nullable Object cell(Object column, int row) {
+    if (column instanceof long[] longs) {
+      return longs[row];
+    }
+    return column instanceof int[] ints ? (Object) ints[row] : ((Object[]) column)[row];
+  }
+
+  private PreparedStatement prepare(String sql) throws SQLException {
+    PreparedStatement statement = connection.prepareStatement(sql);
+    try {
+      if (callers) {
+        statement.setQueryTimeout((int) timeout.toSeconds());
+      }
+      dialect.configure(statement, this);
+      return statement;
+    } catch (SQLException e) {
+      statement.close();
+      throw e;
+    }
+  }
+
+  /**
+   * Gives the connection back as it came. By now the work has succeeded or failed, whatever happens
+   * here.
+   */
+  @Override
+  public void close() {
+    if (callers) {
+      return;
+    }
+    try (connection) {
+      connection.setNetworkTimeout(Runnable::run, networkTimeoutWas);
+      if (!autoCommitWas) {
+        connection.setAutoCommit(false);
+      }
+    } catch (SQLException broken) {
+      // A pool discards a connection that fails like this.
+    }
+  }
+}

@@ -1,0 +1,260 @@
+package dev.siding.internal.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.primitives.Longs;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.siding.QueueException;
+import dev.siding.internal.Log;
+import dev.siding.internal.Settings;
+import dev.siding.internal.Text;
+import dev.siding.internal.json.RowText;
+import dev.siding.internal.store.Key;
+import dev.siding.internal.store.Micros;
+import dev.siding.internal.store.StoreException;
+import java.io.File;
+import java.lang.module.ModuleDescriptor.Version;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Properties;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.IntStream;
+
+/** SQLite: one writer at a time, across all processes, and the host's clock. */
+final class Sqlite implements Dialect {
+  /** Before this, a rare race between two connections could corrupt a file in WAL mode. */
+  private static final Version OLDEST_VERSION = Version.parse("3.51.3");
+
+  private static final int BUSY = 5;
+  private static final int CONSTRAINT = 19;
+  private static final int SYNCHRONOUS_FULL = 2;
+  private static final Duration LOOK = Duration.ofMillis(10);
+
+  private final ImmutableMap<String, String> statements = Statements.of(Product.SQLITE);
+
+  /** This process's writers queue here, in order, rather than all polling the file. */
+  private final ReentrantLock writer = new ReentrantLock(true);
+
+  private final Duration timeout;
+  private volatile File log = new File("");
+
+  Sqlite(Settings settings) {
+    timeout = Connections.timeout(settings);
+  }
+
+  @Override
+  public String sql(String name) {
+    return requireNonNull(
+        statements.get(name.equals("lock") || name.equals("try-lock") ? "peek" : name), name);
+  }
+
+  @Override
+  public Properties connectionProperties() {
+    Properties properties = new Properties();
+    properties.setProperty("synchronous", "FULL");
+    // SQLite's own wait sleeps up to 100 ms at a time, and so starves beside a busy writer.
+    properties.setProperty("busy_timeout", "1");
+    properties.setProperty("cache_size", "-16000");
+    properties.setProperty("journal_size_limit", "67108864");
+    properties.setProperty("jdbc.get_generated_keys", "false");
+    return properties;
+  }
+
+  @Override
+  public void inspect(Session session) throws SQLException {
+    List<String> facts =
+        session.one(
+            "describe", row -> List.of(row.getString(1), row.getString(2), row.getString(3)));
+    if (Version.parse(facts.get(0)).compareTo(OLDEST_VERSION) < 0) {
+      throw new QueueException(
+          "SQLite %s can corrupt a file that several connections write. Use org.xerial:sqlite-jdbc %s.0 or later; a BOM such as Spring Boot's may have chosen an older one (set sqlite-jdbc.version)."
+              .formatted(facts.get(0), OLDEST_VERSION));
+    }
+    if (facts.get(1).isEmpty()) {
+      throw new QueueException(
+          "This SQLite database is in memory, so its jobs would not survive. Name a file, or set"
+              + " siding.backend to threaded or test.");
+    }
+    log = new File(facts.get(1) + "-wal");
+    if (!session.one("use-wal", row -> row.getString(1)).equals("wal")) {
+      throw new QueueException(
+          "The SQLite file cannot be put in WAL mode. Keep it on a local disk.");
+    }
+    if (Integer.parseInt(facts.get(2)) < SYNCHRONOUS_FULL) {
+      Log.warn(
+          "The SQLite connections are set below synchronous=FULL, so a power cut can lose the"
+              + " latest pushes.");
+    }
+  }
+
+  /** Waits for other writers for as long as they make progress, as the log's time shows. */
+  private final class Patience {
+    private long since = System.nanoTime();
+    private long logTime = log.lastModified();
+
+    boolean hasRunOut() {
+      if (System.nanoTime() - since < timeout.toNanos()) {
+        return false;
+      }
+      long before = logTime;
+      logTime = log.lastModified();
+      since = System.nanoTime();
+      return logTime == before;
+    }
+  }
+
+  @Override
+  public <T> T execute(Execution<T> execution) throws SQLException {
+    Patience patience = null;
+    while (true) {
+      try {
+        return execution.run();
+      } catch (SQLException e) {
+        if (e.getErrorCode() != BUSY) {
+          throw e;
+        }
+        if (Text.message(e).contains("BUSY_SNAPSHOT")) {
+          throw new SQLException(
+              "The transaction has read data that another has since changed, so it cannot write."
+                  + " Begin it with transaction_mode=IMMEDIATE.",
+              e);
+        }
+        patience = patience == null ? new Patience() : patience;
+        if (patience.hasRunOut()) {
+          throw locked();
+        }
+        Uninterruptibles.sleepUninterruptibly(
+            ThreadLocalRandom.current().nextLong(100, 1000), TimeUnit.MICROSECONDS);
+      }
+    }
+  }
+
+  private SQLException locked() {
+    return new SQLException(
+        "Another transaction has held the file's write lock for "
+            + Text.duration(timeout)
+            + " with no progress. If it is the caller's own, push with within(connection).",
+        null,
+        BUSY);
+  }
+
+  @Override
+  public long begin(Session session) throws SQLException {
+    if (!Uninterruptibles.tryLockUninterruptibly(writer, Duration.ZERO)) {
+      Patience patience = new Patience();
+      while (!Uninterruptibles.tryLockUninterruptibly(writer, timeout)) {
+        if (patience.hasRunOut()) {
+          throw locked();
+        }
+      }
+    }
+    try {
+      session.execute("begin");
+      return now(session);
+    } catch (SQLException | RuntimeException | Error e) {
+      writer.unlock();
+      throw e;
+    }
+  }
+
+  @Override
+  public void ended() {
+    writer.unlock();
+  }
+
+  @Override
+  public long now(Session session) {
+    return Micros.of(Instant.now());
+  }
+
+  @Override
+  public Object setOfIds(Collection<Long> ids) {
+    return Arrays.toString(Longs.toArray(ids));
+  }
+
+  @Override
+  public Object setOfNames(Collection<String> names) {
+    return RowText.array(names);
+  }
+
+  @Override
+  public boolean stamps() {
+    return false;
+  }
+
+  @Override
+  public void insert(Session session, Object[] columns, boolean stamp) throws SQLException {
+    session.batch("insert", columns);
+  }
+
+  @Override
+  public void forEachRow(Session session, String name, Object... columns) throws SQLException {
+    session.batch(name, columns);
+  }
+
+  @Override
+  public List<Long> apply(Session session, long[] ids, Object[] columns) throws SQLException {
+    int[] counts = session.batch("apply", columns);
+    return IntStream.range(0, ids.length)
+        .filter(i -> counts[i] == 0)
+        .mapToObj(i -> ids[i])
+        .toList();
+  }
+
+  @Override
+  public long renew(Session session, Key key) throws SQLException {
+    return session.inTransaction(
+        now ->
+            session.one(
+                "renew",
+                Session.FIRST_LONG,
+                key.name(),
+                key.counter(),
+                key.time() == 0 ? now : key.time(),
+                key.text()));
+  }
+
+  @Override
+  public boolean leavesDeadEntries() {
+    return false;
+  }
+
+  /** The data version moves when any other connection commits, and costs microseconds to read. */
+  @Override
+  public Hearing hear(Session session) throws SQLException {
+    AtomicLong seen = new AtomicLong(session.one("data-version", Session.FIRST_LONG));
+    return longest -> {
+      Uninterruptibles.sleepUninterruptibly(Collections.min(List.of(longest, LOOK)));
+      long version = session.one("data-version", Session.FIRST_LONG);
+      return seen.getAndSet(version) == version ? List.of() : List.of("");
+    };
+  }
+
+  @Override
+  public boolean publishes() {
+    return false;
+  }
+
+  @Override
+  public Duration pollInterval() {
+    return Duration.ofSeconds(2);
+  }
+
+  @Override
+  public StoreException.Kind classify(SQLException error, boolean committing) {
+    return switch (error.getErrorCode()) {
+      case BUSY -> StoreException.Kind.PASSING;
+      case CONSTRAINT -> StoreException.Kind.DUPLICATE;
+      default -> StoreException.Kind.LASTING;
+    };
+  }
+}

@@ -1,0 +1,136 @@
+-- name: describe
+SELECT pg_backend_pid(), current_setting('server_encoding'), current_setting('server_version_num')
+
+-- name: has-tables
+-- Unlike a lookup by name, this sees tables made while the transaction waited for its lock.
+SELECT 1 FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace
+WHERE relname = 'siding_format' AND nspname = ANY (current_schemas(false))
+
+-- name: lock-schema
+SELECT set_config('lock_timeout', '60s', true), pg_advisory_xact_lock(126892050673255)
+
+-- name: plan
+-- A queue's statistics are always stale, so the planner is left only the plans that scale.
+-- The settings end with the transaction, and so cannot leak through a pool.
+SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
+  set_config('enable_sort', 'off', true), set_config('jit', 'off', true),
+  set_config('plan_cache_mode', 'force_generic_plan', true)
+
+-- name: begin
+BEGIN ISOLATION LEVEL READ COMMITTED
+
+-- name: limit-waits
+-- A frozen process must not keep its locks for longer than its lease.
+SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint,
+  set_config('lock_timeout', '1s', true),
+  set_config('idle_in_transaction_session_timeout', ?, true)
+
+-- name: now
+SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint
+
+-- name: insert
+-- The first parameter is 1 to add the server's time to the rows' times, or else 0.
+INSERT INTO siding_jobs (id, state, rank, at, pushed, due, priority, queue, type, payload, options, notes)
+SELECT id, state, rank, at + shift, pushed + shift, due + shift, priority, queue, type, payload, options, notes
+FROM (SELECT ? * (extract(epoch FROM statement_timestamp()) * 1000000)::bigint AS shift OFFSET 0) AS clock,
+  unnest(?::bigint[], ?::int[], ?::int[], ?::bigint[], ?::bigint[], ?::bigint[], ?::int[],
+    ?::text[], ?::text[], ?::text[], ?::text[], ?::text[])
+  AS new (id, state, rank, at, pushed, due, priority, queue, type, payload, options, notes)
+
+-- name: claim
+-- ARRAY() runs its query once, whatever the plan, so the limit holds.
+UPDATE siding_jobs
+SET state = 3, rank = 0, at = ?, started = ?, worker = ?, claim = version + 1, version = version + 1
+WHERE ctid = ANY (ARRAY(
+  SELECT tid FROM (
+    SELECT tid, sum(size) OVER (ROWS UNBOUNDED PRECEDING) - size AS size_before FROM (
+      SELECT ctid AS tid, octet_length(payload) AS size FROM siding_jobs
+      WHERE state = 2 AND queue = ? AND (rank, at, id) >= (?, ?, ?) AND state >= 0
+      ORDER BY rank, at, id LIMIT ? FOR UPDATE SKIP LOCKED
+    ) AS front
+  ) AS sized WHERE size_before < ?
+))
+RETURNING id, state, at, pushed, due, started, attempts, worker, claim, version, notes,
+  type, payload, queue, priority, options
+
+-- name: apply
+-- ANY cannot drive a hash or merge join, which leaves one index probe for each row.
+UPDATE siding_jobs AS job
+SET state = new.state, rank = new.rank, at = new.at, due = new.due, attempts = new.attempts,
+  notes = new.notes, version = job.version + 1
+FROM unnest(?::int[], ?::int[], ?::bigint[], ?::bigint[], ?::int[], ?::text[],
+    ?::bigint[], ?::int[], ?::bigint[])
+  AS new (state, rank, at, due, attempts, notes, id, version, worker)
+WHERE job.id = ANY (ARRAY[new.id]) AND (job.version = new.version AND job.worker = new.worker) IS TRUE
+RETURNING job.id
+
+-- name: peek
+SELECT id, state, at, pushed, due, started, attempts, worker, claim, version, notes,
+  type, '', queue, priority, options
+FROM siding_jobs WHERE id = ANY (?) ORDER BY id
+
+-- name: lock
+SELECT id, state, at, pushed, due, started, attempts, worker, claim, version, notes,
+  type, '', queue, priority, options
+FROM siding_jobs WHERE id = ANY (?) ORDER BY id FOR UPDATE
+
+-- name: try-lock
+SELECT id, state, at, pushed, due, started, attempts, worker, claim, version, notes,
+  type, '', queue, priority, options
+FROM siding_jobs WHERE id = ANY (?) ORDER BY id FOR UPDATE SKIP LOCKED
+
+-- name: first
+SELECT id, state, at, pushed, due, started, attempts, worker, claim, version, notes,
+  type, '', queue, priority, options
+FROM siding_jobs WHERE state = ? AND queue = ? AND rank = 0 AND at <= ? AND state >= 0
+ORDER BY at, id LIMIT ? FOR UPDATE SKIP LOCKED
+
+-- name: versions
+SELECT id, version FROM siding_jobs WHERE id = ANY (?)
+
+-- name: delete
+DELETE FROM siding_jobs WHERE id = ANY (?)
+
+-- name: peek-keys
+SELECT name, counter, stamp, detail FROM siding_keys WHERE name = ANY (?)
+
+-- name: put-keys
+INSERT INTO siding_keys (name, counter, stamp, detail)
+SELECT * FROM unnest(?::text[], ?::bigint[], ?::bigint[], ?::text[])
+ON CONFLICT (name) DO UPDATE
+SET counter = excluded.counter, stamp = excluded.stamp, detail = excluded.detail
+
+-- name: delete-keys
+DELETE FROM siding_keys WHERE name = ANY (?)
+
+-- name: renew
+INSERT INTO siding_keys (name, counter, stamp, detail)
+VALUES (?, ?, coalesce(nullif(?, 0), (extract(epoch FROM clock_timestamp()) * 1000000)::bigint), ?)
+ON CONFLICT (name) DO UPDATE SET stamp = excluded.stamp, detail = excluded.detail
+RETURNING stamp
+
+-- name: survey
+-- Hops through the index from one queue to the next. Keys come as state -1, and the time as -2.
+WITH RECURSIVE head (state, queue, at) AS (
+  SELECT state::int, ''::text COLLATE "C", 0::bigint FROM unnest(?::bigint[]) AS state
+  UNION ALL
+  SELECT head.state, next.queue, next.at FROM head, LATERAL (
+    SELECT queue, at FROM siding_jobs
+    WHERE state = head.state AND queue > head.queue AND state >= 0
+    ORDER BY queue, rank, at, id LIMIT 1
+  ) AS next
+)
+SELECT state, queue, 0, at, '' FROM head WHERE queue <> ''
+UNION ALL
+SELECT -1, name, counter, stamp, detail FROM siding_keys WHERE name >= ? AND name < ?
+UNION ALL
+SELECT -2, '', 0, (extract(epoch FROM clock_timestamp()) * 1000000)::bigint, ''
+
+-- name: listen
+LISTEN siding
+
+-- name: unlisten
+UNLISTEN siding
+
+-- name: notify
+SELECT pg_notify('siding', ?)

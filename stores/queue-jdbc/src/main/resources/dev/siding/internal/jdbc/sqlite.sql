@@ -1,0 +1,89 @@
+-- A transaction holds the whole file, so "lock" and "try-lock" are "peek".
+
+-- name: describe
+SELECT sqlite_version(), file, (SELECT synchronous FROM pragma_synchronous)
+FROM pragma_database_list WHERE name = 'main'
+
+-- name: use-wal
+PRAGMA journal_mode = WAL
+
+-- name: data-version
+PRAGMA data_version
+
+-- name: has-tables
+SELECT 1 FROM sqlite_schema WHERE name = 'siding_format'
+
+-- name: begin
+BEGIN IMMEDIATE
+
+-- name: insert
+INSERT INTO siding_jobs (id, state, rank, at, pushed, due, priority, queue, type, payload, options, notes)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+
+-- name: claim
+UPDATE siding_jobs
+SET state = 3, rank = 0, at = ?, started = ?, worker = ?, claim = version + 1, version = version + 1
+WHERE id IN (
+  SELECT id FROM (
+    SELECT id, sum(size) OVER (ROWS UNBOUNDED PRECEDING) - size AS size_before FROM (
+      SELECT id, octet_length(payload) AS size FROM siding_jobs
+      WHERE state = 2 AND queue = ? AND (rank, at, id) >= (?, ?, ?)
+      ORDER BY rank, at, id LIMIT ?
+    )
+  ) WHERE size_before < ?
+)
+RETURNING id, state, at, pushed, due, started, attempts, worker, claim, version, notes,
+  type, payload, queue, priority, options
+
+-- name: apply
+UPDATE siding_jobs
+SET state = ?, rank = ?, at = ?, due = ?, attempts = ?, notes = ?, version = version + 1
+WHERE id = ? AND version = ? AND worker = ?
+
+-- name: peek
+SELECT id, state, at, pushed, due, started, attempts, worker, claim, version, notes,
+  type, '', queue, priority, options
+FROM siding_jobs WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id
+
+-- name: first
+SELECT id, state, at, pushed, due, started, attempts, worker, claim, version, notes,
+  type, '', queue, priority, options
+FROM siding_jobs WHERE state = ? AND queue = ? AND rank = 0 AND at <= ?
+ORDER BY at, id LIMIT ?
+
+-- name: versions
+SELECT id, version FROM siding_jobs WHERE id IN (SELECT value FROM json_each(?))
+
+-- name: delete
+DELETE FROM siding_jobs WHERE id IN (SELECT value FROM json_each(?))
+
+-- name: peek-keys
+SELECT name, counter, stamp, detail FROM siding_keys WHERE name IN (SELECT value FROM json_each(?))
+
+-- name: put-keys
+INSERT INTO siding_keys (name, counter, stamp, detail) VALUES (?, ?, ?, ?)
+ON CONFLICT (name) DO UPDATE
+SET counter = excluded.counter, stamp = excluded.stamp, detail = excluded.detail
+
+-- name: delete-keys
+DELETE FROM siding_keys WHERE name IN (SELECT value FROM json_each(?))
+
+-- name: renew
+INSERT INTO siding_keys (name, counter, stamp, detail) VALUES (?, ?, ?, ?)
+ON CONFLICT (name) DO UPDATE SET stamp = excluded.stamp, detail = excluded.detail
+RETURNING stamp
+
+-- name: survey
+-- Hops through the index from one queue to the next. Keys come as state -1.
+WITH RECURSIVE head (state, queue) AS (
+  SELECT value, '' FROM json_each(?)
+  UNION ALL
+  SELECT state, (SELECT min(queue) FROM siding_jobs WHERE state = head.state AND queue > head.queue)
+  FROM head WHERE queue IS NOT NULL
+)
+SELECT state, queue, 0, (
+  SELECT at FROM siding_jobs WHERE state = head.state AND queue = head.queue
+  ORDER BY rank, at LIMIT 1
+), '' FROM head WHERE queue <> ''
+UNION ALL
+SELECT -1, name, counter, stamp, detail FROM siding_keys WHERE name >= ? AND name < ?

@@ -1,0 +1,166 @@
+package dev.siding.internal.json;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.BeanDescription;
+import com.fasterxml.jackson.databind.DeserializationConfig;
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.PropertyName;
+import com.fasterxml.jackson.databind.deser.BeanDeserializer;
+import com.fasterxml.jackson.databind.deser.BeanDeserializerBuilder;
+import com.fasterxml.jackson.databind.deser.BeanDeserializerModifier;
+import com.fasterxml.jackson.databind.deser.SettableBeanProperty;
+import com.fasterxml.jackson.databind.deser.ValueInstantiator;
+import com.fasterxml.jackson.databind.deser.std.DelegatingDeserializer;
+import com.fasterxml.jackson.databind.util.TokenBuffer;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import java.io.IOException;
+import java.lang.reflect.Constructor;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.Set;
+
+/**
+ * Makes an object from its stored fields, and never leaves one at zero because it was not stored.
+ */
+final class Fields extends BeanDeserializerModifier {
+  private static final long serialVersionUID = 1;
+  private static final ImmutableSet<Class<?>> OPTIONALS =
+      ImmutableSet.of(
+          Optional.class, OptionalInt.class, OptionalLong.class, java.util.OptionalDouble.class);
+
+  @Override
+  public BeanDeserializerBuilder updateBuilder(
+      DeserializationConfig config, BeanDescription bean, BeanDeserializerBuilder builder) {
+    ValueInstantiator own = builder.getValueInstantiator();
+    Class<?> type = bean.getBeanClass();
+    if (!type.isRecord()
+        && !bean.getType().isAbstract()
+        && !Sameness.isJdk(type)
+        && !own.canCreateUsingDefault()
+        && !own.canCreateFromObjectWith()
+        && !own.canCreateUsingDelegate()
+        && bean.findJsonValueAccessor() == null) {
+      builder.setValueInstantiator(new Bare(type));
+    }
+    return builder;
+  }
+
+  @Override
+  public JsonDeserializer<?> modifyDeserializer(
+      DeserializationConfig config, BeanDescription bean, JsonDeserializer<?> deserializer) {
+    if (!(deserializer instanceof BeanDeserializer fields)
+        || fields.getValueInstantiator().canCreateUsingDelegate()) {
+      return deserializer;
+    }
+    ImmutableList.Builder<Wanted> wanted = ImmutableList.builder();
+    for (SettableBeanProperty property : ImmutableList.copyOf(fields.properties())) {
+      Set<String> names = new HashSet<>(Set.of(property.getName()));
+      property.findAliases(config).stream().map(PropertyName::getSimpleName).forEach(names::add);
+      wanted.add(
+          new Wanted(
+              property.getName(), names, OPTIONALS.contains(property.getType().getRawClass())));
+    }
+    return new Complete(deserializer, wanted.build());
+  }
+
+  private record Wanted(String name, Set<String> names, boolean optional) {}
+
+  /** Looks through an object's fields before it is made. */
+  @SuppressWarnings("serial") // Never serialised.
+  private static final class Complete extends DelegatingDeserializer {
+    private final ImmutableList<Wanted> wanted;
+
+    Complete(JsonDeserializer<?> delegate, ImmutableList<Wanted> wanted) {
+      super(delegate);
+      this.wanted = wanted;
+    }
+
+    @Override
+    protected JsonDeserializer<?> newDelegatingInstance(JsonDeserializer<?> delegate) {
+      return new Complete(delegate, wanted);
+    }
+
+    @Override
+    public Object deserialize(JsonParser parser, DeserializationContext context)
+        throws IOException {
+      // After a type's name has been read, the parser is already inside the object.
+      JsonToken token =
+          parser.isExpectedStartObjectToken() ? parser.nextToken() : parser.currentToken();
+      if (token != JsonToken.FIELD_NAME && token != JsonToken.END_OBJECT) {
+        return super.deserialize(parser, context);
+      }
+      List<Wanted> missing = new ArrayList<>(wanted);
+      try (TokenBuffer copy = context.bufferForInputBuffering(parser)) {
+        copy.writeStartObject();
+        for (; token == JsonToken.FIELD_NAME; token = parser.nextToken()) {
+          String name = parser.currentName();
+          missing.removeIf(field -> field.names().contains(name));
+          copy.copyCurrentStructure(parser);
+        }
+        for (Wanted field : missing) {
+          if (!field.optional()) {
+            context.reportInputMismatch(
+                handledType(),
+                "the field %s of %s is not in the JSON. A field that is added while such jobs wait"
+                    + " must be an Optional",
+                field.name(),
+                handledType().getSimpleName());
+          }
+          copy.writeNullField(field.name());
+        }
+        copy.writeEndObject();
+        return super.deserialize(copy.asParserOnFirstToken(), context);
+      }
+    }
+  }
+
+  /**
+   * Makes a class that lacks a constructor for Jackson without running any, as the JDK's own tools
+   * do.
+   */
+  @SuppressWarnings("serial") // Never serialised.
+  private static final class Bare extends ValueInstantiator.Base {
+    private final Constructor<?> constructor;
+
+    Bare(Class<?> type) {
+      super(type);
+      try {
+        Class<?> factory = Class.forName("sun.reflect.ReflectionFactory");
+        constructor =
+            (Constructor<?>)
+                factory
+                    .getMethod("newConstructorForSerialization", Class.class, Constructor.class)
+                    .invoke(
+                        factory.getMethod("getReflectionFactory").invoke(null),
+                        type,
+                        Object.class.getConstructor());
+      } catch (ReflectiveOperationException e) {
+        throw new IllegalArgumentException(
+            type.getName()
+                + " needs a constructor with no arguments, or the JDK's module jdk.unsupported",
+            e);
+      }
+    }
+
+    @Override
+    public boolean canCreateUsingDefault() {
+      return true;
+    }
+
+    @Override
+    public Object createUsingDefault(DeserializationContext context) throws IOException {
+      try {
+        return constructor.newInstance();
+      } catch (ReflectiveOperationException e) {
+        return context.handleInstantiationProblem(getValueClass(), null, e);
+      }
+    }
+  }
+}

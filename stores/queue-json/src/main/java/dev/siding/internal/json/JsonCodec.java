@@ -1,0 +1,171 @@
+package dev.siding.internal.json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.databind.JsonMappingException;
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Throwables;
+import com.google.common.collect.Iterables;
+import dev.siding.Job;
+import dev.siding.JobOptions;
+import dev.siding.PushException;
+import dev.siding.QueueException;
+import dev.siding.internal.Setting;
+import dev.siding.internal.Settings;
+import dev.siding.internal.Text;
+import dev.siding.internal.store.Codec;
+import dev.siding.internal.store.Spec;
+import dev.siding.internal.store.Unreadable;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Jobs as JSON. Each is read back and compared at its push, so none is stored that would change.
+ */
+public final class JsonCodec implements Codec {
+  /** Lets TestQueue find this codec. */
+  public static final class Factory implements Codec.Factory {
+    @Override
+    public Codec create(Settings settings) {
+      return new JsonCodec(settings);
+    }
+  }
+
+  private static final String ADVICE =
+      " Give the job plain values such as ids, text, numbers, times, enums, records and collections"
+          + " of them, and get services from JobContext.";
+
+  private final JobClasses classes;
+  private final int maxPayload;
+
+  public JsonCodec(Settings settings) {
+    classes = new JobClasses(settings.find(Setting.ALIASES).orElse(Map.of()));
+    maxPayload = settings.find(Setting.MAX_PAYLOAD).orElse(1 << 20);
+  }
+
+  @Override
+  public Spec encode(Job job, JobOptions options) {
+    Class<? extends Job> type = job.getClass();
+    classes.admit(type);
+    try {
+      Capped out = new Capped(maxPayload - sizeOf(options.meta()));
+      Mapper.JOBS.writeValue(out, job);
+      String json = out.toString(UTF_8);
+      Sameness.check(job, Mapper.JOBS.readValue(json, type));
+      return new Spec(type.getName(), json, options);
+    } catch (Sameness.Difference difference) {
+      throw refusal(type, difference.getMessage(), null);
+    } catch (IOException | RuntimeException | StackOverflowError e) {
+      if (Throwables.getRootCause(e) instanceof TooLarge) {
+        throw refusal(
+            type,
+            "with its meta it is over the "
+                + maxPayload
+                + " bytes of siding.max-payload. Store the data elsewhere, and give the job its"
+                + " id.",
+            null);
+      }
+      throw refusal(type, explain(e) + ADVICE, e);
+    }
+  }
+
+  private static long sizeOf(Map<String, String> meta) {
+    long size = 0;
+    for (Map.Entry<String, String> entry : meta.entrySet()) {
+      size += entry.getKey().getBytes(UTF_8).length + entry.getValue().getBytes(UTF_8).length;
+    }
+    return size;
+  }
+
+  private static PushException refusal(
+      Class<?> type, @Nullable String why, @Nullable Throwable cause) {
+    return new PushException(type.getName() + " cannot be stored: " + why, 0, cause);
+  }
+
+  @Override
+  public Job decode(Spec spec) {
+    String type = Text.printable(spec.type);
+    try {
+      Optional<Class<?>> found = classes.find(spec.type);
+      if (found.isEmpty()) {
+        return new Unreadable(
+            type, true, new QueueException("This process has no class " + type + "."));
+      }
+      if (!Job.class.isAssignableFrom(found.get())) {
+        return unreadable(type, "that class is not a Job.", null);
+      }
+      if (spec.defect != null) {
+        return unreadable(type, spec.defect, null);
+      }
+      return (Job)
+          requireNonNull(
+              Mapper.JOBS.readValue((String) spec.payload, found.get()), "its JSON is null");
+    } catch (IOException | RuntimeException | LinkageError | StackOverflowError e) {
+      return unreadable(type, explain(e), e);
+    }
+  }
+
+  private static Job unreadable(String type, String why, @Nullable Throwable cause) {
+    return new Unreadable(
+        type,
+        false,
+        new QueueException(
+            "The stored "
+                + type
+                + " cannot be read: "
+                + why
+                + " Its JSON is kept, so it can be retried once that is mended.",
+            cause));
+  }
+
+  private static String explain(Throwable error) {
+    String why =
+        Throwables.getRootCause(error) instanceof StreamConstraintsException tooDeep
+                && Text.message(tooDeep).contains("depth")
+            ? "it refers to itself, or is nested over " + Mapper.DEEPEST + " deep"
+            : error instanceof JsonProcessingException json
+                ? Text.printable(String.valueOf(json.getOriginalMessage()))
+                : Text.describe(error);
+    if (!(error instanceof JsonMappingException mapping) || mapping.getPath().isEmpty()) {
+      return why + ".";
+    }
+    StringBuilder path = new StringBuilder();
+    for (JsonMappingException.Reference step : Iterables.limit(mapping.getPath(), 6)) {
+      path.append(
+          step.getFieldName() != null ? "." + step.getFieldName() : "[" + step.getIndex() + "]");
+    }
+    return "in the field "
+        + Text.printable(CharMatcher.is('.').trimLeadingFrom(path))
+        + ", "
+        + why
+        + ".";
+  }
+
+  private static final class TooLarge extends RuntimeException {
+    private static final long serialVersionUID = 1;
+  }
+
+  /** Refuses a huge job without first writing all of it. */
+  private static final class Capped extends ByteArrayOutputStream {
+    private final long limit;
+
+    Capped(long limit) {
+      super(256);
+      this.limit = limit;
+    }
+
+    @Override
+    public synchronized void write(byte[] bytes, int offset, int length) {
+      if (count + (long) length > limit) {
+        throw new TooLarge();
+      }
+      super.write(bytes, offset, length);
+    }
+  }
+}

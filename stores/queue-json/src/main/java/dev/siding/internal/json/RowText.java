@@ -1,0 +1,144 @@
+package dev.siding.internal.json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.siding.JobInfo;
+import dev.siding.JobOptions;
+import dev.siding.internal.Log;
+import dev.siding.internal.store.Notes;
+import dev.siding.internal.store.Spec;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A row's options and notes as JSON, which is null when there is nothing to say. One instance
+ * serves one batch of rows, in which most have the same options.
+ */
+public final class RowText {
+  private JobOptions options = JobOptions.defaults();
+  private @Nullable String text;
+
+  /** The queue and priority are left out, since a store keeps those where it can index them. */
+  public @Nullable String write(JobOptions next) {
+    if (!next.equals(options)) {
+      ObjectNode json = Mapper.JOBS.createObjectNode();
+      next.delay().ifPresent(delay -> json.put("delay", delay.toString()));
+      next.at().ifPresent(at -> json.put("at", at.toString()));
+      next.maxAttempts().ifPresent(attempts -> json.put("maxAttempts", attempts));
+      next.timeout().ifPresent(timeout -> json.put("timeout", timeout.toString()));
+      next.meta().forEach((key, value) -> json.withObjectProperty("meta").put(key, value));
+      options = next;
+      text = toText(json);
+    }
+    return text;
+  }
+
+  /** A row whose options cannot be read gets a defect, so that it fails alone. */
+  public Spec read(
+      String type, String payload, String queue, int priority, @Nullable String stored) {
+    if (!Objects.equals(stored, text)
+        || !queue.equals(options.queue())
+        || priority != options.priority()) {
+      JobOptions placed =
+          queue.equals(JobOptions.DEFAULT_QUEUE)
+              ? JobOptions.defaults()
+              : JobOptions.defaults().queue(queue);
+      placed = priority == 0 ? placed : placed.priority(priority);
+      try {
+        options = stored == null ? placed : readOptions(placed, Mapper.JOBS.readTree(stored));
+        text = stored;
+      } catch (IOException | RuntimeException e) {
+        return new Spec(type, payload, placed, "its options are damaged.");
+      }
+    }
+    return new Spec(type, payload, options);
+  }
+
+  private static JobOptions readOptions(JobOptions placed, JsonNode json) {
+    JobOptions read = placed;
+    for (Map.Entry<String, JsonNode> option : json.properties()) {
+      JsonNode value = option.getValue();
+      read =
+          switch (option.getKey()) {
+            case "delay" -> read.delay(Duration.parse(value.asText()));
+            case "at" -> read.at(Instant.parse(value.asText()));
+            case "maxAttempts" -> read.maxAttempts(value.intValue());
+            case "timeout" -> read.timeout(Duration.parse(value.asText()));
+            case "meta" -> each(read, value, (so, key, entry) -> so.meta(key, entry.asText()));
+            default -> throw new IllegalArgumentException(option.getKey());
+          };
+    }
+    return read;
+  }
+
+  private interface EntryReader {
+    JobOptions read(JobOptions soFar, String key, JsonNode value);
+  }
+
+  private static JobOptions each(JobOptions start, JsonNode entries, EntryReader reader) {
+    JobOptions read = start;
+    for (Map.Entry<String, JsonNode> entry : entries.properties()) {
+      read = reader.read(read, entry.getKey(), entry.getValue());
+    }
+    return read;
+  }
+
+  public static @Nullable String write(Notes notes) {
+    if (notes.equals(Notes.NONE)) {
+      return null;
+    }
+    ObjectNode json = Mapper.JOBS.createObjectNode();
+    notes.errors().forEach(error -> json.withArrayProperty("errors").addPOJO(error));
+    notes.marks().forEach(mark -> json.withArrayProperty("marks").add(mark.name()));
+    if (notes.lost() > 0) {
+      json.put("lost", notes.lost());
+    }
+    return toText(json);
+  }
+
+  /** Damaged notes are dropped: they are history, and the job can run without them. */
+  public static Notes readNotes(long id, @Nullable String stored) {
+    if (stored == null) {
+      return Notes.NONE;
+    }
+    try {
+      JsonNode json = Mapper.JOBS.readTree(stored);
+      List<JobInfo.FailedAttempt> errors = new ArrayList<>();
+      for (JsonNode error : json.path("errors")) {
+        errors.add(Mapper.JOBS.treeToValue(error, JobInfo.FailedAttempt.class));
+      }
+      Set<Notes.Mark> marks = EnumSet.noneOf(Notes.Mark.class);
+      json.path("marks").forEach(mark -> marks.add(Notes.Mark.valueOf(mark.asText())));
+      return new Notes(List.copyOf(errors), marks, json.path("lost").intValue());
+    } catch (IOException | RuntimeException e) {
+      Log.warn("The notes of job " + id + " are damaged, and are passed over.");
+      return Notes.NONE;
+    }
+  }
+
+  /** By way of bytes, where Jackson escapes half of a surrogate pair, which a driver would lose. */
+  private static @Nullable String toText(ObjectNode json) {
+    try {
+      return json.isEmpty() ? null : new String(Mapper.JOBS.writeValueAsBytes(json), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** A JSON array of these names. */
+  public static String array(Collection<String> names) {
+    return Mapper.JOBS.valueToTree(names).toString();
+  }
+}
