@@ -1,11 +1,13 @@
 package dev.siding.internal.json;
 
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.BeanDescription;
 import com.fasterxml.jackson.databind.DeserializationConfig;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.PropertyName;
 import com.fasterxml.jackson.databind.deser.BeanDeserializer;
 import com.fasterxml.jackson.databind.deser.BeanDeserializerBuilder;
@@ -102,7 +104,11 @@ final class Fields extends BeanDeserializerModifier {
         for (; token == JsonToken.FIELD_NAME; token = parser.nextToken()) {
           String name = parser.currentName();
           missing.removeIf(field -> field.names().contains(name));
-          copy.copyCurrentStructure(parser);
+          try {
+            copy.copyCurrentStructure(parser);
+          } catch (JsonProcessingException e) {
+            throw JsonMappingException.wrapWithPath(e, handledType(), name);
+          }
         }
         for (Wanted field : missing) {
           if (!field.optional()) {

@@ -1,6 +1,5 @@
 package dev.siding.internal.json;
 
-import dev.siding.Job;
 import dev.siding.PushException;
 import dev.siding.internal.Classes;
 import java.lang.reflect.Modifier;
@@ -24,7 +23,7 @@ final class JobClasses {
   }
 
   /** Refuses a class that another process could not make again from its name. */
-  void admit(Class<? extends Job> type) {
+  void admit(Class<?> type) {
     Optional<Class<?>> known = byName.get(type.getName());
     if (known != null && known.isPresent() && known.get() == type) {
       return;

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.exc.InvalidDefinitionException;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Iterables;
@@ -21,6 +22,7 @@ import dev.siding.internal.store.Spec;
 import dev.siding.internal.store.Unreadable;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.lang.reflect.Field;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +53,8 @@ public final class JsonCodec implements Codec {
 
   @Override
   public Spec encode(Job job, JobOptions options) {
-    Class<? extends Job> type = job.getClass();
+    // An enum's constant with a body has an anonymous class.
+    Class<?> type = job instanceof Enum<?> constant ? constant.getDeclaringClass() : job.getClass();
     classes.admit(type);
     try {
       Capped out = new Capped(maxPayload - sizeOf(options.meta()));
@@ -71,7 +74,23 @@ public final class JsonCodec implements Codec {
                 + " id.",
             null);
       }
+      if (e instanceof InvalidDefinitionException unfit && unfit.getPath().isEmpty()) {
+        Sameness.FIELDS.get(type).stream()
+            .filter(JsonCodec::hasUnfitType)
+            .findFirst()
+            .ifPresent(field -> unfit.prependPath(type, field.getName()));
+      }
       throw refusal(type, explain(e) + ADVICE, e);
+    }
+  }
+
+  /** Jackson rejects some types before it reads a value, and so names no field. */
+  private static boolean hasUnfitType(Field field) {
+    try {
+      Mapper.JOBS.readValue("null", Mapper.JOBS.constructType(field.getGenericType()));
+      return false;
+    } catch (JsonProcessingException e) {
+      return e instanceof InvalidDefinitionException;
     }
   }
 

@@ -1,7 +1,6 @@
 package dev.siding.internal.json;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
-import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
@@ -12,11 +11,10 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
-import com.fasterxml.jackson.databind.introspect.Annotated;
-import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
+import com.fasterxml.jackson.datatype.guava.GuavaModule;
 import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import java.io.File;
@@ -41,13 +39,14 @@ final class Mapper {
                       StreamReadConstraints.builder()
                           .maxNestingDepth(DEEPEST)
                           .maxStringLength(Integer.MAX_VALUE)
+                          .maxNameLength(Integer.MAX_VALUE)
                           .build())
                   .build())
           .visibility(PropertyAccessor.FIELD, Visibility.ANY)
           .visibility(PropertyAccessor.GETTER, Visibility.NONE)
           .visibility(PropertyAccessor.IS_GETTER, Visibility.NONE)
           .visibility(PropertyAccessor.SETTER, Visibility.NONE)
-          .annotationIntrospector(new AlwaysIncluded())
+          .annotationIntrospector(new Annotations())
           .disable(
               SerializationFeature.FAIL_ON_EMPTY_BEANS,
               SerializationFeature.WRITE_DATES_AS_TIMESTAMPS,
@@ -61,7 +60,7 @@ final class Mapper {
               DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES,
               DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS,
               DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-          .addModules(new Jdk8Module(), new JavaTimeModule(), asTheyWere())
+          .addModules(new Jdk8Module(), new JavaTimeModule(), new GuavaModule(), asTheyWere())
           .build();
 
   private Mapper() {}
@@ -82,15 +81,5 @@ final class Mapper {
               }
             })
         .setDeserializerModifier(new Fields());
-  }
-
-  /** A null that was left out would look like a field that was added later. */
-  private static final class AlwaysIncluded extends JacksonAnnotationIntrospector {
-    private static final long serialVersionUID = 1;
-
-    @Override
-    public JsonInclude.Value findPropertyInclusion(Annotated annotated) {
-      return JsonInclude.Value.empty();
-    }
   }
 }

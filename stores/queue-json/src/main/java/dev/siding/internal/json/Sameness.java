@@ -5,10 +5,12 @@ import dev.siding.internal.Text;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.net.URL;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -51,7 +53,7 @@ final class Sameness {
     }
   }
 
-  private static final ClassValue<List<Field>> FIELDS =
+  static final ClassValue<List<Field>> FIELDS =
       new ClassValue<>() {
         @Override
         protected List<Field> computeValue(Class<?> type) {
@@ -98,7 +100,7 @@ final class Sameness {
     } else if (pushed instanceof URL) {
       // Its equals() asks the name service.
       expect(pushed.toString().equals(back.toString()));
-    } else if (isJdk(pushed.getClass())) {
+    } else if (isLibrary(pushed.getClass())) {
       expect(Objects.deepEquals(pushed, back));
     }
     if (!isLibrary(pushed.getClass()) && !(pushed instanceof Enum<?>)) {
@@ -120,10 +122,13 @@ final class Sameness {
   }
 
   /**
-   * An ordinary list, set or map may come back as another of its kind. One with rules of its own
-   * may not.
+   * An ordinary list, set, map or deque may come back as another of its kind. One with rules of its
+   * own may not.
    */
   private static boolean isStandIn(Object pushed, Object back) {
+    if (pushed.getClass() == ArrayDeque.class) {
+      return back instanceof Deque<?>;
+    }
     boolean sameKind =
         pushed instanceof Map<?, ?>
             ? back instanceof Map<?, ?>
