@@ -25,6 +25,16 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>dev.siding</groupId>
+      <artifactId>queue-jdbc</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
       <scope>runtime</scope>

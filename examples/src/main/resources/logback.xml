@@ -5,6 +5,7 @@
       <pattern>%level %msg%n</pattern>
     </encoder>
   </appender>
+  <logger name="com.zaxxer.hikari" level="WARN"/>
   <root level="INFO">
     <appender-ref ref="console"/>
   </root>

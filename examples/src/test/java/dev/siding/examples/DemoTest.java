@@ -29,8 +29,16 @@ class DemoTest {
   }
 
   @Test
+  void everyJobIsDoneAlthoughItsWorkerWasKilled(@TempDir Path directory) throws Exception {
+    assertThat(Jvm.run(directory, CrashDemo.class.getName()))
+        .contains("Siding uses the sqlite backend", "exit status 137", "200 of 200 jobs succeeded")
+        .containsPattern("[1-9]\\d* jobs are left");
+  }
+
+  @Test
   void theServerAnswersWhileASlowRequestIsRunning() throws Exception {
     Properties settings = new Properties();
+    settings.setProperty("siding.backend", "threaded");
     settings.setProperty("siding.shutdown-timeout", "0s");
     CountDownLatch running = new CountDownLatch(1);
     try (Queue queue =

@@ -2,6 +2,8 @@ package dev.siding.examples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Splitter;
+import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -9,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.spi.ToolProvider;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -53,7 +56,14 @@ class ManualTest {
   void theFirstExampleRunsAsWritten() throws Exception {
     Files.writeString(directory.resolve("Welcome.java"), README.blocks().get(0));
 
-    assertThat(Jvm.run(directory, "Welcome.java"))
+    // The example's project has no store among its dependencies.
+    String classPath =
+        Splitter.on(File.pathSeparator)
+            .splitToStream(System.getProperty("java.class.path"))
+            .filter(entry -> !entry.contains("queue-jdbc") && !entry.contains("queue-json"))
+            .collect(Collectors.joining(File.pathSeparator));
+
+    assertThat(Jvm.run(directory, "-cp", classPath, "Welcome.java"))
         .contains("Siding uses the threaded backend", "Welcome, new.user@example.com");
   }
 

@@ -25,6 +25,7 @@ record Page(Path file) {
       import dev.siding.inline.*;
       import dev.siding.threaded.*;
       import java.nio.file.*;
+      import java.sql.Connection;
       import java.time.*;
       import java.util.*;
       import java.util.concurrent.*;
