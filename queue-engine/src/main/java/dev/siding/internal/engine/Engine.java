@@ -156,6 +156,15 @@ public final class Engine {
     return claims;
   }
 
+  /** Writes outcomes alone. */
+  public void settle(List<Claim> ended) {
+    write(
+        ledger -> {
+          new Settling(ledger, store).settle(ended);
+          return ended;
+        });
+  }
+
   /** Tells the agenda what the store holds. Returns the store's time. */
   @CanIgnoreReturnValue
   public long survey(Agenda agenda) {

@@ -59,6 +59,9 @@ public interface SharedStore extends Store, AutoCloseable {
   /** Sends a hint of under 8,000 bytes to every process that watches. */
   void publish(String message);
 
+  /** Whether two large transactions are quicker side by side than one after the other. */
+  boolean writesInParallel();
+
   /** How often to look for work in case a hint was lost. */
   Duration pollInterval();
 

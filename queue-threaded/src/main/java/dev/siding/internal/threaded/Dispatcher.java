@@ -1,5 +1,6 @@
 package dev.siding.internal.threaded;
 
+import dev.siding.internal.Alarms;
 import dev.siding.internal.Waits;
 import dev.siding.internal.engine.Agenda;
 import dev.siding.internal.engine.Claim;
@@ -7,6 +8,7 @@ import dev.siding.internal.engine.Crews;
 import dev.siding.internal.engine.Engine;
 import dev.siding.internal.engine.Leases;
 import dev.siding.internal.store.Row;
+import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.Store;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -15,8 +17,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +32,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class Dispatcher implements Store.Listener {
   private static final long LONGEST_HOLD_BACK_NANOS = Duration.ofMillis(5).toNanos();
+
+  /** From this many outcomes on, a second commit costs less than waiting for one server process. */
+  private static final int WORTH_SPLITTING = 200;
+
+  private static final Executor SIDE =
+      Executors.newCachedThreadPool(work -> Alarms.daemon("siding-outcomes", work));
 
   final Engine engine;
 
@@ -41,6 +52,7 @@ final class Dispatcher implements Store.Listener {
   private final Every check = new Every(Duration.ofMillis(500));
   private final Every strayHunt;
   private final Routine routine;
+  private final boolean inParallel;
 
   private Runnable afterwards = () -> {};
   private boolean hasNewOutcomes;
@@ -61,13 +73,13 @@ final class Dispatcher implements Store.Listener {
   private volatile boolean finishing;
   private volatile boolean onlyRunningLeft;
 
-  Dispatcher(
-      Engine engine, Leases leases, Crews crews, List<Pool<Task>> pools, Duration pollInterval) {
+  Dispatcher(Engine engine, Leases leases, Crews crews, List<Pool<Task>> pools, SharedStore store) {
+    inParallel = store.writesInParallel();
     this.engine = engine;
     this.leases = leases;
     this.crews = crews;
     agenda = new Agenda(crews);
-    lookout = new Lookout(engine, agenda, pollInterval);
+    lookout = new Lookout(engine, agenda, store.pollInterval());
     strayHunt = new Every(leases.lease);
     pools.forEach(pool -> shifts.add(new Shift(shifts.size(), pool)));
     routine =
@@ -176,26 +188,39 @@ final class Dispatcher implements Store.Listener {
           ? LONGEST_HOLD_BACK_NANOS
           : held.isEmpty() ? Long.MAX_VALUE : Shift.STALE_NANOS / 2;
     }
+    exchange(shares);
+    return 0;
+  }
+
+  private void exchange(Map<String, Integer> shares) {
+    List<Claim> outcomes = unwritten.stream().map(job -> job.claim).toList();
+    CompletableFuture<?> aside =
+        inParallel && !shares.isEmpty() && outcomes.size() >= WORTH_SPLITTING
+            ? CompletableFuture.runAsync(() -> engine.settle(outcomes), SIDE)
+            : null;
     List<Claim> claims;
     try {
-      claims =
-          engine.exchange(
-              unwritten.stream().map(job -> job.claim).toList(), shares, leases.worker, agenda);
+      claims = engine.exchange(aside == null ? outcomes : List.of(), shares, leases.worker, agenda);
     } catch (RuntimeException | Error e) {
       strayHuntsLeft = 3;
       strayHunt.hasten();
+      if (aside != null) {
+        aside.exceptionally(same -> null).join();
+      }
       throw e;
     }
     lastExchange = System.nanoTime();
-    hasNewOutcomes = false;
-    unwritten.removeIf(job -> !job.claim.isDeferred() && held.remove(job));
-    if (suspect != null && !held.contains(suspect)) {
-      suspect = null;
-    }
     if (!claims.isEmpty()) {
       distribute(claims);
     }
-    return 0;
+    // If that failed, the outcomes stay for the next exchange.
+    if (aside == null || aside.handle((result, failure) -> failure == null).join()) {
+      hasNewOutcomes = false;
+      unwritten.removeIf(job -> !job.claim.isDeferred() && held.remove(job));
+    }
+    if (suspect != null && !held.contains(suspect)) {
+      suspect = null;
+    }
   }
 
   private Map<String, Integer> shares(long now) {

@@ -51,7 +51,7 @@ final class Workforce {
     this.store = store;
     this.pools = pools;
     this.announcer = announcer;
-    dispatcher = new Dispatcher(engine, leases, crews, pools, store.pollInterval());
+    dispatcher = new Dispatcher(engine, leases, crews, pools, store);
     pruning = new Pruning(engine, settings);
     patience = leases.lease;
     renewal = new Every(leases.interval());

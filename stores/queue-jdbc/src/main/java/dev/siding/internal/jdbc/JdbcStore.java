@@ -231,6 +231,11 @@ final class JdbcStore implements SharedStore {
   }
 
   @Override
+  public boolean writesInParallel() {
+    return connections.product == Product.POSTGRES;
+  }
+
+  @Override
   public Duration pollInterval() {
     return dialect.pollInterval();
   }
