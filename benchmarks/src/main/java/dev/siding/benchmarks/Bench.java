@@ -1,12 +1,14 @@
 package dev.siding.benchmarks;
 
 import dev.siding.benchmarks.memory.MemorySuite;
+import dev.siding.benchmarks.stored.SqlSuites;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Runs the suites and rows that the arguments name. Naming none of either means all of them. */
 public final class Bench {
-  private static final List<Suite> SUITES = List.of(MemorySuite.SUITE);
+  private static final List<Suite> SUITES =
+      List.of(MemorySuite.SUITE, SqlSuites.POSTGRES, SqlSuites.SQLITE);
 
   /** How many JVMs each contender gets for each row. */
   private static final int PASSES = Integer.parseInt(System.getenv().getOrDefault("PASSES", "1"));

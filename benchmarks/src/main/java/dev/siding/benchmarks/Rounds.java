@@ -2,6 +2,7 @@ package dev.siding.benchmarks;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import com.google.common.base.Throwables;
 import com.google.common.math.Quantiles;
 import dev.siding.benchmarks.Suite.Measure;
 import java.nio.file.Files;
@@ -23,7 +24,7 @@ public final class Rounds {
   static final int MEASURED = 5;
 
   private static final TimeValue JMH_ROUND = TimeValue.milliseconds(400);
-  private static final List<String> JVM_OPTIONS = List.of("-Xms1g", "-Xmx1g");
+  public static final List<String> JVM_OPTIONS = List.of("-Xms1g", "-Xmx1g");
 
   private Rounds() {}
 
@@ -50,15 +51,17 @@ public final class Rounds {
 
   /** What a trial's rounds return. Its constructor gets the contender, then these arguments. */
   public static Measure forked(Class<? extends Trial> type, String... arguments) {
+    return forked(JVM_OPTIONS, type, arguments);
+  }
+
+  /** As {@link #forked(Class, String...)}, in a JVM with these options. */
+  public static Measure forked(
+      List<String> options, Class<? extends Trial> type, String... arguments) {
     return contender -> {
       Path result = Files.createTempFile("siding-bench", ".txt");
       try {
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(JVM_OPTIONS);
-        command.addAll(List.of("-cp", System.getProperty("java.class.path")));
-        command.addAll(
-            List.of(Rounds.class.getName(), type.getName(), result.toString(), contender));
+        List<String> command =
+            java(options, Rounds.class, type.getName(), result.toString(), contender);
         command.addAll(List.of(arguments));
         int status = new ProcessBuilder(command).inheritIO().start().waitFor();
         checkState(status == 0, "%s failed for %s.", type.getSimpleName(), contender);
@@ -69,8 +72,25 @@ public final class Rounds {
     };
   }
 
+  /** The command that runs a class on this JVM's Java and class path. */
+  public static List<String> java(List<String> options, Class<?> main, String... arguments) {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(options);
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+    command.addAll(List.of(arguments));
+    return command;
+  }
+
   /** The forked JVM. Its arguments are the trial's class, the result's file and the trial's own. */
   public static void main(String[] args) throws Exception {
+    // A peer's threads would keep the JVM alive after a failure.
+    Thread.currentThread()
+        .setUncaughtExceptionHandler(
+            (thread, error) -> {
+              System.err.print(Throwables.getStackTraceAsString(error));
+              Runtime.getRuntime().halt(1);
+            });
     List<Double> figures = new ArrayList<>();
     Object[] arguments = Arrays.copyOfRange(args, 2, args.length);
     try (Trial trial =
@@ -79,11 +99,14 @@ public final class Rounds {
             .getConstructor(
                 Collections.nCopies(arguments.length, String.class).toArray(Class<?>[]::new))
             .newInstance(arguments)) {
-      while (figures.size() < WARM_UP + MEASURED) {
+      for (int i = 0; i < WARM_UP && !trial.once(); i++) {
+        trial.round();
+      }
+      while (figures.size() < (trial.once() ? 1 : MEASURED)) {
         figures.add(trial.round());
       }
     }
-    double median = Quantiles.median().compute(figures.subList(WARM_UP, figures.size()));
+    double median = Quantiles.median().compute(figures);
     Files.writeString(Path.of(args[1]), Double.toString(median));
   }
 }

@@ -20,6 +20,8 @@ public record Suite(String name, List<Row> rows) {
   /** What a figure counts. */
   public enum Unit {
     JOBS_PER_SECOND("jobs/s", true),
+    STATEMENTS_PER_SECOND("stmt/s", false),
+    MILLISECONDS("ms", false),
     MICROSECONDS("us", false),
     NANOSECONDS("ns", false),
     BYTES("bytes", false);

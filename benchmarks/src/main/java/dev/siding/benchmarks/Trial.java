@@ -8,6 +8,11 @@ public interface Trial extends AutoCloseable {
   /** Runs one round, and returns its figure. */
   double round() throws Exception;
 
+  /** Whether one round is long enough to be the figure, with no warm-up. */
+  default boolean once() {
+    return false;
+  }
+
   @Override
   default void close() {}
 }

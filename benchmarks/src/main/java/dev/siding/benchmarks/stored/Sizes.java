@@ -1,0 +1,37 @@
+package dev.siding.benchmarks.stored;
+
+import java.util.Base64;
+import java.util.Random;
+import java.util.function.IntConsumer;
+
+/** How much a round does. */
+final class Sizes {
+  /** Below 1, shrinks rounds and backlogs, to try a change out. */
+  private static final double SCALE =
+      Double.parseDouble(System.getenv().getOrDefault("SCALE", "1"));
+
+  static final int WORKERS = 20;
+  static final int LIST = 5_000;
+  static final String PAYLOAD = payload(100);
+  static final long ROUND_NANOS = scaled(500_000_000);
+
+  private Sizes() {}
+
+  static int scaled(int size) {
+    return (int) Math.max(1, size * SCALE);
+  }
+
+  /** Random, so that a store gains little by compressing it. */
+  static String payload(int length) {
+    byte[] bytes = new byte[length];
+    new Random(1).nextBytes(bytes);
+    return Base64.getEncoder().encodeToString(bytes).substring(0, length);
+  }
+
+  /** Splits a number of jobs into lists, and passes on the size of each. */
+  static void inLists(int jobs, IntConsumer list) {
+    for (int left = jobs; left > 0; left -= LIST) {
+      list.accept(Math.min(left, LIST));
+    }
+  }
+}

@@ -1,0 +1,57 @@
+package dev.siding.benchmarks.stored;
+
+import dev.siding.benchmarks.Suite;
+import dev.siding.benchmarks.Suite.Row;
+import dev.siding.benchmarks.Suite.Unit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The SQL stores, beside db-scheduler and JobRunr. */
+public final class SqlSuites {
+  public static final Suite POSTGRES = suite("postgres", new Site.OnPostgres());
+  public static final Suite SQLITE = suite("sqlite", Site::sqlite);
+
+  private SqlSuites() {}
+
+  private static Suite suite(String name, Site site) {
+    StoreRows make =
+        new StoreRows(site, Contender.SIDING, Contender.DB_SCHEDULER, Contender.JOBRUNR);
+    List<Row> rows = new ArrayList<>();
+    rows.add(make.push("push1", "single pushes, 1 thread", 1, 1));
+    rows.add(make.push("push16", "single pushes, 16 threads", 16, 1));
+    rows.add(make.push("pushAll", "lists of 5,000", 1, Sizes.LIST));
+    rows.add(make.drain());
+    rows.add(
+        new Row(
+            "wake",
+            "push to start elsewhere",
+            Unit.MICROSECONDS,
+            List.of(Contender.SIDING, Contender.EAGER_DB_SCHEDULER),
+            make.trial(Wake.class)));
+    if (site instanceof Site.OnPostgres) {
+      rows.add(
+          new Row(
+              "quiet",
+              "sent by an idle worker",
+              Unit.STATEMENTS_PER_SECOND,
+              List.of(Contender.SIDING),
+              make.trial(IdleStatements.class)));
+    }
+    rows.add(make.hardship("stale", "analysed while empty"));
+    rows.add(make.hardship("snapshot", "a snapshot held open"));
+    rows.add(make.hardship("later", "1,000,000 due next week"));
+    rows.add(make.hardship("queues", "100 named queues"));
+    rows.add(make.hardship("large", "10 kB payloads"));
+    rows.add(
+        make.besidePlainDrain("steady", "pushing while working", make.trial(Steady.class, 4, 100)));
+    rows.add(
+        make.besidePlainDrain(
+            "backlog",
+            "5,000,000 in 256 MB",
+            make.trial(
+                List.of("-Xms256m", "-Xmx256m", "-XX:+ExitOnOutOfMemoryError"), Backlog.class)));
+    IntStream.rangeClosed(1, 3).mapToObj(make::mixed).forEach(rows::add);
+    return new Suite(name, rows);
+  }
+}
