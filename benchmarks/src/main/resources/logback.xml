@@ -5,6 +5,8 @@
       <pattern>%level %msg%n</pattern>
     </encoder>
   </appender>
+  <!-- It takes a thread that was kept waiting for a slow filter. -->
+  <logger name="org.jobrunr.jobs.filters" level="ERROR"/>
   <root level="WARN">
     <appender-ref ref="console"/>
   </root>

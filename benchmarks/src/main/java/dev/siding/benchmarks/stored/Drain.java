@@ -4,10 +4,13 @@ import dev.siding.benchmarks.Trial;
 
 /** Jobs a second from the release of a backlog until its last outcome is committed. */
 public class Drain implements Trial {
+  /** With fewer, the time would be mostly that of the last few jobs. */
+  private static final int FEWEST = Sizes.scaled(1_000);
+
   private final Contender contender;
 
   /** The size of the next round, which the last one's speed decides. */
-  int jobs = Sizes.scaled(1_000);
+  int jobs = FEWEST;
 
   public Drain(String name, String url) {
     contender = Contender.open(name, url);
@@ -22,7 +25,7 @@ public class Drain implements Trial {
     long start = System.nanoTime();
     contender.work();
     double perNano = (double) jobs / (Runs.awaitCommitted(contender, jobs) - start);
-    jobs = (int) Math.max(Sizes.WORKERS, perNano * Sizes.ROUND_NANOS);
+    jobs = (int) Math.max(FEWEST, perNano * Sizes.ROUND_NANOS);
     return perNano * 1e9;
   }
 

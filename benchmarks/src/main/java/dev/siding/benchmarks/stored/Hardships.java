@@ -108,6 +108,15 @@ final class Hardships {
     public void pause() {
       stopWorkers();
     }
+
+    /** Starts new workers, so that the clock starts as they do. */
+    @Override
+    public void prepare() {
+      super.work();
+    }
+
+    @Override
+    public void work() {}
   }
 
   private static final class LargePayloads extends Siding {
