@@ -72,9 +72,12 @@ final class Database implements AutoCloseable {
     return pool;
   }
 
-  /** A pool with a connection for each worker, and some to spare. */
-  HikariDataSource pool() {
-    return pool(Sizes.WORKERS + 4);
+  /**
+   * The pool that suits a peer's workers. On SQLite that is the smallest it can run with, since a
+   * writer that finds the file locked sleeps, while one that waits for the pool is woken.
+   */
+  HikariDataSource workersPool(int smallest) {
+    return pool(isSqlite() ? smallest : Sizes.WORKERS + 4);
   }
 
   @Override

@@ -41,7 +41,8 @@ final class DbScheduler implements Contender {
         TABLE,
         "CREATE INDEX IF NOT EXISTS by_time ON scheduled_tasks (execution_time)",
         "CREATE INDEX IF NOT EXISTS by_heartbeat ON scheduled_tasks (last_heartbeat)");
-    scheduler = builder(database.pool()).pollingInterval(poll).enableImmediateExecution().build();
+    scheduler =
+        builder(database.workersPool(1)).pollingInterval(poll).enableImmediateExecution().build();
     // With autocommit, SQLite would sync each job of a list.
     HikariDataSource transactional = database.pool(1);
     transactional.setAutoCommit(false);

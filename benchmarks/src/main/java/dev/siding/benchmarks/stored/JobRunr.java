@@ -37,7 +37,7 @@ public final class JobRunr implements Contender {
 
   JobRunr(String url) {
     database = new Database(url);
-    HikariDataSource pool = database.pool();
+    HikariDataSource pool = database.workersPool(2);
     if (database.isSqlite()) {
       pool.addDataSourceProperty("transaction_mode", "IMMEDIATE");
     }
