@@ -120,6 +120,9 @@ public final class JobOptions {
   /** Stores a value with the job, such as a tenant or a trace. */
   public JobOptions meta(String key, String value) {
     checkArgument(!requireNonNull(key, "meta key").isBlank(), "A meta key must not be empty.");
+    checkArgument(
+        key.codePoints().noneMatch(point -> Character.getType(point) == Character.SURROGATE),
+        "A meta key must hold no half of a surrogate pair.");
     return withEntries(Option.META, ImmutableMap.of(key, requireNonNull(value, "meta value")));
   }
 

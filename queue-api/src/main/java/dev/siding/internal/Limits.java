@@ -70,4 +70,13 @@ public final class Limits {
     checkArgument(!notNegative(duration, what).isZero(), "%s must be longer than zero.", what);
     return duration;
   }
+
+  public static boolean isQueueName(String name) {
+    try {
+      queueName(name);
+      return true;
+    } catch (IllegalArgumentException e) {
+      return false;
+    }
+  }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the store's password, and the URL that may hold it, out of what a driver's errors say. */
 public final class Secrets {
-  private static final Pattern IN_URL = Pattern.compile("(?i)password=([^&;]+)|//[^/@]*:([^@]+)@");
+  private static final Pattern IN_URL = Pattern.compile("(?i)password=([^&]+)|//[^/@]*:([^@]+)@");
 
   private final List<String> hidden = new ArrayList<>();
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
 import dev.siding.JobState;
+import dev.siding.internal.Limits;
 import dev.siding.internal.store.Catalog;
 import dev.siding.internal.store.Store;
 import java.util.ArrayList;
@@ -66,6 +67,10 @@ public final class Agenda implements Store.Listener {
     Set<String> withWork = new HashSet<>();
     for (Catalog.Head head : heads) {
       String queue = head.line().queue();
+      if (!Limits.isQueueName(queue)) {
+        // Only a row edited by hand has such a name, and it could not be read.
+        continue;
+      }
       boolean isReady = head.line().state() == JobState.READY;
       heard(queue, isReady ? Store.NOW : head.at());
       if (isReady && !paused.contains(queue)) {

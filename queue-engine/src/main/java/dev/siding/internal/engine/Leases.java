@@ -40,6 +40,7 @@ public final class Leases {
   private final CompletableFuture<String> process =
       CompletableFuture.supplyAsync(() -> ManagementFactory.getRuntimeMXBean().getName());
 
+  private volatile long renewedAt = System.nanoTime();
   private long lastRenewal;
   private long writableSince;
   private volatile List<WorkerKey> silent = List.of();
@@ -52,6 +53,11 @@ public final class Leases {
     this.lease = Setting.lease(settings);
   }
 
+  /** Whether no more than this part of the lease has gone by since its last renewal began. */
+  public boolean isFresh(double part) {
+    return (double) (System.nanoTime() - renewedAt) <= part * (double) lease.toNanos();
+  }
+
   public Duration interval() {
     return lease.dividedBy(4);
   }
@@ -59,6 +65,7 @@ public final class Leases {
   /** Returns whether some worker has fallen silent. Called by one thread at a time. */
   @CanIgnoreReturnValue
   public boolean renew(SharedStore.Watch watch) {
+    long start = System.nanoTime();
     long previous = lastRenewal;
     lastRenewal = 0;
     silent = List.of();
@@ -72,6 +79,7 @@ public final class Leases {
             crews.served());
     Catalog.Survey survey = watch.renew(mine.toKey(), WorkerKey.PREFIX);
     lastRenewal = survey.now();
+    renewedAt = start;
     if (Math.abs(lastRenewal - previous) > mine.leaseMicros() / 2) {
       writableSince = lastRenewal;
     }

@@ -31,4 +31,7 @@ public sealed interface Outcome {
 
   /** The job's worker fell silent, {@code alone} if it held no other job. */
   record Lost(boolean alone) implements Outcome {}
+
+  /** The job could not start here now, and is offered again later. */
+  record Postponed(Duration delay) implements Outcome {}
 }

@@ -107,6 +107,9 @@ record Settling(Ledger ledger, Store store) {
     if (outcome instanceof Outcome.Snoozed snoozed) {
       return row.again(snoozed.delay(), now, row.attempts(), notes.withLost(0));
     }
+    if (outcome instanceof Outcome.Postponed postponed) {
+      return row.again(postponed.delay(), now, row.attempts(), notes);
+    }
     if (outcome instanceof Outcome.UnknownType) {
       return row.again(nextLook(row), now, row.attempts(), notes.with(Mark.UNKNOWN_TYPE, true));
     }

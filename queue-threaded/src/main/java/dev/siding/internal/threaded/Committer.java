@@ -143,7 +143,7 @@ final class Committer {
           }
         }
       }
-      lastCommit = System.nanoTime();
+      lastCommit = drafts.isEmpty() ? lastCommit : System.nanoTime();
     } catch (Throwable e) {
       failure = e;
     }

@@ -39,6 +39,9 @@ final class Dispatcher implements Store.Listener {
   private static final Executor SIDE =
       Executors.newCachedThreadPool(work -> Alarms.daemon("siding-outcomes", work));
 
+  /** How long to claim nothing, so that the running jobs end and a suspect can run alone. */
+  private static final long FIRST_PATIENCE_NANOS = Duration.ofSeconds(1).toNanos();
+
   final Engine engine;
 
   private final Leases leases;
@@ -66,6 +69,7 @@ final class Dispatcher implements Store.Listener {
   private @Nullable Held suspect;
 
   private boolean suspectStarted;
+  private long suspectPatienceNanos = FIRST_PATIENCE_NANOS;
 
   /** Suspects come in crowds, so after one the next claim is of a single job. */
   private boolean wary;
@@ -162,7 +166,14 @@ final class Dispatcher implements Store.Listener {
       held.remove(suspect);
       suspect = alone;
       suspectStarted = true;
+      suspectPatienceNanos = FIRST_PATIENCE_NANOS;
       alone.shift.give(List.of(alone));
+    }
+    if (suspect != null && !suspectStarted && now - suspect.claimedAt > suspectPatienceNanos) {
+      // It waits longer each time, so that it gets its turn even among jobs that last for hours.
+      suspect.postpone(Duration.ofNanos(suspectPatienceNanos * 10));
+      suspectPatienceNanos *= 2;
+      suspect = null;
     }
     for (Held job = finished.poll(); job != null; job = finished.poll()) {
       job.shift.finished(job);
@@ -180,7 +191,8 @@ final class Dispatcher implements Store.Listener {
     if (supplied && sinceExchange < LONGEST_HOLD_BACK_NANOS) {
       return LONGEST_HOLD_BACK_NANOS - sinceExchange;
     }
-    Map<String, Integer> shares = closing || suspect != null ? Map.of() : shares(now);
+    Map<String, Integer> shares =
+        closing || suspect != null || !leases.isFresh(0.75) ? Map.of() : shares(now);
     if (shares.isEmpty()
         && !hasNewOutcomes
         && (unwritten.isEmpty() || sinceExchange < Shift.STALE_NANOS)) {

@@ -2,6 +2,7 @@ package dev.siding.internal.threaded;
 
 import dev.siding.internal.engine.Claim;
 import dev.siding.internal.engine.Outcome;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** A shared store's job on its way from the dispatcher to a worker, and back with its outcome. */
@@ -42,6 +43,13 @@ final class Held implements Task {
 
   void handBack() {
     claim.settleAs(Outcome.HANDED_BACK);
+    dispatcher.finished(this);
+  }
+
+  /** For a claim that was never given to its shift. */
+  void postpone(Duration delay) {
+    shift.expect(1);
+    claim.settleAs(new Outcome.Postponed(delay));
     dispatcher.finished(this);
   }
 }

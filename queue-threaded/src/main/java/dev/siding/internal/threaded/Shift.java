@@ -40,14 +40,18 @@ final class Shift {
   }
 
   void give(List<Held> claims) {
-    unfinished += claims.size();
+    expect(claims.size());
     lowWater = (pool.source.size() + claims.size()) / 4;
     pool.source.addAll(claims);
   }
 
+  void expect(int claims) {
+    unfinished += claims;
+  }
+
   /** Hands claims straight back. */
   void refuse(List<Held> claims) {
-    unfinished += claims.size();
+    expect(claims.size());
     claims.forEach(Held::handBack);
   }
 

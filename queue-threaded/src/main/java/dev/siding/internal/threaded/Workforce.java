@@ -75,6 +75,8 @@ final class Workforce {
   void start(Runnable release) {
     try {
       beat();
+      // Fails if the heartbeat has taken the only connection.
+      store.held();
       pools.forEach(Pool::start);
     } catch (RuntimeException | Error e) {
       pools.forEach(Pool::stopNow);
@@ -103,6 +105,7 @@ final class Workforce {
           janitor.wake();
         }
         renewal.done();
+        dispatcher.wake();
       } else {
         watch
             .await(Duration.ofNanos(Math.min(renewal.nanosLeft(), LISTEN.toNanos())))

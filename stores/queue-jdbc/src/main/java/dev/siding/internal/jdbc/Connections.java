@@ -42,7 +42,7 @@ final class Connections implements AutoCloseable {
   final Dialect dialect;
   final Duration timeout;
 
-  private final DataSource dataSource;
+  private final Source pooled;
   private final @Nullable HikariDataSource ownPool;
   private final Source unshared;
   private final Secrets secrets;
@@ -60,9 +60,9 @@ final class Connections implements AutoCloseable {
           throw settings.invalid(other, "cannot go with a DataSource. Keep one of the two");
         }
       }
-      dataSource = given;
+      pooled = new Borrowing(given, timeout)::connect;
       ownPool = null;
-      unshared = given::getConnection;
+      unshared = pooled;
     } else {
       String url = url(product, settings);
       Properties properties = dialect.connectionProperties();
@@ -71,9 +71,10 @@ final class Connections implements AutoCloseable {
           .find(Setting.PASSWORD)
           .ifPresent(password -> properties.setProperty("password", password));
       Driver driver = product.driver();
+      checkAccepted(driver, url, settings);
       unshared = () -> driver.connect(url, properties);
       ownPool = pool(driver, url, properties, timeout);
-      dataSource = ownPool;
+      pooled = ownPool::getConnection;
     }
   }
 
@@ -114,6 +115,19 @@ final class Connections implements AutoCloseable {
     return product.scheme + rest;
   }
 
+  /** The pool's own complaint would show the URL. */
+  private static void checkAccepted(Driver driver, String url, Settings settings) {
+    try {
+      if (driver.acceptsURL(url)) {
+        return;
+      }
+    } catch (SQLException e) {
+      // Refused below, without the driver's words.
+    }
+    throw settings.invalid(
+        Setting.URL, "is not one that the driver can read. Check its port, and write % as %25");
+  }
+
   private static HikariDataSource pool(
       Driver driver, String url, Properties properties, Duration timeout) {
     HikariConfig config = new HikariConfig();
@@ -136,7 +150,7 @@ final class Connections implements AutoCloseable {
   }
 
   <T> T use(Duration limit, Use<T> use) {
-    try (Session session = open(dataSource::getConnection, limit)) {
+    try (Session session = open(pooled, limit)) {
       return on(session, use);
     }
   }

@@ -212,7 +212,9 @@ final class JdbcStore implements SharedStore {
     @Override
     public void close() {
       try (own) {
-        hearing.stop();
+        if (!own.connection.isClosed()) {
+          hearing.stop();
+        }
       } catch (SQLException broken) {
         // A broken connection listens to nothing.
       }

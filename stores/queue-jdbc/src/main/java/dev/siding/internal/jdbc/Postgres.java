@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.ObjectArrays;
 import com.google.common.primitives.Longs;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.siding.QueueException;
@@ -40,6 +41,7 @@ final class Postgres implements Dialect {
   private final ImmutableMap<String, String> statements = Statements.of(Product.POSTGRES);
   private final Map<String, String> reads = new ConcurrentHashMap<>();
   private final String begin = String.join(";\n", sql("begin"), sql("plan"), sql("limit-waits"));
+  private final String append = String.join(";\n", sql("limit-locks"), sql("insert"));
   private final String longestIdleMillis;
   private final long timeoutSeconds;
 
@@ -135,9 +137,10 @@ final class Postgres implements Dialect {
 
   @Override
   public void insert(Session session, Object[] columns, boolean stamp) throws SQLException {
-    session.execute(
-        "insert",
-        com.google.common.collect.ObjectArrays.concat((Object) (stamp ? 1L : 0L), columns));
+    session.run(
+        stamp ? append : sql("insert"),
+        row -> true,
+        ObjectArrays.concat((Object) (stamp ? 1L : 0L), columns));
   }
 
   @Override

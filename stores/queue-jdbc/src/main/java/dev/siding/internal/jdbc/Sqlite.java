@@ -254,7 +254,11 @@ final class Sqlite implements Dialect {
     return switch (error.getErrorCode()) {
       case BUSY -> StoreException.Kind.PASSING;
       case CONSTRAINT -> StoreException.Kind.DUPLICATE;
-      default -> StoreException.Kind.LASTING;
+      // A log that was written but not synced may yet be found whole.
+      default ->
+          committing && Text.message(error).contains("IOERR_FSYNC")
+              ? StoreException.Kind.UNKNOWN
+              : StoreException.Kind.LASTING;
     };
   }
 }

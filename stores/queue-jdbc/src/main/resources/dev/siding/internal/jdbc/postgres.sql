@@ -14,7 +14,11 @@ SELECT set_config('lock_timeout', '60s', true), pg_advisory_xact_lock(1268920506
 -- The settings end with the transaction, and so cannot leak through a pool.
 SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
   set_config('enable_sort', 'off', true), set_config('jit', 'off', true),
-  set_config('plan_cache_mode', 'force_generic_plan', true)
+  set_config('plan_cache_mode', 'force_generic_plan', true), set_config('lock_timeout', '1s', true)
+
+-- name: limit-locks
+-- Else the server would go on waiting, and keep its connection, after the client has given up.
+SELECT set_config('lock_timeout', '1s', true)
 
 -- name: begin
 BEGIN ISOLATION LEVEL READ COMMITTED
@@ -22,7 +26,6 @@ BEGIN ISOLATION LEVEL READ COMMITTED
 -- name: limit-waits
 -- A frozen process must not keep its locks for longer than its lease.
 SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint,
-  set_config('lock_timeout', '1s', true),
   set_config('idle_in_transaction_session_timeout', ?, true)
 
 -- name: now

@@ -1,0 +1,60 @@
+package dev.siding.internal.jdbc;
+
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.HikariPoolMXBean;
+import dev.siding.internal.Alarms;
+import dev.siding.internal.Text;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import javax.sql.DataSource;
+
+/**
+ * Takes connections from the application's DataSource on another thread. That puts a limit on the
+ * wait, and keeps a DataSource that hands out the calling thread's open transaction from doing so.
+ */
+record Borrowing(DataSource source, Duration limit) {
+  private static final Executor THREADS =
+      Executors.newCachedThreadPool(work -> Alarms.daemon("siding-borrower", work));
+
+  Connection connect() throws SQLException {
+    // A plain pool with a connection to spare needs neither.
+    HikariPoolMXBean pool =
+        source instanceof HikariDataSource hikari ? hikari.getHikariPoolMXBean() : null;
+    if (pool != null && pool.getIdleConnections() > 0) {
+      return source.getConnection();
+    }
+    CompletableFuture<Connection> borrowed = new CompletableFuture<>();
+    THREADS.execute(() -> borrow(borrowed));
+    try {
+      return borrowed.orTimeout(limit.toMillis(), TimeUnit.MILLISECONDS).join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof SQLException cause) {
+        throw cause;
+      }
+      throw e.getCause() instanceof TimeoutException
+          ? new SQLException(
+              "The DataSource gave none within "
+                  + Text.duration(limit)
+                  + ". A process with workers keeps one for itself, and needs another")
+          : new SQLException(e.getCause());
+    }
+  }
+
+  private void borrow(CompletableFuture<Connection> borrowed) {
+    try {
+      Connection connection = source.getConnection();
+      if (!borrowed.complete(connection)) {
+        connection.close();
+      }
+    } catch (SQLException | RuntimeException e) {
+      borrowed.completeExceptionally(e);
+    }
+  }
+}
