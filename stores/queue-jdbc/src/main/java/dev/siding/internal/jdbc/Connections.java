@@ -72,7 +72,8 @@ final class Connections implements AutoCloseable {
           .ifPresent(password -> properties.setProperty("password", password));
       Driver driver = product.driver();
       checkAccepted(driver, url, settings);
-      unshared = () -> driver.connect(url, properties);
+      // Even opening a SQLite file can find it busy.
+      unshared = () -> dialect.execute(() -> driver.connect(url, properties));
       ownPool = pool(driver, url, properties, timeout);
       pooled = ownPool::getConnection;
     }
