@@ -42,8 +42,10 @@ FROM (SELECT ? * (extract(epoch FROM statement_timestamp()) * 1000000)::bigint A
 
 -- name: claim
 -- ARRAY() runs its query once, whatever the plan, so the limit holds.
+-- A job may have been pushed since this transaction read the time.
 UPDATE siding_jobs
-SET state = 3, rank = 0, at = ?, started = ?, worker = ?, claim = version + 1, version = version + 1
+SET state = 3, rank = 0, at = ?, started = greatest(?, pushed), worker = ?,
+  claim = version + 1, version = version + 1
 WHERE ctid = ANY (ARRAY(
   SELECT tid FROM (
     SELECT tid, sum(size) OVER (ROWS UNBOUNDED PRECEDING) - size AS size_before FROM (
