@@ -1,0 +1,67 @@
+package dev.siding.stores;
+
+import static dev.siding.JobState.SUCCEEDED;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.siding.JobHandle;
+import dev.siding.JobOptions;
+import dev.siding.JobState;
+import dev.siding.Queue;
+import dev.siding.Queues;
+import dev.siding.internal.engine.Pruning;
+import java.time.Duration;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class PruningTest extends StoreFixture {
+  @ParameterizedTest
+  @EnumSource
+  void historyIsKeptForADayAndThenRemovedInSteps(Stores store) {
+    try (SteppedStore stepped = SteppedStore.on(store, store.newUrl(directory))) {
+      stepped.push(Parcel.many(1500), JobOptions.defaults());
+      while (stepped.admin.count(SUCCEEDED) < 1500) {
+        stepped.exchange(500, "default", 500);
+      }
+      Pruning pruning = stepped.pruning();
+
+      stepped.advance(Duration.ofHours(23));
+      assertThat(pruning.step()).isFalse();
+      assertThat(stepped.admin.count(SUCCEEDED)).isEqualTo(1500);
+
+      stepped.advance(Duration.ofHours(2));
+      assertThat(pruning.step()).isTrue();
+      assertThat(stepped.admin.count(SUCCEEDED)).isEqualTo(500);
+      assertThat(pruning.step()).isFalse();
+      assertThat(stepped.admin.count(SUCCEEDED)).isZero();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aHandleStillTellsHowItsPrunedJobEndedAndDeadAndWaitingJobsStay(Stores store) {
+    JobOptions later = JobOptions.defaults().delay(Duration.ofDays(1));
+    // History is kept for at least three push timeouts.
+    try (Queue queue =
+        Queues.load(
+            store.fresh(directory, "siding.keep-succeeded=1ms", "siding.push-timeout=100ms"))) {
+      JobHandle dead =
+          queue.push(new RandomOperations.Wobbly(1, true, "broken"), JobOptions.defaults());
+      assertThat(dead.await(PATIENCE)).isEqualTo(JobState.DEAD);
+      JobHandle waiting = queue.push(new Parcel("waiting"), later);
+      JobHandle cancelled = queue.push(new Parcel("cancelled"), later);
+      queue.admin().cancel(cancelled.id());
+      JobHandle done = new Parcel("done").pushTo(queue);
+
+      patiently()
+          .until(() -> queue.find(done.id()).isEmpty() && queue.find(cancelled.id()).isEmpty());
+
+      assertThat(done.await(PATIENCE)).isEqualTo(SUCCEEDED);
+      assertThat(done.info().arguments()).contains("done");
+      assertThat(done.cancel()).isFalse();
+      assertThat(cancelled.state()).isEqualTo(JobState.CANCELLED);
+      assertThat(queue.admin().why(done.id())).contains("pruned");
+      assertThat(queue.find(dead.id()).map(JobHandle::state)).contains(JobState.DEAD);
+      assertThat(queue.find(waiting.id()).map(JobHandle::state)).contains(JobState.SCHEDULED);
+    }
+  }
+}

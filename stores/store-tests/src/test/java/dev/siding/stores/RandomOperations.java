@@ -1,0 +1,189 @@
+package dev.siding.stores;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
+import dev.siding.Job;
+import dev.siding.JobContext;
+import dev.siding.JobInfo;
+import dev.siding.JobOptions;
+import dev.siding.JobState;
+import dev.siding.QueueAdmin;
+import dev.siding.admin.JobFilter;
+import dev.siding.admin.JobPage;
+import dev.siding.internal.engine.Outcome;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** What {@link SameOnEveryStoreTest} does to a store. A new feature adds its lines here. */
+final class RandomOperations {
+  /** {@code action} returns what a user could see of it. A weight is a share of the steps. */
+  record Operation(String name, int weight, Supplier<Object> action) {}
+
+  /** Its backoff has no jitter, so that every store is given the same times. */
+  record Wobbly(int failures, boolean hopeless, String text) implements Job {
+    @Override
+    public void run() throws IOException {
+      if (JobContext.current().attempt() <= failures) {
+        throw new IOException(text);
+      }
+    }
+
+    @Override
+    public Duration backoff(int attempt) {
+      return Duration.ofSeconds(attempt);
+    }
+
+    @Override
+    public boolean givesUpOn(Throwable error) {
+      return hopeless;
+    }
+  }
+
+  record Snoozer(int seconds) implements Job {
+    @Override
+    public void run() {
+      JobContext.current().snooze(Duration.ofSeconds(seconds));
+    }
+  }
+
+  private static final ImmutableList<String> QUEUES = ImmutableList.of("default", "mail", "mail-2");
+  private static final ImmutableList<String> TEXTS =
+      ImmutableList.of("", "plain", "it's \"ü\" \\ 🚂\n");
+
+  private final SteppedStore store;
+  private final QueueAdmin admin;
+  private final Random random;
+
+  RandomOperations(SteppedStore store, long seed) {
+    this.store = store;
+    this.admin = store.admin;
+    this.random = new Random(seed);
+  }
+
+  private List<Operation> operations() {
+    return List.of(
+        change(
+            "push",
+            6,
+            () ->
+                store.push(
+                    Stream.generate(this::job).limit(1 + random.nextInt(3)).toList(), options())),
+        new Operation(
+            "exchange",
+            12,
+            () -> store.exchange(random.nextInt(5), pick(QUEUES), random.nextInt(5))),
+        change("hand back", 1, () -> store.abandon(Outcome.HANDED_BACK)),
+        change("lose", 1, () -> store.abandon(new Outcome.Lost(random.nextBoolean()))),
+        change("advance", 4, () -> store.advance(Duration.ofMillis(random.nextInt(3000)))),
+        change("pause", 1, () -> admin.pause(pick(QUEUES))),
+        change("resume", 3, () -> admin.resume(pick(QUEUES))),
+        new Operation("cancel", 2, () -> admin.cancel(id())),
+        new Operation("retry", 3, () -> admin.retry(id())),
+        new Operation("delete", 1, () -> admin.delete(id())),
+        new Operation("info", 2, () -> admin.info(id()).map(RandomOperations::describe)),
+        new Operation("list", 2, () -> list(filter())),
+        new Operation("count", 1, () -> admin.count(pick(List.of(JobState.values())))),
+        new Operation("queues", 1, admin::queues));
+  }
+
+  private List<UnaryOperator<JobOptions>> optionChoices() {
+    return List.of(
+        options -> options.queue(pick(QUEUES)),
+        options -> options.priority(random.nextInt(-2, 3)),
+        options -> options.maxAttempts(random.nextInt(1, 4)),
+        options -> options.meta("tenant", pick(TEXTS)),
+        options ->
+            random.nextBoolean()
+                ? options.delay(Duration.ofMillis(random.nextInt(5000)))
+                : options.at(store.now().plusMillis(random.nextInt(-2000, 5000))));
+  }
+
+  /** Takes so many steps, and returns what each showed, then every job that is left. */
+  List<String> play(int steps) {
+    List<Operation> urn =
+        operations().stream()
+            .flatMap(each -> Collections.nCopies(each.weight(), each).stream())
+            .toList();
+    List<String> seen = new ArrayList<>();
+    for (int step = 0; step < steps; step++) {
+      Operation operation = pick(urn);
+      seen.add(step + " " + operation.name() + ": " + operation.action().get());
+    }
+    for (JobState state : JobState.values()) {
+      seen.addAll(list(JobFilter.in(state)));
+    }
+    return seen;
+  }
+
+  private static Operation change(String name, int weight, Runnable action) {
+    return new Operation(
+        name,
+        weight,
+        () -> {
+          action.run();
+          return "done";
+        });
+  }
+
+  private Job job() {
+    return random.nextInt(12) == 0
+        ? new Snoozer(random.nextInt(5))
+        : new Wobbly(random.nextInt(3), random.nextInt(6) == 0, pick(TEXTS));
+  }
+
+  private JobOptions options() {
+    JobOptions options = JobOptions.defaults();
+    for (UnaryOperator<JobOptions> choice : optionChoices()) {
+      options = random.nextBoolean() ? choice.apply(options) : options;
+    }
+    return options;
+  }
+
+  /** Mostly a recent job, which is likelier to be waiting or running. Sometimes no job. */
+  private String id() {
+    return Long.toString(store.lastId() + 1 - random.nextInt(random.nextBoolean() ? 10 : 60));
+  }
+
+  private JobFilter filter() {
+    JobFilter filter = JobFilter.in(pick(List.of(JobState.values()))).limit(random.nextInt(3, 20));
+    return pick(List.of(filter, filter.queue(pick(QUEUES)), filter.meta("tenant", pick(TEXTS))));
+  }
+
+  private List<String> list(JobFilter filter) {
+    JobPage page = admin.list(filter);
+    List<String> jobs = new ArrayList<>(Lists.transform(page.jobs(), RandomOperations::describe));
+    page.next().ifPresent(next -> jobs.addAll(list(filter.after(next))));
+    return jobs;
+  }
+
+  /** All but stack traces, which name the line of the test that ran the job. */
+  private static String describe(JobInfo job) {
+    return List.of(
+            job.id(),
+            job.state(),
+            job.type(),
+            job.arguments(),
+            // A store keeps the value that holds, and not whether a default was spelled out.
+            job.options().queue(job.queue()).priority(job.options().priority()),
+            job.attempts(),
+            job.pushedAt(),
+            job.dueAt(),
+            job.startedAt(),
+            job.endedAt(),
+            Lists.transform(
+                job.errors(),
+                error -> List.of(error.attempt(), error.at(), error.type(), error.message())))
+        .toString();
+  }
+
+  private <T> T pick(List<T> choices) {
+    return choices.get(random.nextInt(choices.size()));
+  }
+}
