@@ -1,0 +1,171 @@
+package dev.siding.stores;
+
+import static dev.siding.stores.Deployment.assertSucceedsAtFirstAttempt;
+import static dev.siding.stores.Deployment.eventually;
+import static dev.siding.stores.Deployment.throughout;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.siding.Job;
+import dev.siding.JobContext;
+import dev.siding.JobHandle;
+import dev.siding.JobOptions;
+import dev.siding.JobState;
+import dev.siding.Queues;
+import dev.siding.fixtures.ChildJvm;
+import dev.siding.fixtures.ChildJvm.Signal;
+import dev.siding.stores.Deployment.Local;
+import dev.siding.stores.Stage.Held;
+import dev.siding.stores.Stage.Stubborn;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.junit.jupiter.api.io.TempDir;
+
+class LostWorkerTest {
+  @TempDir Path directory;
+
+  record Halting() implements Job {
+    @Override
+    public void run() {
+      Runtime.getRuntime().halt(9);
+    }
+  }
+
+  /** Lasts long enough to be running whenever a job claimed with it halts the process. */
+  record Bystander() implements Job {
+    @Override
+    public void run() throws InterruptedException {
+      Thread.sleep(200);
+    }
+  }
+
+  record Hog(String name) implements Job {
+    @Override
+    public void run() throws Exception {
+      Connection taken = JobContext.current().service(DataSource.class).getConnection();
+      try (taken) {
+        Stage.current().hold(name);
+      }
+    }
+  }
+
+  @OnEachStore
+  void aJobThatLastsTenLeasesRunsOnceThoughJobsHoldThePoolsEveryConnection(Stores store)
+      throws Exception {
+    try (HikariDataSource pool = new HikariDataSource();
+        Deployment app = new Deployment(store, directory)) {
+      pool.setJdbcUrl(app.url);
+      pool.setMaximumPoolSize(3);
+      Properties settings = app.settings("siding.lease=1s");
+      settings.remove("siding.url");
+      List<JobHandle> jobs = Stream.of(1, 2, 3).map(n -> app.push(new Hog("hog"))).toList();
+      Local worker =
+          app.local(
+              Queues.builder()
+                  .properties(settings)
+                  .dataSource(pool)
+                  .service(DataSource.class, pool));
+      worker.awaitLine("holding hog");
+      eventually().until(() -> pool.getHikariPoolMXBean().getIdleConnections() == 0);
+      assertThat(app.queue.admin().count(JobState.RUNNING)).isEqualTo(3);
+      Local rival = app.local("siding.lease=1s");
+
+      throughout(Duration.ofSeconds(10), () -> assertThat(rival.said()).isEmpty());
+      worker.stage().release("hog");
+
+      jobs.forEach(Deployment::assertSucceedsAtFirstAttempt);
+      assertThat(worker.said()).containsExactly("holding hog", "holding hog", "holding hog");
+    }
+  }
+
+  @OnEachStore
+  void aThawedWorkerIsInterruptedAndItsResultChangesNothing(Stores store) throws Exception {
+    try (Deployment app = new Deployment(store, directory)) {
+      JobHandle job = app.push(new Stubborn("a"));
+      ChildJvm frozen = app.process("siding.workers=1");
+      frozen.awaitLine("holding a");
+      app.freeze(frozen);
+      Local heir = app.local("siding.workers=1");
+      heir.awaitLine("holding a");
+
+      frozen.signal(Signal.CONT);
+      frozen.awaitLine("interrupted a");
+      frozen.send("a");
+      frozen.awaitLine("ran a");
+      // Its one thread takes the next job only after the late result has been offered.
+      app.push(new Held("b"));
+      JobHandle third = app.push(new Held("c"));
+      frozen.awaitLine("holding b");
+
+      throughout(1, () -> assertThat(third.state()).isEqualTo(JobState.READY));
+      assertThat(job.state()).isEqualTo(JobState.RUNNING);
+      heir.stage().release("a");
+      assertSucceedsAtFirstAttempt(job);
+      assertThat(heir.said()).containsOnlyOnce("holding a").doesNotContain("interrupted a");
+    }
+  }
+
+  @OnEachStore
+  void withTheDefaultLeaseAKilledWorkersJobRunsAgainWithinFifteenSeconds(Stores store)
+      throws Exception {
+    try (Deployment app = new Deployment(store, directory)) {
+      Properties defaults = Stores.settings(app.url);
+      JobHandle job = app.push(new Held("a"));
+      ChildJvm killed = app.process(Stores.child(Stage.class, defaults));
+      killed.awaitLine("holding a");
+      Local heir = app.local(Queues.builder().properties(defaults));
+      heir.stage().release("a");
+
+      killed.signal(Signal.KILL);
+
+      assertThat(job.await(Duration.ofSeconds(15))).isEqualTo(JobState.SUCCEEDED);
+      assertThat(heir.said()).containsExactly("holding a", "ran a");
+    }
+  }
+
+  @OnEachStore
+  void aJobThatHaltsItsProcessEndsUpDeadAndThoseBesideItSucceed(Stores store) throws Exception {
+    try (Deployment app = new Deployment(store, directory)) {
+      List<JobHandle> bystanders = new ArrayList<>();
+      bystanders.add(app.push(new Bystander()));
+      JobHandle killer = app.push(new Halting());
+      Stream.generate(Bystander::new).limit(5).map(app::push).forEach(bystanders::add);
+
+      int halts = 0;
+      for (; halts < 8; halts++) {
+        ChildJvm worker = app.process("siding.lease=1s");
+        eventually().until(() -> !worker.isAlive() || killer.state() == JobState.DEAD);
+        if (worker.isAlive()) {
+          break;
+        }
+        assertThat(worker.awaitExit()).isEqualTo(9);
+      }
+
+      assertThat(halts).isBetween(2, 5);
+      assertThat(killer.info().errors())
+          .singleElement()
+          .satisfies(error -> assertThat(error.message()).contains("kill its process"));
+      bystanders.forEach(Deployment::assertSucceedsAtFirstAttempt);
+    }
+  }
+
+  @OnEachStore
+  void aKillDuringTheLastAttemptDoesNotKillTheJob(Stores store) throws Exception {
+    try (Deployment app = new Deployment(store, directory)) {
+      JobHandle job = app.queue.push(new Held("a"), JobOptions.defaults().maxAttempts(1));
+      ChildJvm killed = app.process();
+      killed.awaitLine("holding a");
+
+      killed.signal(Signal.KILL);
+      app.local().stage().release("a");
+
+      assertSucceedsAtFirstAttempt(job);
+    }
+  }
+}
