@@ -20,7 +20,6 @@ import dev.siding.stores.Stage.Quick;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -101,11 +100,12 @@ class OutageTest {
   @Test
   @Execution(ExecutionMode.CONCURRENT)
   void queriesAndTheListenerTimeOutAndReconnectWhenPacketsAreDropped() throws Exception {
-    try (Proxy network = new Proxy(Postgres.shared().port());
-        Deployment app = new Deployment(Stores.POSTGRES, directory)) {
+    try (Postgres server = Postgres.launch("log_statement = all");
+        Proxy network = new Proxy(server.port());
+        Deployment app = new Deployment(Stores.POSTGRES, server.newDatabase())) {
       Local worker = app.local(QUICK_TO_GIVE_UP, "siding.url=" + network.route(app.url));
       assertSucceedsAtFirstAttempt(app.push(new Quick("before")));
-      List<Integer> cutOff = sessions(app);
+      long listens = logged(server, ": LISTEN");
 
       network.blackHole();
       assertRefusesPushes(worker.queue());
@@ -114,16 +114,12 @@ class OutageTest {
       network.heal();
 
       assertResumes(app, worker);
-      // Only the listener's session renews the lease.
-      String listeners =
-          "SELECT pid FROM pg_stat_activity WHERE datname = current_database()"
-              + " AND pid <> pg_backend_pid() AND query LIKE '%INSERT INTO siding_keys%'";
-      eventually().until(() -> !cutOff.containsAll(Sql.numbers(app.url, listeners)));
+      eventually().until(() -> logged(server, ": LISTEN") > listens);
     }
   }
 
-  private static List<Integer> sessions(Deployment app) throws SQLException {
-    return Sql.numbers(app.url, "SELECT pid FROM pg_stat_activity");
+  private static long logged(Postgres server, String text) {
+    return server.log().stream().filter(line -> line.contains(text)).count();
   }
 
   private static void setReadOnly(Connection admin, String value) throws SQLException {
@@ -132,7 +128,7 @@ class OutageTest {
   }
 
   private static long refusedWrites(OnPostgres store) {
-    return store.server().log().stream().filter(line -> line.contains("read-only trans")).count();
+    return logged(store.server(), "read-only transaction");
   }
 
   private static void assertRefusesPushes(Queue queue) {
