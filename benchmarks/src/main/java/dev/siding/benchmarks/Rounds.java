@@ -24,7 +24,7 @@ public final class Rounds {
   static final int MEASURED = 5;
 
   private static final TimeValue JMH_ROUND = TimeValue.milliseconds(400);
-  public static final List<String> JVM_OPTIONS = List.of("-Xms1g", "-Xmx1g");
+  public static final List<String> JVM_OPTIONS = List.of("-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch");
 
   private Rounds() {}
 

@@ -50,7 +50,9 @@ public final class SqlSuites {
             "backlog",
             "5,000,000 in 256 MB",
             make.trial(
-                List.of("-Xms256m", "-Xmx256m", "-XX:+ExitOnOutOfMemoryError"), Backlog.class)));
+                List.of(
+                    "-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch", "-XX:+ExitOnOutOfMemoryError"),
+                Backlog.class)));
     IntStream.rangeClosed(1, 3).mapToObj(make::mixed).forEach(rows::add);
     return new Suite(name, rows);
   }

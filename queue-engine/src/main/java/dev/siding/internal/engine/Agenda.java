@@ -22,8 +22,13 @@ import java.util.Set;
  * asking the store, which has the last word. Not thread-safe.
  */
 public final class Agenda implements Store.Listener {
-  /** A claim is split over at most this many queues, since each costs the store a search. */
-  private static final int WIDEST_CLAIM = 4;
+  /**
+   * Each queue in a claim costs the store a search, but jobs pushed together share the store's
+   * pages.
+   */
+  private static final int LEAST_PORTION = 16;
+
+  private static final int FEWEST_PORTIONS = 4;
 
   private final Crews crews;
 
@@ -131,7 +136,9 @@ public final class Agenda implements Store.Listener {
       return Map.of(queues.iterator().next(), wanted);
     }
     Map<String, Integer> shares = new LinkedHashMap<>();
-    int portion = Math.max(1, wanted / Math.min(queues.size(), WIDEST_CLAIM));
+    int portion =
+        Math.max(
+            1, wanted / Math.min(queues.size(), Math.max(FEWEST_PORTIONS, wanted / LEAST_PORTION)));
     for (int left = wanted; left > 0; left -= portion) {
       String neediest = neediest(queues, shares);
       shares.merge(neediest, Math.min(portion, left), Integer::sum);

@@ -7,6 +7,7 @@ import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.Store;
 import dev.siding.internal.store.StoreException;
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -15,8 +16,10 @@ import org.jspecify.annotations.Nullable;
  * of its own, so that no push waits for that. News that piles up goes out as one message.
  */
 final class Announcer implements Store.Listener {
-  /** Each message wakes every process, so a busy pusher sends no more than one in this time. */
   private static final Duration GAP = Duration.ofMillis(5);
+
+  /** Each message wakes every process, so the rest after one doubles while a pusher stays busy. */
+  private static final long SHORTEST_REST_NANOS = 500_000;
 
   private static final Duration LONGEST_EXPECTED = Duration.ofSeconds(10);
 
@@ -27,6 +30,7 @@ final class Announcer implements Store.Listener {
   private volatile Store.@Nullable Listener local;
   private News news = new News();
   private boolean started;
+  private long restNanos = SHORTEST_REST_NANOS;
   private volatile long expectedSince = System.nanoTime() - LONGEST_EXPECTED.toNanos();
   private long lastNudge = System.nanoTime();
 
@@ -102,9 +106,11 @@ final class Announcer implements Store.Listener {
       untilNudge = gap;
     }
     if (flush()) {
-      Uninterruptibles.sleepUninterruptibly(GAP);
+      Uninterruptibles.sleepUninterruptibly(restNanos, TimeUnit.NANOSECONDS);
+      restNanos = Math.min(restNanos * 2, GAP.toNanos() * 2);
       return 0;
     }
+    restNanos = SHORTEST_REST_NANOS;
     return untilNudge;
   }
 

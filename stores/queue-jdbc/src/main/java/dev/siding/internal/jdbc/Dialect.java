@@ -52,7 +52,7 @@ interface Dialect {
   Object setOfNames(Collection<String> names);
 
   /** Whether {@link #insert} can add the database's time, and so needs no transaction. */
-  boolean stamps();
+  boolean stamps(int rows);
 
   void insert(Session session, Object[] columns, boolean stamp) throws SQLException;
 

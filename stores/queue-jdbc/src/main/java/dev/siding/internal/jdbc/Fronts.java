@@ -26,6 +26,9 @@ final class Fronts {
   /** Looks from the front take one part in this many of the time. */
   private static final int TRUST = 20;
 
+  /** After a quick look, claims start from the front for this long without another. */
+  private static final long QUICK_FOR_NANOS = 2_000_000;
+
   private static final class Front {
     Place place = Place.FRONT;
     long trustedUntil = System.nanoTime();
@@ -36,6 +39,7 @@ final class Fronts {
   private final Map<String, Front> fronts = new HashMap<>();
   private final Consumer<String> lookAgain;
   private long claimed;
+  private long quickUntil = System.nanoTime();
 
   /** {@code lookAgain} is given a queue whose last claim may have passed over jobs. */
   Fronts(Consumer<String> lookAgain) {
@@ -43,10 +47,10 @@ final class Fronts {
   }
 
   synchronized Place start(Session session, String queue) throws SQLException {
-    if (claimed < ENOUGH_TO_MATTER) {
+    long start = System.nanoTime();
+    if (claimed < ENOUGH_TO_MATTER || (start - quickUntil < 0 && !fronts.containsKey(queue))) {
       return Place.FRONT;
     }
-    long start = System.nanoTime();
     Front known = fronts.get(queue);
     if (known != null && start - known.trustedUntil < 0) {
       return known.place;
@@ -62,6 +66,7 @@ final class Fronts {
       fronts.put(queue, front);
     } else {
       fronts.remove(queue);
+      quickUntil = start + QUICK_FOR_NANOS;
     }
     return front.place;
   }

@@ -99,7 +99,7 @@ final class JdbcStore implements SharedStore {
 
   @Override
   public boolean append(List<Row> rows) {
-    if (!dialect.stamps() || clock != null || Rows.pieces(rows).size() > 1) {
+    if (!dialect.stamps(rows.size()) || clock != null || Rows.pieces(rows).size() > 1) {
       return false;
     }
     connections.use(

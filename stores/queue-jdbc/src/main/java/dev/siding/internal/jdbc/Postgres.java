@@ -13,6 +13,7 @@ import dev.siding.internal.Setting;
 import dev.siding.internal.Settings;
 import dev.siding.internal.store.Key;
 import dev.siding.internal.store.StoreException;
+import java.lang.reflect.Array;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -31,6 +32,9 @@ import org.postgresql.PGStatement;
 
 /** PostgreSQL: rows travel as arrays, one statement for a whole batch. */
 final class Postgres implements Dialect {
+  /** Past this, COPY is worth a transaction. */
+  private static final int MOST_APPENDED = 200;
+
   private static final int OLDEST_VERSION = 13;
   private static final ImmutableSet<String> CONFLICTS = ImmutableSet.of("40001", "40P01");
 
@@ -42,6 +46,7 @@ final class Postgres implements Dialect {
   private final Map<String, String> reads = new ConcurrentHashMap<>();
   private final String begin = String.join(";\n", sql("begin"), sql("plan"), sql("limit-waits"));
   private final String append = String.join(";\n", sql("limit-locks"), sql("insert"));
+  private final String appendOne = String.join(";\n", sql("limit-locks"), sql("append-one"));
   private final String longestIdleMillis;
   private final long timeoutSeconds;
 
@@ -131,16 +136,26 @@ final class Postgres implements Dialect {
   }
 
   @Override
-  public boolean stamps() {
-    return true;
+  public boolean stamps(int rows) {
+    return rows <= MOST_APPENDED;
   }
 
   @Override
   public void insert(Session session, Object[] columns, boolean stamp) throws SQLException {
-    session.run(
-        stamp ? append : sql("insert"),
-        row -> true,
-        ObjectArrays.concat((Object) (stamp ? 1L : 0L), columns));
+    int rows = Array.getLength(columns[0]);
+    if (stamp && rows == 1) {
+      session.run(
+          appendOne,
+          row -> true,
+          Arrays.stream(columns).map(column -> Array.get(column, 0)).toArray());
+    } else if (!stamp && !session.callers && rows > MOST_APPENDED) {
+      Copy.send(session.connection, sql("copy"), columns);
+    } else {
+      session.run(
+          stamp ? append : sql("insert"),
+          row -> true,
+          ObjectArrays.concat((Object) (stamp ? 1L : 0L), columns));
+    }
   }
 
   @Override

@@ -187,7 +187,7 @@ final class Sqlite implements Dialect {
   }
 
   @Override
-  public boolean stamps() {
+  public boolean stamps(int rows) {
     return false;
   }
 

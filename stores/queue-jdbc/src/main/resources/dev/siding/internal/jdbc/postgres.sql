@@ -40,6 +40,15 @@ FROM (SELECT ? * (extract(epoch FROM statement_timestamp()) * 1000000)::bigint A
     ?::text[], ?::text[], ?::text[], ?::text[], ?::text[])
   AS new (id, state, rank, at, pushed, due, priority, queue, type, payload, options, notes)
 
+-- name: append-one
+INSERT INTO siding_jobs (id, state, rank, at, pushed, due, priority, queue, type, payload, options, notes)
+SELECT ?, ?, ?, ? + now, ? + now, ? + now, ?, ?, ?, ?, ?::text, ?::text
+FROM (SELECT (date_part('epoch', statement_timestamp()) * 1000000)::bigint AS now) AS clock
+
+-- name: copy
+COPY siding_jobs (id, state, rank, at, pushed, due, priority, queue, type, payload, options, notes)
+FROM STDIN (FORMAT binary)
+
 -- name: claim
 -- ARRAY() runs its query once, whatever the plan, so the limit holds.
 -- A job may have been pushed since this transaction read the time.

@@ -13,7 +13,7 @@ CREATE TABLE siding_jobs (
   attempts integer NOT NULL DEFAULT 0,
   claim integer NOT NULL DEFAULT 0,
   version integer NOT NULL DEFAULT 0,
-  state smallint NOT NULL,
+  state integer NOT NULL,
   queue text COLLATE "C" NOT NULL,
   type text NOT NULL,
   payload text NOT NULL,

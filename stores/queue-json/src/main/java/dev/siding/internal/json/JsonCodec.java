@@ -60,7 +60,8 @@ public final class JsonCodec implements Codec {
       Capped out = new Capped(maxPayload - sizeOf(options.meta()));
       Mapper.JOBS.writeValue(out, job);
       String json = out.toString(UTF_8);
-      Sameness.check(job, Mapper.JOBS.readValue(json, type));
+      Object rebuilt = SimpleRecord.OF.get(type).map(simple -> simple.rebuild(job)).orElse(null);
+      Sameness.check(job, rebuilt != null ? rebuilt : Mapper.JOBS.readValue(json, type));
       return new Spec(type.getName(), json, options);
     } catch (Sameness.Difference difference) {
       throw refusal(type, difference.getMessage(), null);
