@@ -1,6 +1,8 @@
 package dev.siding.internal.jdbc;
 
 import dev.siding.internal.store.Key;
+import dev.siding.internal.store.Place;
+import dev.siding.internal.store.Row;
 import dev.siding.internal.store.StoreException;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -58,6 +60,11 @@ interface Dialect {
 
   /** Runs a statement for each row of these arrays. */
   void forEachRow(Session session, String name, Object... columns) throws SQLException;
+
+  /** Claims from one queue, from this place on, and stops once it has so many bytes of JSON. */
+  List<Row> claim(
+      Session session, String queue, Place from, int most, long bytes, long worker, long now)
+      throws SQLException;
 
   /** Runs "apply" for each row, and returns those of the ids that it left alone. */
   List<Long> apply(Session session, long[] ids, Object[] columns) throws SQLException;

@@ -11,7 +11,6 @@ import dev.siding.internal.store.Transaction;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -103,21 +102,7 @@ final class JdbcTransaction implements Transaction {
 
   private List<Row> claim(String queue, int share, long worker) throws SQLException {
     Place from = dialect.leavesDeadEntries() ? fronts.start(session, queue) : Place.FRONT;
-    List<Row> rows =
-        new ArrayList<>(
-            session.query(
-                "claim",
-                Rows.reader(),
-                now,
-                now,
-                worker,
-                queue,
-                from.rank(),
-                from.at(),
-                from.id(),
-                share,
-                MOST_BYTES_CLAIMED));
-    rows.sort(Comparator.comparing(Fronts::placeWhenReady));
+    List<Row> rows = dialect.claim(session, queue, from, share, MOST_BYTES_CLAIMED, worker, now);
     // A character is at most three bytes.
     if (rows.size() < share
         && rows.stream().mapToLong(row -> ((String) row.spec().payload).length()).sum() * 3

@@ -12,6 +12,8 @@ import dev.siding.QueueException;
 import dev.siding.internal.Setting;
 import dev.siding.internal.Settings;
 import dev.siding.internal.store.Key;
+import dev.siding.internal.store.Place;
+import dev.siding.internal.store.Row;
 import dev.siding.internal.store.StoreException;
 import java.lang.reflect.Array;
 import java.sql.PreparedStatement;
@@ -20,6 +22,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -161,6 +164,28 @@ final class Postgres implements Dialect {
   @Override
   public void forEachRow(Session session, String name, Object... columns) throws SQLException {
     session.execute(name, columns);
+  }
+
+  @Override
+  public List<Row> claim(
+      Session session, String queue, Place from, int most, long bytes, long worker, long now)
+      throws SQLException {
+    return session
+        .query(
+            "claim",
+            Rows.reader(),
+            now,
+            now,
+            worker,
+            queue,
+            from.rank(),
+            from.at(),
+            from.id(),
+            most,
+            bytes)
+        .stream()
+        .sorted(Comparator.comparing(Fronts::placeWhenReady))
+        .toList();
   }
 
   @Override

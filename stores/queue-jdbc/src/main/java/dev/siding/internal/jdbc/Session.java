@@ -9,6 +9,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -104,6 +105,14 @@ final class Session implements AutoCloseable {
   /** Runs one statement or several, and reads the last result that has rows to give. */
   @CanIgnoreReturnValue
   <T> List<T> run(String sql, Reader<T> reader, Object... parameters) throws SQLException {
+    return readWhile(sql, reader, value -> true, parameters);
+  }
+
+  /**
+   * As {@link #run}, up to and including the first value after which no {@code more} are wanted.
+   */
+  <T> List<T> readWhile(String sql, Reader<T> reader, Predicate<T> more, Object... parameters)
+      throws SQLException {
     return dialect.execute(
         () -> {
           try (PreparedStatement statement = prepare(sql)) {
@@ -114,14 +123,15 @@ final class Session implements AutoCloseable {
             for (int at = sql.indexOf(";\n"); at >= 0; at = sql.indexOf(";\n", at + 1)) {
               hasRows = statement.getMoreResults();
             }
-            return hasRows ? readAll(statement.getResultSet(), reader) : List.of();
+            return hasRows ? readAll(statement.getResultSet(), reader, more) : List.of();
           }
         });
   }
 
-  private static <T> List<T> readAll(ResultSet rows, Reader<T> reader) throws SQLException {
+  private static <T> List<T> readAll(ResultSet rows, Reader<T> reader, Predicate<T> more)
+      throws SQLException {
     List<T> values = new ArrayList<>();
-    while (rows.next()) {
+    while ((values.isEmpty() || more.test(values.get(values.size() - 1))) && rows.next()) {
       values.add(reader.read(rows));
     }
     return values;

@@ -12,6 +12,8 @@ import dev.siding.internal.Text;
 import dev.siding.internal.json.RowText;
 import dev.siding.internal.store.Key;
 import dev.siding.internal.store.Micros;
+import dev.siding.internal.store.Place;
+import dev.siding.internal.store.Row;
 import dev.siding.internal.store.StoreException;
 import java.io.File;
 import java.lang.module.ModuleDescriptor.Version;
@@ -199,6 +201,35 @@ final class Sqlite implements Dialect {
   @Override
   public void forEachRow(Session session, String name, Object... columns) throws SQLException {
     session.batch(name, columns);
+  }
+
+  @Override
+  public List<Row> claim(
+      Session session, String queue, Place from, int most, long bytes, long worker, long now)
+      throws SQLException {
+    AtomicLong room = new AtomicLong(bytes);
+    List<Row> rows =
+        session
+            .readWhile(
+                sql("ready"),
+                Rows.reader(),
+                row -> room.addAndGet(-((String) row.spec().payload).length()) > 0,
+                queue,
+                most)
+            .stream()
+            .map(row -> row.claimed(worker, now))
+            .toList();
+    if (!rows.isEmpty()) {
+      session.batch(
+          "claim",
+          new Object[] {
+            Rows.longs(rows, Row::at),
+            Rows.longs(rows, Row::started),
+            Rows.longs(rows, Row::worker),
+            Rows.longs(rows, Row::id)
+          });
+    }
+    return rows;
   }
 
   @Override

@@ -20,20 +20,16 @@ BEGIN IMMEDIATE
 INSERT INTO siding_jobs (id, state, rank, at, pushed, due, priority, queue, type, payload, options, notes)
 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 
+-- name: ready
+SELECT id, state, at, pushed, due, started, attempts, worker, claim, version, notes,
+  type, payload, queue, priority, options
+FROM siding_jobs WHERE state = 2 AND queue = ? ORDER BY rank, at, id LIMIT ?
+
 -- name: claim
+-- Row by row, since a subquery or RETURNING would each cost a temporary table.
 UPDATE siding_jobs
 SET state = 3, rank = 0, at = ?, started = ?, worker = ?, claim = version + 1, version = version + 1
-WHERE id IN (
-  SELECT id FROM (
-    SELECT id, sum(size) OVER (ROWS UNBOUNDED PRECEDING) - size AS size_before FROM (
-      SELECT id, octet_length(payload) AS size FROM siding_jobs
-      WHERE state = 2 AND queue = ? AND (rank, at, id) >= (?, ?, ?)
-      ORDER BY rank, at, id LIMIT ?
-    )
-  ) WHERE size_before < ?
-)
-RETURNING id, state, at, pushed, due, started, attempts, worker, claim, version, notes,
-  type, payload, queue, priority, options
+WHERE id = ?
 
 -- name: apply
 UPDATE siding_jobs
