@@ -1,5 +1,6 @@
 package dev.siding;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.internal.CurrentJob;
 import java.sql.Connection;
 import java.time.Duration;
@@ -61,4 +62,45 @@ public interface JobContext {
    * @throws QueueException if the job was cancelled or given to another worker: roll back
    */
   void succeedWithin(Connection transaction);
+
+  /**
+   * Runs a part of the job, unless an earlier attempt finished it, and saves that it has. The end
+   * of a step is a {@linkplain #checkpoint checkpoint}.
+   */
+  void step(String name, Job work) throws Exception;
+
+  /**
+   * What {@link #checkpoint} last saved, in this attempt or an earlier one. Each step has its own.
+   */
+  Optional<String> cursor();
+
+  /**
+   * Saves the job's place, in at most 16,384 characters.
+   *
+   * @throws java.util.concurrent.CancellationException to stop the job here, if it was cancelled or
+   *     is to go on in another process: let it pass
+   */
+  void checkpoint(String cursor);
+
+  /**
+   * Says how far the job has come, for {@link JobInfo#progress}. Cheap enough to call for each
+   * item.
+   */
+  void progress(long done, long total);
+
+  /**
+   * Leaves at most 16,384 characters for {@link JobInfo#result}. They are stored with the outcome.
+   */
+  void result(String result);
+
+  /** The batch that this job is a member or a callback of. */
+  Optional<Batch> batch();
+
+  /** Adds a job to the batch that this one is a member of. */
+  @CanIgnoreReturnValue
+  default JobHandle pushToBatch(Job job) {
+    Batch batch =
+        batch().orElseThrow(() -> new IllegalStateException("Job " + id() + " is in no batch."));
+    return queue().push(job, JobOptions.defaults().batch(batch.id()));
+  }
 }

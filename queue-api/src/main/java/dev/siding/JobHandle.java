@@ -8,6 +8,9 @@ public interface JobHandle {
   /** Identifies the job to {@link Queue#find} and {@link QueueAdmin}, from any process. */
   String id();
 
+  /** Whether the push added nothing, since this job had its unique or coalescing key already. */
+  boolean duplicate();
+
   JobState state();
 
   /** The job's details, as they are now. */

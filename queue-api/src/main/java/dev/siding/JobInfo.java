@@ -19,6 +19,8 @@ import java.util.Optional;
  * @param dueAt when it is, or last was, due to run
  * @param startedAt when its last attempt began; the threaded backend does not time plain jobs
  * @param endedAt when it ended, likewise
+ * @param progress how far it last said it had come
+ * @param result what it left for its pusher
  */
 public record JobInfo(
     String id,
@@ -31,7 +33,9 @@ public record JobInfo(
     Instant pushedAt,
     Instant dueAt,
     Optional<Instant> startedAt,
-    Optional<Instant> endedAt) {
+    Optional<Instant> endedAt,
+    Optional<Progress> progress,
+    Optional<String> result) {
 
   /** The job's named queue. */
   public String queue() {
@@ -54,4 +58,12 @@ public record JobInfo(
    */
   public record FailedAttempt(
       int attempt, Instant at, String type, String message, String stackTrace) {}
+
+  /**
+   * How far a job has come.
+   *
+   * @param done from 0 to the total
+   * @param total in whatever the job counts
+   */
+  public record Progress(long done, long total) {}
 }

@@ -6,14 +6,18 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.CaseFormat;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import dev.siding.internal.Awaited;
 import dev.siding.internal.Limits;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +32,8 @@ public final class JobOptions {
   private static final JobOptions DEFAULTS = new JobOptions(new Object[Option.ALL.size()]);
   private static final Instant LATEST = Instant.parse("9999-12-31T23:59:59Z");
 
+  private static final int MOST_KEYS = 16;
+
   private enum Option {
     QUEUE,
     PRIORITY,
@@ -35,7 +41,14 @@ public final class JobOptions {
     AT,
     MAX_ATTEMPTS,
     TIMEOUT,
-    META;
+    META,
+    UNIQUE,
+    COALESCE,
+    ORDERED,
+    CONCURRENCY,
+    RATE,
+    AFTER,
+    BATCH;
 
     static final ImmutableList<Option> ALL = ImmutableList.copyOf(values());
 
@@ -130,6 +143,113 @@ public final class JobOptions {
     return entries(Option.META);
   }
 
+  /**
+   * While a job with this key has not ended, another push adds nothing, and its handle is
+   * {@linkplain JobHandle#duplicate that job's}. Replaces {@link #coalesce(String)}.
+   */
+  public JobOptions unique(String key) {
+    return with(Option.UNIQUE, Limits.name(key, "A key"));
+  }
+
+  public Optional<String> unique() {
+    return Optional.ofNullable((String) get(Option.UNIQUE));
+  }
+
+  /** As {@link #unique(String)}, which it replaces, but only until the job starts. */
+  public JobOptions coalesce(String key) {
+    return with(Option.COALESCE, Limits.name(key, "A key"));
+  }
+
+  public Optional<String> coalesce() {
+    return Optional.ofNullable((String) get(Option.COALESCE));
+  }
+
+  /** Jobs with this key run one at a time in push order. One keeps its place through retries. */
+  public JobOptions ordered(String key) {
+    return withKey(Option.ORDERED, key, true);
+  }
+
+  public Set<String> ordered() {
+    return entries(Option.ORDERED).keySet();
+  }
+
+  /** At most so many jobs with this key run at once, in all processes. The newest limit wins. */
+  public JobOptions concurrency(String key, int limit) {
+    checkArgument(limit > 0, "A concurrency limit must be at least 1, but is %s.", limit);
+    return withKey(Option.CONCURRENCY, key, limit);
+  }
+
+  public Map<String, Integer> concurrency() {
+    return entries(Option.CONCURRENCY);
+  }
+
+  /** At most so many jobs with this key start in any such stretch of time. The newest rate wins. */
+  public JobOptions rate(String key, int permits, Duration per) {
+    return withKey(Option.RATE, key, new Rate(permits, per));
+  }
+
+  public Map<String, Rate> rates() {
+    return entries(Option.RATE);
+  }
+
+  /**
+   * How many jobs may start in how long.
+   *
+   * @param permits at least 1
+   * @param per longer than zero
+   */
+  public record Rate(int permits, Duration per) {
+    public Rate {
+      checkArgument(permits > 0, "A rate's permits must be at least 1, but are %s.", permits);
+      Limits.positive(per, "A rate's period");
+    }
+  }
+
+  /**
+   * Starts the job once these have all succeeded. While one is dead it waits for that one's retry;
+   * if one is cancelled or deleted, so is it.
+   */
+  public JobOptions after(JobHandle... jobs) {
+    return after(Arrays.asList(jobs));
+  }
+
+  /** As {@link #after(JobHandle...)}. */
+  public JobOptions after(Collection<? extends JobHandle> jobs) {
+    return afterIds(
+        jobs.stream()
+            .filter(job -> !(job instanceof Awaited awaited && awaited.isLongDone()))
+            .map(JobHandle::id)
+            .toList());
+  }
+
+  /** As {@link #after(JobHandle...)}, by the jobs' ids. */
+  public JobOptions afterIds(Collection<String> ids) {
+    return ids.isEmpty() ? this : withEntries(Option.AFTER, Maps.toMap(ids, id -> true));
+  }
+
+  public Set<String> afterIds() {
+    return entries(Option.AFTER).keySet();
+  }
+
+  /** Adds the job to a batch that has not ended. */
+  public JobOptions batch(String id) {
+    return with(Option.BATCH, Limits.name(id, "A batch's id"));
+  }
+
+  public Optional<String> batch() {
+    return Optional.ofNullable((String) get(Option.BATCH));
+  }
+
+  /** Whether the job's life is bound up with others': by a key, a job it is after, or a batch. */
+  public boolean involvesOthers() {
+    for (int i = index(Option.UNIQUE); i < values.length; i++) {
+      if (values[i] != null) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** These options, with whatever is set in {@code other} on top. */
   @SuppressWarnings("ReferenceEquality") // Only DEFAULTS has nothing set.
   public JobOptions overriddenBy(JobOptions other) {
@@ -168,9 +288,21 @@ public final class JobOptions {
     return get(option) instanceof ImmutableMap<?, ?> map ? (Map<String, V>) map : ImmutableMap.of();
   }
 
+  private JobOptions withKey(Option option, String key, Object value) {
+    JobOptions more = withEntries(option, ImmutableMap.of(Limits.name(key, "A key"), value));
+    checkArgument(
+        more.entries(option).size() <= MOST_KEYS,
+        "A job can have at most %s keys of a kind.",
+        MOST_KEYS);
+    return more;
+  }
+
   private JobOptions withEntries(Option option, Map<?, ?> added) {
     return with(
-        option, ImmutableMap.builder().putAll(entries(option)).putAll(added).buildKeepingLast());
+        option,
+        get(option) == null
+            ? ImmutableMap.copyOf(added)
+            : ImmutableMap.builder().putAll(entries(option)).putAll(added).buildKeepingLast());
   }
 
   private JobOptions with(Option option, Object value) {
@@ -178,6 +310,10 @@ public final class JobOptions {
     if (option == Option.DELAY || option == Option.AT) {
       copy[index(Option.DELAY)] = null;
       copy[index(Option.AT)] = null;
+    }
+    if (option == Option.UNIQUE || option == Option.COALESCE) {
+      copy[index(Option.UNIQUE)] = null;
+      copy[index(Option.COALESCE)] = null;
     }
     copy[index(option)] = value;
     return new JobOptions(copy);

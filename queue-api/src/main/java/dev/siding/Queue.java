@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 
 /**
  * Takes jobs and has them run. Every queue that {@link Queues} makes is safe to share between
@@ -52,6 +53,25 @@ public interface Queue extends AutoCloseable {
       }
       taken++;
     }
+  }
+
+  /**
+   * Stores all the jobs that {@code pushes} pushes to the queue it is given, or none. Their handles
+   * can be used in {@link JobOptions#after} at once, and for all else when this returns.
+   */
+  default void pushAtomically(Consumer<Queue> pushes) {
+    throw Refusal.of(this, "pushAtomically()");
+  }
+
+  /** As {@link #pushAtomically}, and the jobs are a batch. */
+  @CanIgnoreReturnValue
+  default Batch pushBatch(Consumer<Batch.Contents> pushes) {
+    throw Refusal.of(this, "pushBatch()");
+  }
+
+  /** The batch with this id, from any process. Empty if there is none, or it has been pruned. */
+  default Optional<Batch> findBatch(String id) {
+    throw Refusal.of(this, "findBatch()");
   }
 
   /**

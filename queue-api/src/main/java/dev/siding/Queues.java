@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.internal.Backends;
+import dev.siding.internal.Recurring;
 import dev.siding.internal.Services;
 import dev.siding.internal.Setting;
 import dev.siding.internal.Settings;
@@ -65,6 +66,7 @@ public final class Queues {
     private final Services services = new Services();
     private final List<PushInterceptor> pushInterceptors = new ArrayList<>();
     private final List<RunInterceptor> runInterceptors = new ArrayList<>();
+    private final List<Recurring> schedules = new ArrayList<>();
     private @Nullable Settings settings;
     private @Nullable DataSource dataSource;
     private @Nullable ErrorHandler errorHandler;
@@ -114,6 +116,13 @@ public final class Queues {
       return this;
     }
 
+    /** Pushes a job at each tick. However many processes declare the name, a tick gives one run. */
+    @CanIgnoreReturnValue
+    public Builder schedule(String name, Schedule schedule, Job job) {
+      schedules.add(new Recurring(name, schedule, job));
+      return this;
+    }
+
     /** Makes the workers' threads. The queue marks them as daemons. */
     @CanIgnoreReturnValue
     public Builder threadFactory(ThreadFactory factory) {
@@ -141,7 +150,8 @@ public final class Queues {
                   ? errorHandler
                   : chosen.instance(Setting.ERROR_HANDLER, ErrorHandler.class).orElse(null),
               threadFactory,
-              dataSource));
+              dataSource,
+              Recurring.all(schedules, chosen)));
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.siding.internal;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.siding.Batch;
 import dev.siding.Job;
 import dev.siding.JobHandle;
 import dev.siding.JobOptions;
@@ -15,6 +16,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Stands in front of a user's own backend, so that nothing asked of it is ignored. */
@@ -44,6 +46,9 @@ final class CustomQueue implements Queue {
     }
     if (setup.dataSource() != null) {
       asked.add("a DataSource");
+    }
+    if (!setup.schedules().isEmpty()) {
+      asked.add("schedules");
     }
     if (setup.threadFactory() != null) {
       asked.add("a thread factory");
@@ -122,6 +127,25 @@ final class CustomQueue implements Queue {
   @Override
   public Queue within(Connection transaction) {
     return new CustomQueue(backend.within(transaction), intake);
+  }
+
+  @Override
+  public void pushAtomically(Consumer<Queue> pushes) {
+    whileOpen(
+        () -> {
+          backend.pushAtomically(pushes);
+          return pushes;
+        });
+  }
+
+  @Override
+  public Batch pushBatch(Consumer<Batch.Contents> pushes) {
+    return whileOpen(() -> backend.pushBatch(pushes));
+  }
+
+  @Override
+  public Optional<Batch> findBatch(String id) {
+    return backend.findBatch(id);
   }
 
   @Override

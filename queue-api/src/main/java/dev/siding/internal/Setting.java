@@ -96,6 +96,6 @@ public record Setting<T>(String key, Function<String, T> parser) {
     Matcher queue = QUEUE_WORKERS.matcher(key);
     return queue.matches()
         ? Optional.of(workersOf(queue.group(1)))
-        : Optional.ofNullable(ALL.get(key));
+        : ScheduleSettings.named(key).or(() -> Optional.ofNullable(ALL.get(key)));
   }
 }

@@ -5,8 +5,11 @@ import dev.siding.QueueException;
 import java.lang.reflect.InvocationTargetException;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
+import java.util.stream.Collectors;
 
 /** Settings that have all been checked, each with where it came from. */
 public final class Settings {
@@ -52,6 +55,15 @@ public final class Settings {
       }
     }
     return workers;
+  }
+
+  /** The folded names of the schedules that any key is about. */
+  Set<String> scheduleNames() {
+    return entries.keySet().stream()
+        .map(ScheduleSettings.KEY::matcher)
+        .filter(Matcher::matches)
+        .map(key -> key.group(1))
+        .collect(Collectors.toCollection(TreeSet::new));
   }
 
   public String where(Setting<?> setting) {

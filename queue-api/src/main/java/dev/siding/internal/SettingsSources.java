@@ -171,6 +171,11 @@ public final class SettingsSources {
 
   private static Optional<String> suggestion(String key) {
     List<String> parts = Splitter.on('.').splitToList(key);
+    if (parts.size() == 4 && Spelling.closest(parts.get(1), List.of("schedule"), 2).isPresent()) {
+      return Spelling.closest(
+              key, new ScheduleSettings(parts.get(2)).all().stream().map(Setting::key).toList(), 9)
+          .map(Text::printable);
+    }
     if (parts.size() == 4
         && Spelling.closest(key, List.of(Setting.workersOf(parts.get(2)).key()), 3).isPresent()) {
       return Optional.of(Text.printable(Setting.workersOf(parts.get(2)).key()));

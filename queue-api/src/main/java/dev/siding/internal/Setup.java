@@ -17,16 +17,18 @@ public record Setup(
     List<RunInterceptor> runInterceptors,
     @Nullable ErrorHandler errorHandler,
     @Nullable ThreadFactory threadFactory,
-    @Nullable DataSource dataSource) {
+    @Nullable DataSource dataSource,
+    List<Recurring> schedules) {
 
   /** For a queue that is made with {@code new}, and so reads no settings. */
   public static Setup plain(@Nullable ErrorHandler errorHandler) {
-    return new Setup(Settings.NONE, new Services(), List.of(), List.of(), errorHandler, null, null);
+    return new Setup(
+        Settings.NONE, new Services(), List.of(), List.of(), errorHandler, null, null, List.of());
   }
 
   /** For tools and tests that open a store with no queue on it. */
   public static Setup of(Settings settings) {
-    return new Setup(settings, new Services(), List.of(), List.of(), null, null, null);
+    return new Setup(settings, new Services(), List.of(), List.of(), null, null, null, List.of());
   }
 
   /** With one more run interceptor, innermost. */
@@ -34,6 +36,13 @@ public record Setup(
     List<RunInterceptor> all =
         ImmutableList.<RunInterceptor>builder().addAll(runInterceptors).add(interceptor).build();
     return new Setup(
-        settings, services, pushInterceptors, all, errorHandler, threadFactory, dataSource);
+        settings,
+        services,
+        pushInterceptors,
+        all,
+        errorHandler,
+        threadFactory,
+        dataSource,
+        schedules);
   }
 }

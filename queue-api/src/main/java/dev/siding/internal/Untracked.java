@@ -29,6 +29,11 @@ public record Untracked(Queue backend) implements JobHandle {
   }
 
   @Override
+  public boolean duplicate() {
+    return false;
+  }
+
+  @Override
   public JobState state() {
     throw refusal("state()");
   }

@@ -1,6 +1,7 @@
 package dev.siding.inline;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.siding.Batch;
 import dev.siding.Job;
 import dev.siding.JobHandle;
 import dev.siding.JobOptions;
@@ -24,6 +25,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 
 /**
  * Runs each job at once, on the caller's thread, whatever its options say it should wait for. A job
@@ -37,7 +39,6 @@ public final class InlineQueue implements Queue {
   private static final int MOST_SNOOZES = 10_000;
   private static final ThreadLocal<int[]> DEPTH = ThreadLocal.withInitial(() -> new int[1]);
 
-  private final SteadyClock clock = new SteadyClock(InstantSource.system());
   private final Stepper stepper;
 
   public InlineQueue() {
@@ -46,7 +47,13 @@ public final class InlineQueue implements Queue {
 
   /** For {@link dev.siding.Queues} only: {@code Setup} is internal. */
   public InlineQueue(Setup setup) {
-    stepper = new Stepper(this, setup, Codec.IN_MEMORY, clock::now, failure -> false);
+    stepper =
+        new Stepper(
+            this,
+            setup,
+            Codec.IN_MEMORY,
+            new SteadyClock(InstantSource.system())::now,
+            failure -> false);
   }
 
   /** Offers an object to jobs, through {@link dev.siding.JobContext#service}. */
@@ -76,7 +83,7 @@ public final class InlineQueue implements Queue {
           job,
           options,
           draft -> {
-            run(stepper.seize(draft, clock.now()));
+            runAll(stepper.seize(draft), depth[0] == 1);
             return stepper.engine.handle(draft);
           });
     } finally {
@@ -84,7 +91,50 @@ public final class InlineQueue implements Queue {
     }
   }
 
-  private void run(Claim first) {
+  /**
+   * Runs a job and, unless inside another, all that are ready after it. Then throws the first
+   * failure.
+   */
+  private void runAll(Optional<Claim> first, boolean outermost) {
+    Claim failed = null;
+    for (Optional<Claim> next = first.or(() -> following(outermost));
+        next.isPresent();
+        next = following(outermost)) {
+      Claim ended = run(next.get());
+      failed = failed == null && ended.outcome() instanceof Outcome.Failed ? ended : failed;
+    }
+    if (failed != null) {
+      stepper.rethrowFailure(failed);
+    }
+  }
+
+  private Optional<Claim> following(boolean outermost) {
+    return outermost ? stepper.next() : Optional.empty();
+  }
+
+  private void runReady() {
+    int[] depth = DEPTH.get();
+    try {
+      runAll(Optional.empty(), ++depth[0] == 1);
+    } finally {
+      depth[0]--;
+    }
+  }
+
+  @Override
+  public void pushAtomically(Consumer<Queue> pushes) {
+    stepper.gather().atomically(pushes);
+    runReady();
+  }
+
+  @Override
+  public Batch pushBatch(Consumer<Batch.Contents> pushes) {
+    Batch batch = stepper.gather().batch(pushes);
+    runReady();
+    return batch;
+  }
+
+  private Claim run(Claim first) {
     Claim claim = first;
     for (int snoozes = 0; stepper.run(claim) instanceof Outcome.Snoozed; snoozes++) {
       if (snoozes == MOST_SNOOZES) {
@@ -96,10 +146,10 @@ public final class InlineQueue implements Queue {
                     + " clock you can move."));
         break;
       }
-      claim = stepper.hold(new Claim(claim.row));
+      claim = stepper.hold(claim.again());
     }
     stepper.finish(claim);
-    stepper.rethrowFailure(claim);
+    return claim;
   }
 
   @Override
@@ -110,6 +160,11 @@ public final class InlineQueue implements Queue {
   @Override
   public Executor asExecutor() {
     return new QueueExecutor(this, stepper.failures);
+  }
+
+  @Override
+  public Optional<Batch> findBatch(String id) {
+    return stepper.engine.findBatch(id);
   }
 
   @Override
@@ -124,7 +179,7 @@ public final class InlineQueue implements Queue {
       @Override
       public boolean retry(String id) {
         boolean retried = super.retry(id);
-        stepper.next().ifPresent(InlineQueue.this::run);
+        runReady();
         return retried;
       }
 

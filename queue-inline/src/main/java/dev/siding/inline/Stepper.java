@@ -23,6 +23,7 @@ import dev.siding.internal.engine.Crews;
 import dev.siding.internal.engine.Draft;
 import dev.siding.internal.engine.Driver;
 import dev.siding.internal.engine.Engine;
+import dev.siding.internal.engine.Gathering;
 import dev.siding.internal.engine.OnlyAttempt;
 import dev.siding.internal.engine.Outcome;
 import dev.siding.internal.engine.Runner;
@@ -43,12 +44,13 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The engine and a memory store, turned one job at a time on the caller's thread. */
-final class Stepper implements Driver, Store.Listener {
+final class Stepper implements Driver, Store.Listener, Gathering.Doorway {
   final MemoryStore store;
   final Engine engine;
   final Intake intake;
   final Failures failures;
 
+  private final boolean atOnce;
   private final Agenda agenda = new Agenda(Crews.SINGLE);
   private final Map<Long, Claim> running = new ConcurrentHashMap<>();
   private final AtomicLong ids = new AtomicLong();
@@ -57,6 +59,7 @@ final class Stepper implements Driver, Store.Listener {
   /** {@code reported} picks the failures that go to the error handler or the log. */
   Stepper(
       Queue queue, Setup setup, Codec codec, LongSupplier clock, Predicate<JobFailure> reported) {
+    atOnce = queue instanceof InlineQueue;
     Failures all = new Failures(setup.errorHandler());
     ErrorHandler some =
         failure -> {
@@ -74,11 +77,27 @@ final class Stepper implements Driver, Store.Listener {
 
   /** Takes a push as far as a draft, and hands that to {@code sink}. */
   <T> T accept(Job job, JobOptions options, Function<Draft, T> sink) {
+    return intake.accept(job, options, (same, chosen) -> sink.apply(draft(job, chosen)));
+  }
+
+  @Override
+  public Draft draft(Job job, JobOptions options) {
     checkOpen();
-    return intake.accept(
-        job,
-        options,
-        (same, chosen) -> sink.apply(new Draft(ids.incrementAndGet(), engine.encode(job, chosen))));
+    return new Draft(ids.incrementAndGet(), engine.encode(job, options));
+  }
+
+  @Override
+  public void write(List<Draft> drafts) {
+    store.runLocked(() -> engine.push(drafts));
+  }
+
+  Gathering gather() {
+    return new Gathering(engine, intake, this);
+  }
+
+  @Override
+  public boolean runsAtOnce() {
+    return atOnce;
   }
 
   private void checkOpen() {
@@ -123,14 +142,12 @@ final class Stepper implements Driver, Store.Listener {
         });
   }
 
-  /** Stores a job as claimed, whatever it would have waited for. */
-  Claim seize(Draft draft, long now) {
-    Row row = Row.fresh(draft.id(), draft.spec(), now, now).claimed(0, now);
+  /** Stores a job and claims it out of turn, unless it is a duplicate or waits for other jobs. */
+  Optional<Claim> seize(Draft draft) {
     return store.locked(
         () -> {
-          engine.adopt(List.of(row));
-          agenda.took(row.queue());
-          return hold(new Claim(row));
+          write(List.of(draft));
+          return engine.seize(draft.id(), agenda).map(this::hold);
         });
   }
 

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.siding.Batch;
 import dev.siding.Job;
 import dev.siding.JobContext;
 import dev.siding.JobHandle;
@@ -12,16 +13,18 @@ import dev.siding.JobState;
 import dev.siding.Queue;
 import dev.siding.QueueAdmin;
 import dev.siding.QueueException;
+import dev.siding.Schedule;
 import dev.siding.internal.Limits;
 import dev.siding.internal.QueueExecutor;
+import dev.siding.internal.Recurring;
 import dev.siding.internal.Setup;
 import dev.siding.internal.Text;
 import dev.siding.internal.engine.Admin;
 import dev.siding.internal.engine.Attempt;
 import dev.siding.internal.engine.Claim;
 import dev.siding.internal.engine.Draft;
-import dev.siding.internal.engine.OnlyAttempt;
 import dev.siding.internal.engine.QueueView;
+import dev.siding.internal.engine.Schedules;
 import dev.siding.internal.store.Codec;
 import dev.siding.internal.store.Micros;
 import java.sql.Connection;
@@ -39,6 +42,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /**
@@ -61,6 +65,7 @@ public final class TestQueue implements Queue {
   private final AtomicLong now = new AtomicLong();
   private final ReentrantLock turning = new ReentrantLock();
   private final Stepper stepper;
+  private final Schedules schedules;
   private volatile boolean retrying;
   private volatile boolean twice;
 
@@ -93,6 +98,38 @@ public final class TestQueue implements Queue {
             JSON.map(json -> json.create(setup.settings())).orElse(Codec.IN_MEMORY),
             now::get,
             failure -> retrying || setup.errorHandler() != null);
+    schedules =
+        new Schedules(
+            stepper.engine,
+            0,
+            setup.schedules(),
+            (job, writer) ->
+                stepper.accept(
+                    job,
+                    JobOptions.defaults(),
+                    draft -> {
+                      writer.accept(draft);
+                      return draft;
+                    }));
+    schedules.tick();
+  }
+
+  /** Pushes a job at each tick that {@link #advance} passes. */
+  @CanIgnoreReturnValue
+  public TestQueue schedule(String name, Schedule schedule, Job job) {
+    schedules.declare(new Recurring(name, schedule, job));
+    schedules.tick();
+    return this;
+  }
+
+  /**
+   * From now on a job is stopped at each checkpoint and step's end, and resumed, as a deploy may
+   * do.
+   */
+  @CanIgnoreReturnValue
+  public TestQueue interruptAtEachCheckpoint() {
+    stepper.engine.runner.stopsAtCheckpoints = true;
+    return this;
   }
 
   /** Offers an object to jobs, through {@link JobContext#service}. */
@@ -119,11 +156,7 @@ public final class TestQueue implements Queue {
 
   private void repeat(Job job, Job next) throws Exception {
     next.run();
-    if (twice
-        && JobContext.current() instanceof Attempt attempt
-        && !(attempt instanceof OnlyAttempt)
-        && !attempt.isSnoozed()
-        && !attempt.isExactlyOnce()) {
+    if (twice && JobContext.current() instanceof Attempt attempt && attempt.startOver()) {
       next.run();
     }
   }
@@ -166,12 +199,19 @@ public final class TestQueue implements Queue {
         if (instants == MOST_INSTANTS) {
           throw runaway("Jobs fell due at " + MOST_INSTANTS + " different times in one advance");
         }
-        now.set(Math.min(end, stepper.nextDue()));
+        now.set(Math.min(now.get() + Math.min(end - now.get(), tick()), stepper.nextDue()));
+        tick();
         runDue();
       }
     } finally {
       turning.unlock();
     }
+  }
+
+  /** Returns the microseconds until the next tick. */
+  @CanIgnoreReturnValue
+  private long tick() {
+    return stepper.engine.runner.closing ? Long.MAX_VALUE : schedules.tick();
   }
 
   private void runDue() {
@@ -228,7 +268,7 @@ public final class TestQueue implements Queue {
         job,
         options,
         draft -> {
-          stepper.engine.push(List.of(draft));
+          stepper.write(List.of(draft));
           return stepper.engine.handle(draft);
         });
   }
@@ -238,7 +278,17 @@ public final class TestQueue implements Queue {
   public void pushAll(Iterable<? extends Job> jobs) {
     List<Draft> drafts = new ArrayList<>();
     jobs.forEach(job -> drafts.add(stepper.accept(job, JobOptions.defaults(), draft -> draft)));
-    stepper.engine.push(drafts);
+    stepper.write(drafts);
+  }
+
+  @Override
+  public void pushAtomically(Consumer<Queue> pushes) {
+    stepper.gather().atomically(pushes);
+  }
+
+  @Override
+  public Batch pushBatch(Consumer<Batch.Contents> pushes) {
+    return stepper.gather().batch(pushes);
   }
 
   @Override
@@ -249,6 +299,11 @@ public final class TestQueue implements Queue {
   @Override
   public Executor asExecutor() {
     return new QueueExecutor(this, stepper.failures);
+  }
+
+  @Override
+  public Optional<Batch> findBatch(String id) {
+    return stepper.engine.findBatch(id);
   }
 
   @Override

@@ -13,7 +13,7 @@ import dev.siding.internal.store.Row;
 import dev.siding.internal.store.SharedStore;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiPredicate;
+import java.util.function.BiFunction;
 
 /** {@link QueueAdmin} for every queue that has an engine. */
 public class Admin implements QueueAdmin {
@@ -73,9 +73,11 @@ public class Admin implements QueueAdmin {
     return steer(id, Steering::delete);
   }
 
-  private boolean steer(String id, BiPredicate<Steering, Long> change) {
+  private boolean steer(String id, BiFunction<Steering, List<Long>, List<Row>> change) {
     engine.driver.beforeLook();
-    return Ids.parse(id).filter(parsed -> change.test(new Steering(engine), parsed)).isPresent();
+    return Ids.parse(id)
+        .filter(parsed -> !change.apply(new Steering(engine), List.of(parsed)).isEmpty())
+        .isPresent();
   }
 
   @Override

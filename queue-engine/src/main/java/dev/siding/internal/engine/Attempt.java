@@ -2,6 +2,7 @@ package dev.siding.internal.engine;
 
 import com.google.common.base.Ascii;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.siding.Batch;
 import dev.siding.Job;
 import dev.siding.JobContext;
 import dev.siding.JobFailure;
@@ -13,7 +14,6 @@ import dev.siding.internal.CurrentJob;
 import dev.siding.internal.Limits;
 import dev.siding.internal.Log;
 import dev.siding.internal.Mdc;
-import dev.siding.internal.Refusal;
 import dev.siding.internal.Text;
 import java.sql.Connection;
 import java.time.Duration;
@@ -38,6 +38,7 @@ public class Attempt implements JobContext {
   private @Nullable Duration snooze;
   private boolean concluded;
   volatile boolean cancelled;
+  @Nullable OwnRow ownRow;
 
   public Attempt(Runner runner, long id, Job job, JobOptions options, int number) {
     this.runner = runner;
@@ -82,7 +83,7 @@ public class Attempt implements JobContext {
     if (error == null) {
       return snooze == null ? Outcome.DONE : new Outcome.Snoozed(snooze);
     }
-    if (hasCommitted()) {
+    if (ownRow != null && ownRow.hasCommitted()) {
       Log.warn(
           "The " + this + ", threw after it had committed its success. It has succeeded.", error);
       return Outcome.DONE;
@@ -175,19 +176,62 @@ public class Attempt implements JobContext {
     snooze = Limits.notNegative(delay, "A snooze");
   }
 
+  /** For a job that has no row until it needs one. */
+  protected OwnRow makeOwnRow() {
+    throw new UnsupportedOperationException(
+        "This work is tried once and is not stored, so it has nothing to save to. Push it to a"
+            + " queue as a job.");
+  }
+
+  private OwnRow ownRow() {
+    if (ownRow == null) {
+      ownRow = makeOwnRow();
+    }
+    return ownRow;
+  }
+
   @Override
-  public void succeedWithin(Connection transaction) {
-    throw Refusal.of(runner.queue, "succeedWithin(connection) for this work");
+  public final void succeedWithin(Connection transaction) {
+    ownRow().succeedWithin(transaction);
   }
 
-  /** Whether the job has asked to run exactly once. */
-  public boolean isExactlyOnce() {
-    return false;
+  @Override
+  public final void step(String name, Job work) throws Exception {
+    ownRow().step(name, work);
   }
 
-  /** Whether the job's success has been committed already, so that nothing can make it fail. */
-  boolean hasCommitted() {
-    return false;
+  @Override
+  public final Optional<String> cursor() {
+    return ownRow().cursor();
+  }
+
+  @Override
+  public final void checkpoint(String cursor) {
+    ownRow().checkpoint(cursor);
+  }
+
+  @Override
+  public final void progress(long done, long total) {
+    ownRow().progress(done, total);
+  }
+
+  @Override
+  public final void result(String result) {
+    ownRow().result(result);
+  }
+
+  @Override
+  public final Optional<Batch> batch() {
+    return ownRow == null ? Optional.empty() : ownRow.batch();
+  }
+
+  /** Readies a job that has just succeeded to run once more, unless it would never be run twice. */
+  public final boolean startOver() {
+    if (ownRow == null || isSnoozed() || ownRow.isExactlyOnce()) {
+      return false;
+    }
+    ownRow.startOver();
+    return true;
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.siding.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.Job;
 import dev.siding.JobFailure;
@@ -12,6 +13,7 @@ import dev.siding.internal.store.Notes;
 import dev.siding.internal.store.Row;
 import dev.siding.internal.store.Unreadable;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
@@ -46,6 +48,7 @@ public final class Claim {
   private @Nullable Outcome outcome;
 
   private volatile int seenVersion;
+  private volatile Map<String, String> saved = Map.of();
 
   /** The job has written to its row in a transaction of its own, which may still be open. */
   volatile boolean usedTransaction;
@@ -74,7 +77,8 @@ public final class Claim {
       outcome = new Outcome.UnknownType();
       return outcome;
     }
-    Attempt next = new ClaimedAttempt(engine, this, job);
+    Attempt next = new Attempt(engine.runner, row.id(), job, row.options(), row.attempts() + 1);
+    next.ownRow = new OwnRow(engine, this);
     if (!begin(next)) {
       outcome = Outcome.HANDED_BACK;
       return outcome;
@@ -138,6 +142,32 @@ public final class Claim {
   /** Fails an attempt that has returned, for a reason that is not the job's own. */
   public void failWith(Throwable error) {
     outcome = requireNonNull(attempt).conclude(error);
+  }
+
+  /** What the job has saved in this attempt, written or not. */
+  Map<String, String> saved() {
+    return saved;
+  }
+
+  synchronized void save(String name, String value) {
+    saved =
+        ImmutableMap.<String, String>builder().putAll(saved).put(name, value).buildKeepingLast();
+  }
+
+  Notes withSaved(Notes notes) {
+    return notes.withSaved(saved);
+  }
+
+  /** Has the job handed back when it returns, with no interrupt. */
+  synchronized void leave() {
+    stop = stop == null ? Stop.TAKEN_BACK : stop;
+  }
+
+  /** The same claim, for running the job once more with what it has saved. */
+  public Claim again() {
+    Claim next = new Claim(row);
+    next.saved = saved;
+    return next;
   }
 
   public boolean isDeferred() {

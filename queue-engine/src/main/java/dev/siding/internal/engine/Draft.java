@@ -8,11 +8,57 @@ import dev.siding.internal.store.Store;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A job on its way into a store. Its id is made first, so that writing it twice stores it once. */
-public record Draft(long id, Spec spec) {
+public final class Draft {
+  /** A batch travels with its members as a draft of its own, which becomes no row. */
+  enum Role {
+    JOB,
+    BATCH,
+    ON_SUCCESS,
+    ON_END
+  }
+
+  private final long id;
+  private final Spec spec;
+  Role role = Role.JOB;
+
+  /** The job that had this one's unique key, so that this one was not stored. */
+  volatile @Nullable Row duplicateOf;
+
+  boolean staysDuplicate;
+  volatile boolean committed;
+
+  public Draft(long id, Spec spec) {
+    this.id = id;
+    this.spec = spec;
+  }
+
+  public long id() {
+    return id;
+  }
+
+  public boolean isJob() {
+    return role != Role.BATCH;
+  }
+
+  public Spec spec() {
+    return spec;
+  }
+
+  /** The write may have gone through, so a second try must not decide otherwise. */
+  public void keepDecision() {
+    staysDuplicate = duplicateOf != null;
+  }
+
+  /** For a write whose answer was lost, and that turned out to have gone through. */
+  public void markCommitted() {
+    committed = true;
+  }
+
   /** Its first row. */
-  public Row row(long now, Store store) {
+  Row row(long now, Store store) {
     JobOptions options = spec.options;
     Optional<Instant> at = options.at();
     long due =
@@ -29,6 +75,6 @@ public record Draft(long id, Spec spec) {
   }
 
   boolean needsNoDecision() {
-    return spec.options.at().isEmpty();
+    return !spec.coordinated && spec.options.at().isEmpty();
   }
 }

@@ -19,4 +19,9 @@ public interface Driver {
 
   /** Throws if a job that became ready now would never run. */
   default void checkRunnable() {}
+
+  /** Whether jobs run as they are pushed, whatever time or key they would wait for. */
+  default boolean runsAtOnce() {
+    return false;
+  }
 }

@@ -1,6 +1,7 @@
 package dev.siding.internal.engine;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.siding.Batch;
 import dev.siding.Job;
 import dev.siding.JobHandle;
 import dev.siding.JobOptions;
@@ -13,6 +14,7 @@ import dev.siding.internal.store.Row;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.Spec;
 import dev.siding.internal.store.Store;
+import dev.siding.internal.store.StoreException;
 import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -21,11 +23,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 
 /** Moves jobs through a store: in, to a worker, and on to what follows. It has no threads. */
 public final class Engine {
   private static final int PROMOTED_AT_ONCE = 1000;
+  private static final int MOST_TRIES = 50;
   private static final Set<JobState> WAITING_FOR_WORKERS =
       EnumSet.of(JobState.SCHEDULED, JobState.READY);
 
@@ -34,6 +40,9 @@ public final class Engine {
   final Codec codec;
   final Driver driver;
   final Endings endings = new Endings();
+  final AtomicLong closedBatches = new AtomicLong();
+  final Upkeep upkeep = new Upkeep(this);
+  private final AtomicLong ratedPushes = new AtomicLong();
   private final Set<String> missingClasses = ConcurrentHashMap.newKeySet();
 
   public Engine(Store store, Codec codec, Runner runner, Driver driver) {
@@ -46,14 +55,28 @@ public final class Engine {
   @CanIgnoreReturnValue
   <T> T write(Function<Ledger, T> work) {
     Ledger[] last = new Ledger[1];
-    T result =
-        store.write(
-            tx -> {
-              last[0] = new Ledger(tx, this);
-              return work.apply(last[0]);
-            });
-    last[0].committed();
-    return result;
+    for (int tries = 1; ; tries++) {
+      try {
+        T result =
+            store.write(
+                tx -> {
+                  last[0] = new Ledger(tx, this, last[0] == null ? null : last[0].wantedKeys);
+                  T decided = work.apply(last[0]);
+                  last[0].followUp();
+                  return decided;
+                });
+        last[0].committed();
+        return result;
+      } catch (Contended e) {
+        if (tries == MOST_TRIES) {
+          throw new StoreException(
+              StoreException.Kind.BUSY,
+              "Another transaction keeps holding a job that this one must change.",
+              null);
+        }
+        LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(tries * 1_000_000L));
+      }
+    }
   }
 
   /** The store's reads, with every job in sight. */
@@ -84,32 +107,41 @@ public final class Engine {
   /** Stores jobs, all or none. */
   public void push(List<Draft> drafts) {
     if (!(store instanceof SharedStore shared && append(shared, drafts))) {
-      write(ledger -> insert(ledger, drafts));
+      write(
+          ledger -> {
+            new Admission(ledger, false).admit(drafts);
+            return drafts;
+          });
+    }
+    for (Draft draft : drafts) {
+      draft.committed = true;
+      // Memory has no janitor, and a rate's key outlives its last job.
+      if (draft.spec().coordinated
+          && !(store instanceof SharedStore)
+          && !draft.spec().options.rates().isEmpty()
+          && ratedPushes.incrementAndGet() % 200 == 0) {
+        upkeep.step();
+      }
     }
   }
 
   /** Stores jobs in the caller's transaction. */
   public void pushWithin(Connection transaction, List<Draft> drafts) {
-    ((SharedStore) store).within(transaction, tx -> insert(new Ledger(tx, this), drafts));
-  }
-
-  private List<Row> insert(Ledger ledger, List<Draft> drafts) {
-    List<Row> rows = rows(drafts, ledger.now);
-    ledger.insert(rows);
-    return rows;
-  }
-
-  private List<Row> rows(List<Draft> drafts, long now) {
-    List<Row> rows = new ArrayList<>(drafts.size());
-    for (Draft draft : drafts) {
-      rows.add(draft.row(now, store));
-    }
-    return rows;
+    ((SharedStore) store)
+        .within(
+            transaction,
+            tx -> {
+              Ledger ledger = new Ledger(tx, this, null);
+              new Admission(ledger, true).admit(drafts);
+              ledger.followUp();
+              return drafts;
+            });
   }
 
   /** Jobs that need nothing read, not even the time, need no transaction either. */
   private boolean append(SharedStore shared, List<Draft> drafts) {
-    return drafts.stream().allMatch(Draft::needsNoDecision) && shared.append(rows(drafts, 0));
+    return drafts.stream().allMatch(Draft::needsNoDecision)
+        && shared.append(drafts.stream().map(draft -> draft.row(0, store)).toList());
   }
 
   /** Stores rows for jobs that began their life outside the store. */
@@ -133,19 +165,26 @@ public final class Engine {
         write(
             ledger -> {
               new Settling(ledger, store).settle(ended);
+              ledger.followUp();
               emptied.clear();
               if (shares.isEmpty()) {
                 return List.of();
               }
               List<Row> claimed = ledger.tx.claim(shares, worker);
               for (String queue : shares.keySet()) {
-                if (!ledger.tx.mayHaveReady(queue)) {
+                // A rate's next jobs become ready as this one starts.
+                if (!ledger.tx.mayHaveReady(queue)
+                    && (claimed.isEmpty()
+                        || claimed.stream().allMatch(row -> !row.spec().coordinated))) {
                   emptied.add(queue);
                 }
               }
-              return store instanceof SharedStore && !claimed.isEmpty()
-                  ? Pauses.withhold(ledger, store, claimed, shares.keySet())
-                  : claimed;
+              List<Row> kept =
+                  store instanceof SharedStore && !claimed.isEmpty()
+                      ? Pauses.withhold(ledger, store, claimed, shares.keySet())
+                      : claimed;
+              ledger.claimed(kept);
+              return kept;
             });
     emptied.forEach(agenda::emptied);
     List<Claim> claims = new ArrayList<>(rows.size());
@@ -208,7 +247,11 @@ public final class Engine {
         ledger ->
             ledger.apply(
                 scheduled.stream()
-                    .filter(row -> row.started() == 0 && row.options().at().isPresent())
+                    .filter(
+                        row ->
+                            row.claim() == 0
+                                && row.at() == row.due()
+                                && row.options().at().isPresent())
                     .map(
                         row ->
                             row.waiting(
@@ -220,16 +263,40 @@ public final class Engine {
   }
 
   public JobHandle handle(Draft draft) {
-    return new Handle(this, draft.id(), draft.spec(), true);
+    return new Handle(this, draft);
   }
 
-  public JobHandle uncommittedHandle(Draft draft) {
-    return new Handle(this, draft.id(), draft.spec(), false);
+  public Optional<Batch> findBatch(String id) {
+    return Ids.parse(id)
+        .map(parsed -> new BatchHandle(this, parsed.toString()))
+        .filter(batch -> batch.read().isPresent())
+        .map(Batch.class::cast);
+  }
+
+  /** Claims one ready job out of turn, for a queue that runs each as it is pushed. */
+  public Optional<Claim> seize(long id, Agenda agenda) {
+    return write(
+        ledger ->
+            ledger
+                .lock(id)
+                .filter(row -> row.state() == JobState.READY)
+                .map(
+                    row -> {
+                      Row claimed = row.claimed(0, ledger.now);
+                      ledger.write(List.of(claimed));
+                      agenda.took(row.queue());
+                      return new Claim(claimed);
+                    }));
   }
 
   public Optional<JobHandle> find(String id) {
     return Ids.parse(id)
         .flatMap(look()::find)
-        .map(row -> new Handle(this, row.id(), row.spec(), true));
+        .map(
+            row -> {
+              Draft found = new Draft(row.id(), row.spec());
+              found.committed = true;
+              return new Handle(this, found);
+            });
   }
 }

@@ -29,6 +29,9 @@ import java.util.concurrent.CompletableFuture;
  * after an outage, or a long hold on SQLite's lock, everyone has a whole lease to show up.
  */
 public final class Leases {
+  /** Past this part of a lease, a process starts no job, and stops those that must not overlap. */
+  public static final double SAFE_PART = 0.8;
+
   public final Duration lease;
   public final long worker;
 
@@ -53,9 +56,14 @@ public final class Leases {
     this.lease = Setting.lease(settings);
   }
 
-  /** Whether no more than this part of the lease has gone by since its last renewal began. */
-  public boolean isFresh(double part) {
-    return (double) (System.nanoTime() - renewedAt) <= part * (double) lease.toNanos();
+  /** How long until this part of the lease has gone by, since its last renewal began. */
+  public Duration leftOf(double part) {
+    return Duration.ofNanos(
+        (long) (part * (double) lease.toNanos()) - (System.nanoTime() - renewedAt));
+  }
+
+  public boolean isFresh() {
+    return !leftOf(SAFE_PART).isNegative();
   }
 
   public Duration interval() {

@@ -1,31 +1,46 @@
 package dev.siding.internal.engine;
 
+import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.JobState;
+import dev.siding.internal.store.Key;
 import dev.siding.internal.store.Row;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.Store;
 import dev.siding.internal.store.Transaction;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The changes that one transaction makes to jobs. Every change of state passes through here. */
+/**
+ * The changes that one transaction makes to jobs. Every change of state passes through here, and
+ * those of jobs that have keys, dependents or a batch are followed up by {@link Coordination}.
+ */
 final class Ledger {
   final Transaction tx;
   final long now;
-  private final Engine engine;
-  private final Endings endings;
+  final Engine engine;
+
+  /** Keys that this work has asked for, in this run and in those that were {@link Contended}. */
+  @Nullable Set<String> wantedKeys;
+
+  private boolean holdsKeys;
+  private @Nullable Coordination coordination;
   private @Nullable List<Long> ended;
 
-  Ledger(Transaction tx, Engine engine) {
+  Ledger(Transaction tx, Engine engine, @Nullable Set<String> wantedKeys) {
     this.tx = tx;
     this.now = tx.now();
     this.engine = engine;
-    this.endings = engine.endings;
+    this.wantedKeys = wantedKeys;
   }
 
+  /** Stores rows as they are. */
   void insert(List<Row> rows) {
     tx.insert(rows);
     written(rows);
@@ -34,12 +49,33 @@ final class Ledger {
   /** Returns the ids of the rows that had moved on since they were read. */
   @CanIgnoreReturnValue
   List<Long> apply(List<Row> rows) {
+    List<Long> stale = write(rows);
+    Set<Long> skipped = stale.isEmpty() ? Set.of() : Set.copyOf(stale);
+    for (Row row : rows) {
+      if (row.isCoordinated() && row.state() != JobState.RUNNING && !skipped.contains(row.id())) {
+        coordination().changed(row);
+      }
+    }
+    return stale;
+  }
+
+  /** As {@link #apply}, for changes that need no following up. */
+  @CanIgnoreReturnValue
+  List<Long> write(List<Row> rows) {
     if (rows.isEmpty()) {
       return List.of();
     }
     List<Long> stale = tx.apply(rows);
     written(rows);
     return stale;
+  }
+
+  void claimed(List<Row> rows) {
+    for (Row row : rows) {
+      if (row.spec().coordinated && !row.options().rates().isEmpty()) {
+        coordination().changed(row);
+      }
+    }
   }
 
   void delete(List<Row> rows) {
@@ -53,13 +89,40 @@ final class Ledger {
     return tx.lock(List.of(id)).stream().findFirst();
   }
 
+  /** Only a transaction's first call waits, so two can never wait for each other's keys. */
+  Map<String, Key> lockKeys(Collection<String> names) {
+    if (wantedKeys == null) {
+      wantedKeys = new HashSet<>();
+    }
+    wantedKeys.addAll(names);
+    Optional<List<Key>> keys = tx.lockKeys(holdsKeys ? names : wantedKeys, !holdsKeys);
+    holdsKeys = true;
+    return Maps.uniqueIndex(keys.orElseThrow(Contended::new), Key::name);
+  }
+
+  Coordination coordination() {
+    if (coordination == null) {
+      coordination = new Coordination(this);
+    }
+    return coordination;
+  }
+
+  /** Writes all that follows from the changes so far. */
+  void followUp() {
+    Coordination pending = coordination;
+    coordination = null;
+    if (pending != null) {
+      pending.run();
+    }
+  }
+
   private void written(List<Row> rows) {
     for (Row row : rows) {
       if (row.state() == JobState.READY) {
         tx.announce(row.queue(), Store.NOW);
       } else if (row.state() == JobState.SCHEDULED) {
-        tx.announce(row.queue(), row.at());
-      } else if (row.state().hasEnded() && endings.isAnyAwaited()) {
+        tx.announce(row.queue(), Math.max(Store.NOW + 1, row.at()));
+      } else if (row.state().hasEnded() && engine.endings.isAnyAwaited()) {
         if (ended == null) {
           ended = new ArrayList<>();
         }
@@ -70,7 +133,7 @@ final class Ledger {
 
   void committed() {
     if (ended != null) {
-      ended.forEach(endings::wake);
+      ended.forEach(engine.endings::wake);
     }
   }
 }

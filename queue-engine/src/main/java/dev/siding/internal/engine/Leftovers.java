@@ -30,7 +30,7 @@ public final class Leftovers {
         ledger -> {
           List<Row> due = new ArrayList<>();
           for (Row row : store.all(Set.of(JobState.SCHEDULED))) {
-            if (row.attempts() > 0 && hurried.add(row.id())) {
+            if (row.attempts() > 0 && row.due() > ledger.now && hurried.add(row.id())) {
               due.add(row.waiting(ledger.now, ledger.now, row.attempts(), row.notes()));
             }
           }

@@ -157,6 +157,8 @@ record Listing(Catalog catalog, long wallOffset) {
             : Optional.of(Micros.instant(row.started() + wallOffset)),
         row.state().hasEnded() && !untimed
             ? Optional.of(Micros.instant(row.at() + wallOffset))
-            : Optional.empty());
+            : Optional.empty(),
+        Optional.ofNullable(row.notes().saved().get(OwnRow.PROGRESS)).map(OwnRow::progressOf),
+        Optional.ofNullable(row.notes().saved().get(OwnRow.RESULT)));
   }
 }

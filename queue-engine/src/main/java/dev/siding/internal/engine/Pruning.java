@@ -54,7 +54,11 @@ public final class Pruning {
                 });
       }
     }
-    return more || pruneTombstones(survey.now());
+    if (!engine.store.catalog().links(Batches.FIRST_FINISHED, 1).stream()
+        .allMatch(first -> first.order() > until)) {
+      more |= engine.write(ledger -> Batches.pruneUntil(ledger, until, STEP)) == STEP;
+    }
+    return more || engine.upkeep.step() || pruneTombstones(survey.now());
   }
 
   private boolean pruneTombstones(long now) {

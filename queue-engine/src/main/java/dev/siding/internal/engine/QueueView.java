@@ -3,6 +3,7 @@ package dev.siding.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.siding.Batch;
 import dev.siding.Job;
 import dev.siding.JobHandle;
 import dev.siding.JobOptions;
@@ -12,6 +13,7 @@ import java.sql.Connection;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /**
  * A queue as {@link Queue#within} returns it: pushes are a subclass's, and closing it closes
@@ -39,6 +41,21 @@ public class QueueView implements Queue {
   @Override
   public void pushAll(Iterable<? extends Job> jobs) {
     queue.pushAll(jobs);
+  }
+
+  @Override
+  public void pushAtomically(Consumer<Queue> pushes) {
+    queue.pushAtomically(pushes);
+  }
+
+  @Override
+  public Batch pushBatch(Consumer<Batch.Contents> pushes) {
+    return queue.pushBatch(pushes);
+  }
+
+  @Override
+  public Optional<Batch> findBatch(String id) {
+    return queue.findBatch(id);
   }
 
   @Override

@@ -23,6 +23,9 @@ public final class Runner {
   /** Which attempts are a job's last, whatever its options say: those from this number on. */
   public volatile int lastAttempt = Integer.MAX_VALUE;
 
+  /** Whether every checkpoint ends its attempt, as a test may ask. */
+  public volatile boolean stopsAtCheckpoints;
+
   public Runner(Queue queue, Setup setup) {
     this(queue, setup, new Failures(setup.errorHandler()));
   }

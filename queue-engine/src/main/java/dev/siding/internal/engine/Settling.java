@@ -44,7 +44,7 @@ record Settling(Ledger ledger, Store store) {
       if (claim.usedTransaction) {
         touched.add(claim.row.id());
       } else {
-        changed.add(after(claim.row, claim.outcome()));
+        changed.add(after(claim.row, claim));
       }
     }
     List<Long> stale = ledger.apply(changed);
@@ -66,11 +66,19 @@ record Settling(Ledger ledger, Store store) {
         if (busy.containsKey(row.id())) {
           claim.deferred = true;
         } else {
-          again.add(after(row, claim.outcome()));
+          again.add(after(row, claim));
         }
       }
     }
     ledger.apply(again);
+  }
+
+  private Row after(Row row, Claim claim) {
+    return after(
+        claim.saved().isEmpty()
+            ? row
+            : row.noting(claim.withSaved(row.notes())).withVersion(row.version()),
+        claim.outcome());
   }
 
   /** The row that a running one becomes. */

@@ -2,78 +2,115 @@ package dev.siding.internal.engine;
 
 import dev.siding.JobState;
 import dev.siding.internal.store.Notes;
+import dev.siding.internal.store.Notes.Mark;
 import dev.siding.internal.store.Row;
+import java.util.Collection;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.BiConsumer;
+import java.util.Map;
 import java.util.function.Predicate;
 
-/** The changes that people make to a job. */
+/** The changes that people make to jobs. Each returns those that it applied to, as they were. */
 record Steering(Engine engine) {
-  boolean cancel(long id) {
-    Optional<Row> was =
-        change(
-            id,
-            row -> !row.state().hasEnded() && !row.notes().has(Notes.Mark.COMMITTED),
-            (ledger, row) -> {
-              if (row.isWaiting()) {
-                cancelWaiting(ledger, row);
-              } else {
-                // It keeps its claim until its thread returns.
-                ledger.apply(List.of(row.noting(row.notes().with(Notes.Mark.CANCELLING, true))));
+  List<Row> cancel(Collection<Long> ids) {
+    List<Row> were =
+        engine.write(
+            ledger -> {
+              List<Row> rows =
+                  locked(
+                      ledger,
+                      ids,
+                      row -> !row.state().hasEnded() && !row.notes().has(Mark.COMMITTED));
+              // One that runs keeps its claim until its thread returns.
+              ledger.apply(
+                  rows.stream()
+                      .map(
+                          row ->
+                              row.isWaiting()
+                                  ? cancelled(row, ledger)
+                                  : row.noting(row.notes().with(Mark.CANCELLING, true)))
+                      .toList());
+              if (!rows.stream().allMatch(Row::isWaiting)) {
                 ledger.tx.announceChange();
               }
+              return rows;
             });
-    if (was.isPresent() && !was.get().isWaiting()) {
-      engine.driver.stopCancelled(was.get());
-    }
-    return was.isPresent();
+    were.stream().filter(row -> !row.isWaiting()).forEach(engine.driver::stopCancelled);
+    return were;
   }
 
-  private static void cancelWaiting(Ledger ledger, Row row) {
-    ledger.apply(List.of(row.ended(JobState.CANCELLED, ledger.now, row.attempts(), row.notes())));
+  private static Row cancelled(Row row, Ledger ledger) {
+    return row.ended(JobState.CANCELLED, ledger.now, row.attempts(), row.notes());
   }
 
-  boolean retry(long id) {
-    return change(
-            id,
-            row ->
-                row.state() == JobState.DEAD
-                    || row.state() == JobState.CANCELLED
-                    || row.state() == JobState.SCHEDULED,
-            (ledger, row) -> {
-              engine.driver.checkRunnable();
-              ledger.apply(
-                  List.of(
-                      row.waiting(
-                          ledger.now,
-                          ledger.now,
-                          row.isWaiting() ? row.attempts() : 0,
-                          row.notes())));
-            })
-        .isPresent();
-  }
-
-  boolean delete(long id) {
-    return change(
-            id,
-            row -> row.state() != JobState.RUNNING,
-            (ledger, row) -> {
-              if (row.isWaiting()) {
-                cancelWaiting(ledger, row);
-              }
-              ledger.delete(List.of(row));
-            })
-        .isPresent();
-  }
-
-  /** Returns the row as it was, if it was one that the change applies to. */
-  private Optional<Row> change(long id, Predicate<Row> applies, BiConsumer<Ledger, Row> change) {
+  List<Row> retry(Collection<Long> ids) {
     return engine.write(
         ledger -> {
-          Optional<Row> row = ledger.lock(id).filter(applies);
-          row.ifPresent(found -> change.accept(ledger, found));
-          return row;
+          List<Row> rows =
+              locked(
+                  ledger,
+                  ids,
+                  row ->
+                      row.state() == JobState.DEAD
+                          || row.state() == JobState.CANCELLED
+                          || row.state() == JobState.SCHEDULED);
+          if (!rows.isEmpty()) {
+            engine.driver.checkRunnable();
+          }
+          List<Row> free =
+              rows.stream().filter(row -> row.isWaiting() || retakesKey(ledger, row)).toList();
+          ledger.apply(
+              free.stream()
+                  .map(
+                      row ->
+                          row.waiting(
+                              ledger.now,
+                              ledger.now,
+                              row.isWaiting() ? row.attempts() : 0,
+                              revived(ledger, row)))
+                  .toList());
+          return free;
         });
+  }
+
+  private static boolean retakesKey(Ledger ledger, Row row) {
+    return row.options().unique().isEmpty()
+        || Uniques.take(
+                ledger, Map.of(Uniques.nameOf(row.options()).orElseThrow(), row.id()), false)
+            .isEmpty();
+  }
+
+  /** A job that had ended counts as pending in its batch again, and waits again for its parents. */
+  private static Notes revived(Ledger ledger, Row row) {
+    if (row.isWaiting() || !row.spec().coordinated) {
+      return row.notes();
+    }
+    ledger.coordination().batches.revoke(row, false);
+    List<Long> parents = row.claim() == 0 ? Dependencies.parentsOf(row.options()) : List.of();
+    ledger.tx.link(parents.stream().map(parent -> Dependencies.need(row.id(), parent)).toList());
+    return row.notes().with(Mark.NEEDS_JOBS, false).with(Mark.UNATTACHED, !parents.isEmpty());
+  }
+
+  List<Row> delete(Collection<Long> ids) {
+    return engine.write(
+        ledger -> {
+          List<Row> rows = locked(ledger, ids, row -> row.state() != JobState.RUNNING);
+          ledger.apply(
+              rows.stream().filter(Row::isWaiting).map(row -> cancelled(row, ledger)).toList());
+          List<Row> dead =
+              rows.stream()
+                  .filter(row -> row.state() == JobState.DEAD && row.isCoordinated())
+                  .toList();
+          if (!dead.isEmpty()) {
+            dead.forEach(row -> ledger.coordination().batches.revoke(row, true));
+            ledger.coordination().dependencies.passOn(dead);
+          }
+          ledger.followUp();
+          ledger.delete(rows);
+          return rows;
+        });
+  }
+
+  private static List<Row> locked(Ledger ledger, Collection<Long> ids, Predicate<Row> applies) {
+    return ledger.tx.lock(ids).stream().filter(applies).toList();
   }
 }

@@ -18,11 +18,13 @@ record Why(Catalog catalog, boolean shared) {
     Catalog.Survey survey = catalog.survey(Set.of(), Pauses.PREFIX);
     boolean paused = Pauses.queuesIn(survey.keys()).contains(row.queue());
     String queue = "the queue \"" + row.queue() + "\"";
+    WhyBlocked blocked = new WhyBlocked(catalog, survey.now());
     String reason =
         switch (row.state()) {
           case SCHEDULED ->
-              scheduled(row, survey.now()) + (paused ? ", and " + queue + " is paused" : "");
-          case BLOCKED -> "is blocked";
+              blocked.of(row).orElseGet(() -> scheduled(row, survey.now()))
+                  + (paused ? ", and " + queue + " is paused" : "");
+          case BLOCKED -> blocked.of(row).orElse("is about to be looked at by a worker");
           case READY ->
               paused
                   ? "is ready, but " + queue + " is paused; resume it"

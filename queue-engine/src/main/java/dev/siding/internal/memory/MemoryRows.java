@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.siding.JobState;
 import dev.siding.internal.memory.MemoryLine.Node;
+import dev.siding.internal.store.Notes;
 import dev.siding.internal.store.Row;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -82,7 +83,10 @@ final class MemoryRows {
 
   private void evict(Shelf shelf, Row oldest) {
     Node node = byId.get(oldest.id());
-    if (node != null && node.row.version() == oldest.version()) {
+    if (node != null
+        && node.row.state() == oldest.state()
+        && node.row.at() == oldest.at()
+        && !isNeeded(node.row)) {
       delete(node, oldest);
       shelf.total++;
     }
@@ -101,5 +105,10 @@ final class MemoryRows {
     if (row.isWaiting()) {
       waiting--;
     }
+  }
+
+  /** A dead job that others wait for must stay, so that it can be retried. */
+  private static boolean isNeeded(Row row) {
+    return row.state() == JobState.DEAD && row.notes().has(Notes.Mark.AWAITED);
   }
 }

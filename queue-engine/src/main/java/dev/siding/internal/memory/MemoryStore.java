@@ -1,18 +1,27 @@
 package dev.siding.internal.memory;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.JobState;
 import dev.siding.internal.store.Catalog;
 import dev.siding.internal.store.Key;
 import dev.siding.internal.store.Line;
+import dev.siding.internal.store.Link;
 import dev.siding.internal.store.Place;
 import dev.siding.internal.store.Row;
 import dev.siding.internal.store.Store;
 import dev.siding.internal.store.Transaction;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -29,6 +38,7 @@ import org.jspecify.annotations.Nullable;
 public final class MemoryStore implements Store, Catalog {
   final MemoryRows rows = new MemoryRows();
   final NavigableMap<String, Key> keys = new TreeMap<>();
+  final Map<String, NavigableSet<Link>> links = new HashMap<>();
   @Nullable Listener listener;
 
   private final ReentrantLock lock = new ReentrantLock();
@@ -48,13 +58,15 @@ public final class MemoryStore implements Store, Catalog {
   public <T extends @Nullable Object> T locked(Supplier<T> work) {
     lock.lock();
     try {
-      T result = work.get();
-      if (lock.getHoldCount() == 1) {
-        afterWrite.run();
-      }
-      return result;
+      return work.get();
     } finally {
-      lock.unlock();
+      try {
+        if (lock.getHoldCount() == 1) {
+          afterWrite.run();
+        }
+      } finally {
+        lock.unlock();
+      }
     }
   }
 
@@ -149,6 +161,23 @@ public final class MemoryStore implements Store, Catalog {
                 .takeWhile(key -> key.name().startsWith(prefix))
                 .limit(limit)
                 .toList());
+  }
+
+  @Override
+  public List<Key> findKeys(Collection<String> names) {
+    return locked(() -> names.stream().map(keys::get).filter(Objects::nonNull).toList());
+  }
+
+  @Override
+  public List<Link> links(Link after, int limit) {
+    return locked(
+        () ->
+            ImmutableList.copyOf(
+                Iterables.limit(
+                    links
+                        .getOrDefault(after.name(), Collections.emptyNavigableSet())
+                        .tailSet(after, false),
+                    limit)));
   }
 
   @Override

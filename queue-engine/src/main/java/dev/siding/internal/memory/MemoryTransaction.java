@@ -4,6 +4,7 @@ import dev.siding.JobState;
 import dev.siding.internal.memory.MemoryLine.Node;
 import dev.siding.internal.store.Key;
 import dev.siding.internal.store.Line;
+import dev.siding.internal.store.Link;
 import dev.siding.internal.store.Row;
 import dev.siding.internal.store.Transaction;
 import java.util.ArrayList;
@@ -11,6 +12,8 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeSet;
 
 /** The memory store's writes. They take effect at once, under the store's lock. */
 final class MemoryTransaction implements Transaction {
@@ -110,7 +113,54 @@ final class MemoryTransaction implements Transaction {
 
   @Override
   public List<Key> peekKeys(Collection<String> names) {
-    return names.stream().map(store.keys::get).filter(Objects::nonNull).toList();
+    return store.findKeys(names);
+  }
+
+  @Override
+  public Optional<List<Key>> lockKeys(Collection<String> names, boolean wait) {
+    return Optional.of(peekKeys(names));
+  }
+
+  @Override
+  public List<Key> takeKeys(List<Key> keys) {
+    return keys.stream()
+        .map(key -> store.keys.putIfAbsent(key.name(), key))
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
+  @Override
+  public List<String> dropKeys(List<Key> keys) {
+    List<String> dropped = new ArrayList<>();
+    for (Key key : keys) {
+      Key stored = store.keys.get(key.name());
+      if (stored != null && stored.counter() == key.counter()) {
+        store.keys.remove(key.name());
+        dropped.add(key.name());
+      }
+    }
+    return dropped;
+  }
+
+  @Override
+  public List<Link> links(Map<Link, Integer> after) {
+    List<Link> links = new ArrayList<>();
+    after.forEach((link, limit) -> links.addAll(store.links(link, limit)));
+    return links;
+  }
+
+  @Override
+  public void link(List<Link> links) {
+    links.forEach(
+        link -> store.links.computeIfAbsent(link.name(), name -> new TreeSet<>()).add(link));
+  }
+
+  @Override
+  public void unlink(List<Link> links) {
+    links.forEach(
+        link ->
+            store.links.computeIfPresent(
+                link.name(), (name, list) -> list.remove(link) && list.isEmpty() ? null : list));
   }
 
   @Override

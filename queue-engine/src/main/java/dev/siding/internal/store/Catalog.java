@@ -1,6 +1,7 @@
 package dev.siding.internal.store;
 
 import dev.siding.JobState;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -22,6 +23,11 @@ public interface Catalog {
 
   /** The keys whose names start so, in order, from after one of them or else from the first. */
   List<Key> keys(String prefix, String after, int limit);
+
+  List<Key> findKeys(Collection<String> names);
+
+  /** The links that come after this one on its list. */
+  List<Link> links(Link after, int limit);
 
   long count(JobState state);
 

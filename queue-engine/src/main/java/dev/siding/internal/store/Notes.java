@@ -3,16 +3,24 @@ package dev.siding.internal.store;
 import com.google.common.collect.Sets;
 import dev.siding.JobInfo;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 
 /**
  * What a job gathers on its way. Most gather nothing.
  *
  * @param lost how many workers in a row were lost while they held it
+ * @param saved its steps, cursor, progress and result
  */
-public record Notes(List<JobInfo.FailedAttempt> errors, Set<Mark> marks, int lost) {
-  public static final Notes NONE = new Notes(List.of(), Set.of(), 0);
+public record Notes(
+    List<JobInfo.FailedAttempt> errors, Set<Mark> marks, int lost, Map<String, String> saved) {
+  public static final Notes NONE = new Notes(List.of(), Set.of(), 0, Map.of());
+
+  /** Given to {@link #withSaved} as a value, removes the entry. */
+  public static final String REMOVED = "\0";
 
   private static final int MOST_ERRORS = 100;
   private static final int MOST_STACK_TRACES = 10;
@@ -24,7 +32,17 @@ public record Notes(List<JobInfo.FailedAttempt> errors, Set<Mark> marks, int los
     /** It recorded its success in its own transaction, and its thread has not yet returned. */
     COMMITTED,
     /** The last worker to claim it lacked its class. */
-    UNKNOWN_TYPE
+    UNKNOWN_TYPE,
+    /** Other jobs have been pushed to run after it. */
+    AWAITED,
+    /** It has yet to be linked to the jobs that it runs after, or counted in its batch. */
+    UNATTACHED,
+    /** It has yet to be counted in its batch. */
+    JOINING,
+    /** It waits for other jobs to end. */
+    NEEDS_JOBS,
+    /** It follows its batch, and is no member of it. */
+    CALLBACK
   }
 
   public Notes withError(JobInfo.FailedAttempt error) {
@@ -37,7 +55,7 @@ public record Notes(List<JobInfo.FailedAttempt> errors, Set<Mark> marks, int los
       kept.set(
           aged, new JobInfo.FailedAttempt(old.attempt(), old.at(), old.type(), old.message(), ""));
     }
-    return new Notes(List.copyOf(kept), marks, lost);
+    return new Notes(List.copyOf(kept), marks, lost, saved);
   }
 
   public boolean has(Mark mark) {
@@ -49,10 +67,20 @@ public record Notes(List<JobInfo.FailedAttempt> errors, Set<Mark> marks, int los
       return this;
     }
     return new Notes(
-        errors, Sets.immutableEnumSet(Sets.symmetricDifference(marks, Set.of(mark))), lost);
+        errors, Sets.immutableEnumSet(Sets.symmetricDifference(marks, Set.of(mark))), lost, saved);
   }
 
   public Notes withLost(int times) {
-    return times == lost ? this : new Notes(errors, marks, times);
+    return times == lost ? this : new Notes(errors, marks, times, saved);
+  }
+
+  public Notes withSaved(Map<String, String> changes) {
+    if (changes.isEmpty()) {
+      return this;
+    }
+    Map<String, String> all = new TreeMap<>(saved);
+    all.putAll(changes);
+    all.values().removeIf(REMOVED::equals);
+    return new Notes(errors, marks, lost, Collections.unmodifiableMap(all));
   }
 }

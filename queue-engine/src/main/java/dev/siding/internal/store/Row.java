@@ -76,6 +76,21 @@ public record Row(
     return next(state, at, due, attempts, noted);
   }
 
+  /** The next version, waiting elsewhere but due when it was. */
+  public Row parked(JobState to, long when) {
+    return next(to, when, due, attempts, notes);
+  }
+
+  public Row withVersion(int number) {
+    return new Row(
+        id, spec, state, at, pushed, due, started, attempts, worker, claim, number, notes);
+  }
+
+  /** Whether a change to this job can move others. */
+  public boolean isCoordinated() {
+    return spec.coordinated || notes.has(Notes.Mark.AWAITED);
+  }
+
   private Row next(JobState to, long when, long until, int used, Notes noted) {
     return new Row(
         id, spec, to, when, pushed, until, started, used, worker, claim, version + 1, noted);

@@ -12,6 +12,9 @@ public final class Spec {
 
   public final JobOptions options;
 
+  /** As {@link JobOptions#involvesOthers}. */
+  public final boolean coordinated;
+
   /** What is wrong with the stored row, if it could be read only in part. */
   public final @Nullable String defect;
 
@@ -27,5 +30,6 @@ public final class Spec {
     this.type = type;
     this.payload = payload;
     this.options = options;
+    this.coordinated = options.involvesOthers();
   }
 }

@@ -11,6 +11,8 @@ public final class StoreException extends QueueException {
   public enum Kind {
     /** Nothing was written, and trying again may succeed. */
     PASSING,
+    /** Nothing was written, because another transaction holds something that this work needs. */
+    BUSY,
     /** The answer was lost: it may have been written. */
     UNKNOWN,
     /** Nothing was written, because a row with one of these ids exists. */

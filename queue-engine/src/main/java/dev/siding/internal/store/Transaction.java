@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** The operations that the engine's rules are made of. Later ones see what earlier ones wrote. */
 public interface Transaction {
@@ -46,6 +47,37 @@ public interface Transaction {
 
   /** Those of these keys that exist. */
   List<Key> peekKeys(Collection<String> names);
+
+  /**
+   * Keeps other transactions from locking these names, whether or not there are such keys, until
+   * this one ends. It may hold up some that want other names. Not for a caller's transaction.
+   *
+   * @return those that exist; empty if told not to wait, and another transaction holds one
+   */
+  Optional<List<Key>> lockKeys(Collection<String> names, boolean wait);
+
+  /**
+   * Inserts each key unless there is one of its name, and holds just those names, waiting if need
+   * be. The keys come in order of name, and have no time.
+   *
+   * @return those that were there already
+   */
+  List<Key> takeKeys(List<Key> keys);
+
+  /**
+   * Deletes those keys whose counters match, and returns their names. Passes over any that another
+   * holds.
+   */
+  @CanIgnoreReturnValue
+  List<String> dropKeys(List<Key> keys);
+
+  /** For each link given, up to so many that come after it on its list. */
+  List<Link> links(Map<Link, Integer> after);
+
+  /** Adds links, unless they are there already. */
+  void link(List<Link> links);
+
+  void unlink(List<Link> links);
 
   /** Writes keys, whether or not they exist. */
   void putKeys(List<Key> keys);

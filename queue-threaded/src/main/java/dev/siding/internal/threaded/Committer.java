@@ -30,6 +30,7 @@ final class Committer {
     final long began = System.nanoTime();
     @Nullable Throwable failure;
     boolean unknown;
+    boolean alone;
     volatile boolean done;
 
     Push(List<Draft> drafts) {
@@ -56,7 +57,13 @@ final class Committer {
     Push push = new Push(drafts);
     boolean interrupted = Thread.interrupted();
     try {
-      interrupted |= drafts.size() > LONGEST_SHARED ? write(List.of(push)) : share(push);
+      push.alone = drafts.size() > LONGEST_SHARED;
+      if (!push.alone) {
+        interrupted |= share(push);
+      }
+      if (push.alone) {
+        interrupted |= write(List.of(push), false);
+      }
     } finally {
       if (interrupted) {
         Thread.currentThread().interrupt();
@@ -73,7 +80,7 @@ final class Committer {
     while (!push.done) {
       if (writing.compareAndSet(false, true)) {
         try {
-          interrupted |= write(takeGroup());
+          interrupted |= write(takeGroup(), true);
         } finally {
           writing.set(false);
           wakeNext();
@@ -115,7 +122,7 @@ final class Committer {
   }
 
   /** Ends every push of the group, one way or the other. Returns whether it was interrupted. */
-  private boolean write(List<Push> group) {
+  private boolean write(List<Push> group, boolean shared) {
     List<Draft> drafts = new ArrayList<>();
     boolean unknown = false;
     boolean interrupted = false;
@@ -132,11 +139,24 @@ final class Committer {
         } catch (StoreException e) {
           if (unknown && e.kind == StoreException.Kind.DUPLICATE) {
             // The write whose answer was lost went through.
+            drafts.forEach(Draft::markCommitted);
             break;
           }
-          unknown |= e.kind == StoreException.Kind.UNKNOWN;
+          if (e.kind == StoreException.Kind.BUSY && !unknown && shared) {
+            // One of them waits for a caller's transaction. Each goes on alone, on its own thread.
+            group.forEach(
+                push -> {
+                  push.alone = true;
+                  end(push);
+                });
+            return interrupted;
+          }
+          if (e.kind == StoreException.Kind.UNKNOWN && !unknown) {
+            unknown = true;
+            drafts.forEach(Draft::keepDecision);
+          }
           boolean passing =
-              e.kind == StoreException.Kind.PASSING || e.kind == StoreException.Kind.UNKNOWN;
+              e.kind != StoreException.Kind.LASTING && e.kind != StoreException.Kind.DUPLICATE;
           if (!passing
               || System.nanoTime() - group.get(group.size() - 1).began > timeout.toNanos()) {
             throw e;
@@ -153,17 +173,21 @@ final class Committer {
             && !(failure instanceof StoreException e && e.kind == StoreException.Kind.PASSING);
     for (Push push : group) {
       if (someonesFault && group.size() > 1) {
-        interrupted |= write(List.of(push));
+        interrupted |= write(List.of(push), shared);
       } else {
         push.failure = failure;
         push.unknown = unknown || failure instanceof Error;
-        push.done = true;
-        if (push.pusher != Thread.currentThread()) {
-          LockSupport.unpark(push.pusher);
-        }
+        end(push);
       }
     }
     return interrupted;
+  }
+
+  private static void end(Push push) {
+    push.done = true;
+    if (push.pusher != Thread.currentThread()) {
+      LockSupport.unpark(push.pusher);
+    }
   }
 
   private static PushException refusal(Push push, Throwable cause) {

@@ -12,6 +12,7 @@ import dev.siding.internal.engine.Crews;
 import dev.siding.internal.engine.Draft;
 import dev.siding.internal.engine.Driver;
 import dev.siding.internal.engine.Engine;
+import dev.siding.internal.engine.Gathering;
 import dev.siding.internal.engine.Leftovers;
 import dev.siding.internal.engine.Outcome;
 import dev.siding.internal.engine.Runner;
@@ -27,6 +28,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>All state is guarded by the store's lock.
  */
-final class Desk implements Driver, Store.Listener {
+final class Desk implements Driver, Store.Listener, Gathering.Doorway {
   final SteadyClock clock;
   final MemoryStore store;
   final Engine engine;
@@ -80,27 +82,59 @@ final class Desk implements Driver, Store.Listener {
   /** Stores jobs that have the same options. Returns the first. */
   @CanIgnoreReturnValue
   Draft push(List<Job> jobs, JobOptions options) {
-    if (crews.crewOf(options.queue()) == Crews.NONE) {
+    List<Draft> drafts = draft(jobs, options);
+    write(drafts, engine::push);
+    return drafts.get(0);
+  }
+
+  /**
+   * Each draft has a place in the room, which {@link #write} or {@link #discard} must account for.
+   */
+  private List<Draft> draft(List<Job> jobs, JobOptions options) {
+    List<Draft> drafts = new ArrayList<>(jobs.size());
+    long id = room.enter(jobs.size());
+    for (Job job : jobs) {
+      drafts.add(new Draft(id++, engine.encode(job, options)));
+    }
+    return drafts;
+  }
+
+  @Override
+  public Draft draft(Job job, JobOptions options) {
+    return draft(List.of(job), options).get(0);
+  }
+
+  @Override
+  public void write(List<Draft> drafts) {
+    write(drafts, engine::push);
+  }
+
+  void write(List<Draft> drafts, Consumer<List<Draft>> writer) {
+    store.runLocked(
+        () -> {
+          seated += drafts.size();
+          drafts.forEach(this::check);
+          writer.accept(drafts);
+        });
+  }
+
+  private void check(Draft draft) {
+    JobOptions options = draft.spec().options;
+    if (draft.isJob() && crews.crewOf(options.queue()) == Crews.NONE) {
       throw new PushException(
           "No worker serves the queue \""
               + options.queue()
               + "\", and the threaded backend has no other process that could. Change siding.queues"
               + " or siding.workers.");
     }
-    List<Draft> drafts = new ArrayList<>(jobs.size());
-    long id = room.enter(jobs.size());
-    for (Job job : jobs) {
-      drafts.add(new Draft(id++, engine.encode(job, options)));
+    if (options.at().isPresent()) {
+      promoter.watchWallClock();
     }
-    store.runLocked(
-        () -> {
-          seated += drafts.size();
-          if (options.at().isPresent()) {
-            promoter.watchWallClock();
-          }
-          engine.push(drafts);
-        });
-    return drafts.get(0);
+  }
+
+  @Override
+  public void discard(int drafts) {
+    room.leave(drafts);
   }
 
   void adoptWaiting(List<Row> rows, int places) {
@@ -278,6 +312,10 @@ final class Desk implements Driver, Store.Listener {
   @Override
   public boolean acceptsTransactions() {
     return false;
+  }
+
+  void followWallClock() {
+    store.runLocked(promoter::followWallClock);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.siding.internal.threaded;
 
+import dev.siding.JobOptions;
 import dev.siding.internal.Alarms;
 import dev.siding.internal.Waits;
 import dev.siding.internal.engine.Agenda;
@@ -106,7 +107,7 @@ final class Dispatcher implements Store.Listener {
 
   /** After a long freeze the claim may be another's. */
   boolean mayStart(long waitedNanos) {
-    return !engine.runner.closing && waitedNanos < leases.lease.toNanos() / 2;
+    return !engine.runner.closing && leases.isFresh() && waitedNanos < leases.lease.toNanos() / 2;
   }
 
   void finished(Held job) {
@@ -192,7 +193,7 @@ final class Dispatcher implements Store.Listener {
       return LONGEST_HOLD_BACK_NANOS - sinceExchange;
     }
     Map<String, Integer> shares =
-        closing || suspect != null || !leases.isFresh(0.75) ? Map.of() : shares(now);
+        closing || suspect != null || !leases.isFresh() ? Map.of() : shares(now);
     if (shares.isEmpty()
         && !hasNewOutcomes
         && (unwritten.isEmpty() || sinceExchange < Shift.STALE_NANOS)) {
@@ -277,6 +278,18 @@ final class Dispatcher implements Store.Listener {
       leases.check(running);
     }
     check.done();
+  }
+
+  /**
+   * Called by a timer, since a dispatcher that is cut off from the store may be stuck in a call.
+   */
+  void stopLimitedJobs() {
+    for (Held job : held) {
+      JobOptions options = job.claim.row.options();
+      if (!options.ordered().isEmpty() || !options.concurrency().isEmpty()) {
+        job.claim.stop(Claim.Stop.TAKEN_BACK);
+      }
+    }
   }
 
   void stopCancelled(Row row) {

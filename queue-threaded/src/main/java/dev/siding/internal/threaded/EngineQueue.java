@@ -1,5 +1,6 @@
 package dev.siding.internal.threaded;
 
+import dev.siding.Batch;
 import dev.siding.JobHandle;
 import dev.siding.Queue;
 import dev.siding.QueueAdmin;
@@ -12,6 +13,7 @@ import dev.siding.internal.ShutdownHook;
 import dev.siding.internal.Waits;
 import dev.siding.internal.engine.Admin;
 import dev.siding.internal.engine.Engine;
+import dev.siding.internal.engine.Gathering;
 import dev.siding.internal.engine.Runner;
 import java.time.Duration;
 import java.util.List;
@@ -20,6 +22,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +52,8 @@ abstract class EngineQueue implements Queue {
   abstract Engine engine();
 
   abstract Submissions submissions();
+
+  abstract Gathering.Doorway doorway();
 
   /** Called by each thread that calls close(). */
   abstract void beginClosing();
@@ -100,6 +105,21 @@ abstract class EngineQueue implements Queue {
   @Override
   public final Optional<JobHandle> find(String id) {
     return engine().find(id);
+  }
+
+  @Override
+  public final void pushAtomically(Consumer<Queue> pushes) {
+    new Gathering(engine(), intake, doorway()).atomically(pushes);
+  }
+
+  @Override
+  public final Batch pushBatch(Consumer<Batch.Contents> pushes) {
+    return new Gathering(engine(), intake, doorway()).batch(pushes);
+  }
+
+  @Override
+  public final Optional<Batch> findBatch(String id) {
+    return engine().findBatch(id);
   }
 
   @Override

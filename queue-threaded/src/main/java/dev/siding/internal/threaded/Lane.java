@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.siding.Job;
 import dev.siding.JobOptions;
 import dev.siding.internal.engine.Claim;
+import dev.siding.internal.engine.OwnRow;
 import dev.siding.internal.engine.Runner;
 import dev.siding.internal.store.Row;
 import java.util.ArrayList;
@@ -52,7 +53,8 @@ final class Lane {
                 && options.priority() == 0
                 && options.delay().isEmpty()
                 && options.at().isEmpty()
-                && options.timeout().isEmpty()));
+                && options.timeout().isEmpty()
+                && !options.involvesOthers()));
   }
 
   void push(Job job, JobOptions options) {
@@ -93,6 +95,19 @@ final class Lane {
       run.hold().ifPresent(row -> desk.adoptRunning(new Claim(row, run, worker.thread), worker));
     }
     return worker.claim;
+  }
+
+  /** Gives a running job a row to save to. */
+  OwnRow ownRow(PlainRun run) {
+    return desk.store.locked(
+        () -> {
+          Worker worker =
+              pool.workers().stream()
+                  .filter(any -> run.equals(any.attempt()))
+                  .findFirst()
+                  .orElseThrow(() -> new IllegalStateException("The " + run + ", has returned."));
+          return new OwnRow(desk.engine, requireNonNull(hold(worker)));
+        });
   }
 
   void spill(PlainJobs list) {

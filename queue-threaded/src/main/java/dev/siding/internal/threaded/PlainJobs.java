@@ -59,7 +59,7 @@ final class PlainJobs implements Task {
       if (index == size - 1) {
         lane.room.leave(size);
       }
-      lane.run(new PlainRun(lane.runner, firstId + index, job(index), options, pushed), worker);
+      lane.run(new PlainRun(lane, firstId + index, job(index), options, pushed), worker);
     }
   }
 

@@ -4,7 +4,7 @@ import dev.siding.Job;
 import dev.siding.JobOptions;
 import dev.siding.JobState;
 import dev.siding.internal.engine.Attempt;
-import dev.siding.internal.engine.Runner;
+import dev.siding.internal.engine.OwnRow;
 import dev.siding.internal.store.Codec;
 import dev.siding.internal.store.Notes;
 import dev.siding.internal.store.Row;
@@ -23,17 +23,24 @@ final class PlainRun extends Attempt {
   private static final int HELD = 2;
   private static final int FILED = 3;
 
+  private final Lane lane;
   private final long pushed;
   private volatile int phase;
 
-  PlainRun(Runner runner, long id, Job job, JobOptions options, long pushed) {
-    super(runner, id, job, options, 1);
+  PlainRun(Lane lane, long id, Job job, JobOptions options, long pushed) {
+    super(lane.runner, id, job, options, 1);
+    this.lane = lane;
     this.pushed = pushed;
   }
 
   /** False if it has a row by now, so that its outcome must be written. */
   boolean succeed() {
     return PHASE.compareAndSet(this, RUNNING, SUCCEEDED);
+  }
+
+  @Override
+  protected OwnRow makeOwnRow() {
+    return lane.ownRow(this);
   }
 
   boolean hasSucceeded() {

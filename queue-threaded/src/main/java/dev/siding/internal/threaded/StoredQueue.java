@@ -3,6 +3,7 @@ package dev.siding.internal.threaded;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.siding.Batch;
 import dev.siding.Job;
 import dev.siding.JobHandle;
 import dev.siding.JobOptions;
@@ -15,10 +16,12 @@ import dev.siding.internal.Setup;
 import dev.siding.internal.engine.Crews;
 import dev.siding.internal.engine.Draft;
 import dev.siding.internal.engine.Engine;
+import dev.siding.internal.engine.Gathering;
 import dev.siding.internal.engine.IdBlocks;
 import dev.siding.internal.engine.Leases;
 import dev.siding.internal.engine.OnlyAttempt;
 import dev.siding.internal.engine.QueueView;
+import dev.siding.internal.engine.Schedules;
 import dev.siding.internal.store.Codec;
 import dev.siding.internal.store.Row;
 import dev.siding.internal.store.SharedStore;
@@ -38,6 +41,7 @@ public final class StoredQueue extends EngineQueue {
   private final Committer committer;
   private final Announcer announcer;
   private final Submissions submissions;
+  private final Ticker ticker;
   private final @Nullable Workforce workforce;
 
   private StoredQueue(Setup setup, SharedStore store, Codec codec) {
@@ -62,6 +66,16 @@ public final class StoredQueue extends EngineQueue {
                 crews.sizes().stream().map(this::addPool).toList(),
                 announcer,
                 setup.settings());
+    ticker =
+        new Ticker(
+            new Schedules(
+                engine,
+                ids.process(),
+                setup.schedules(),
+                (job, writer) ->
+                    pushOne(job, JobOptions.defaults(), drafts -> writer.accept(drafts.get(0)))),
+            Setting.lease(setup.settings()),
+            () -> {});
     store.listen(announcer);
   }
 
@@ -71,6 +85,7 @@ public final class StoredQueue extends EngineQueue {
       StoredQueue queue = new StoredQueue(setup, store, codec);
       if (queue.workforce != null) {
         queue.workforce.start(queue::release);
+        queue.ticker.start();
       }
       queue.hook.installIfWanted(setup.settings());
       return queue;
@@ -130,12 +145,22 @@ public final class StoredQueue extends EngineQueue {
     return new QueueView(this, transaction) {
       @Override
       public JobHandle push(Job job, JobOptions options) {
-        return engine.uncommittedHandle(pushOne(job, options, writer));
+        return engine.handle(pushOne(job, options, writer));
       }
 
       @Override
       public void pushAll(Iterable<? extends Job> jobs) {
         pushMany(jobs, writer);
+      }
+
+      @Override
+      public void pushAtomically(Consumer<Queue> pushes) {
+        new Gathering(engine, intake, doorway(writer)).atomically(pushes);
+      }
+
+      @Override
+      public Batch pushBatch(Consumer<Batch.Contents> pushes) {
+        return new Gathering(engine, intake, doorway(writer)).batch(pushes);
       }
     };
   }
@@ -163,6 +188,25 @@ public final class StoredQueue extends EngineQueue {
     }
   }
 
+  @Override
+  Gathering.Doorway doorway() {
+    return doorway(committer::push);
+  }
+
+  private Gathering.Doorway doorway(Consumer<List<Draft>> writer) {
+    return new Gathering.Doorway() {
+      @Override
+      public Draft draft(Job job, JobOptions options) {
+        return StoredQueue.this.draft(job, options);
+      }
+
+      @Override
+      public void write(List<Draft> drafts) {
+        StoredQueue.this.write(drafts, writer);
+      }
+    };
+  }
+
   private Draft draft(Job job, JobOptions options) {
     return new Draft(ids.next(), engine.encode(job, options));
   }
@@ -179,6 +223,7 @@ public final class StoredQueue extends EngineQueue {
 
   @Override
   void beginClosing() {
+    ticker.stop();
     if (workforce != null) {
       workforce.dispatcher.wake();
     }

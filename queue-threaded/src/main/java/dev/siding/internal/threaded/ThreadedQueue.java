@@ -11,8 +11,12 @@ import dev.siding.internal.Setting;
 import dev.siding.internal.Settings;
 import dev.siding.internal.Setup;
 import dev.siding.internal.engine.Crews;
+import dev.siding.internal.engine.Draft;
 import dev.siding.internal.engine.Engine;
+import dev.siding.internal.engine.Gathering;
+import dev.siding.internal.engine.Schedules;
 import java.sql.Connection;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -21,6 +25,7 @@ import java.util.function.BiFunction;
 final class ThreadedQueue extends EngineQueue {
   private final Desk desk;
   private final Submissions submissions;
+  private final Ticker ticker;
   private final BiFunction<Job, JobOptions, Job> route = this::route;
 
   private ThreadedQueue(Setup setup, InstantSource wall) {
@@ -37,6 +42,21 @@ final class ThreadedQueue extends EngineQueue {
     desk = new Desk(runner, crews, pools, room, wall);
     submissions =
         submissionsOn(pools.stream().filter(pool -> pool.size > 0).findFirst().orElseThrow());
+    Schedules schedules =
+        new Schedules(
+            desk.engine,
+            0,
+            setup.schedules(),
+            (job, writer) ->
+                intake.accept(
+                    job,
+                    JobOptions.defaults(),
+                    (same, options) -> {
+                      Draft draft = desk.draft(job, options);
+                      desk.write(List.of(draft), any -> writer.accept(draft));
+                      return draft;
+                    }));
+    ticker = new Ticker(schedules, Duration.ofSeconds(1), desk::followWallClock);
     pools.forEach(Pool::start);
   }
 
@@ -44,6 +64,7 @@ final class ThreadedQueue extends EngineQueue {
     ThreadedQueue queue = new ThreadedQueue(setup, wall);
 
     queue.hook.installIfWanted(setup.settings());
+    queue.ticker.start();
     return queue;
   }
 
@@ -85,12 +106,18 @@ final class ThreadedQueue extends EngineQueue {
   }
 
   @Override
+  Gathering.Doorway doorway() {
+    return desk;
+  }
+
+  @Override
   Submissions submissions() {
     return submissions;
   }
 
   @Override
   void beginClosing() {
+    ticker.stop();
     desk.beginClosing();
   }
 

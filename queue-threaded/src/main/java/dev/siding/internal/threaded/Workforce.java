@@ -1,5 +1,6 @@
 package dev.siding.internal.threaded;
 
+import dev.siding.internal.Alarms;
 import dev.siding.internal.Log;
 import dev.siding.internal.Settings;
 import dev.siding.internal.engine.Crews;
@@ -10,6 +11,7 @@ import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.StoreException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +35,7 @@ final class Workforce {
   private final Duration patience;
 
   private SharedStore.@Nullable Watch watch;
+  private @Nullable Future<?> cutOff;
   private final Every renewal;
   private final Every sweep;
   private final Every prune;
@@ -105,6 +108,7 @@ final class Workforce {
           janitor.wake();
         }
         renewal.done();
+        watchLease();
         dispatcher.wake();
       } else {
         watch
@@ -116,6 +120,16 @@ final class Workforce {
       dropWatch();
       throw e;
     }
+  }
+
+  /**
+   * A job under a limit is interrupted before its lease can end, so that it never overlaps another.
+   */
+  private void watchLease() {
+    if (cutOff != null) {
+      cutOff.cancel(false);
+    }
+    cutOff = Alarms.after(leases.leftOf(Leases.SAFE_PART), dispatcher::stopLimitedJobs);
   }
 
   private void dropWatch() {
@@ -155,6 +169,9 @@ final class Workforce {
     janitor.stop();
     heartbeat.join(patience);
     janitor.join(patience);
+    if (cutOff != null) {
+      cutOff.cancel(false);
+    }
     try {
       leases.resign();
     } catch (StoreException e) {

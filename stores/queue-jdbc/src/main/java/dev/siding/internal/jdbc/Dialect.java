@@ -66,6 +66,17 @@ interface Dialect {
       Session session, String queue, Place from, int most, long bytes, long worker, long now)
       throws SQLException;
 
+  /** As {@link #forEachRow}, for a statement that returns rows. */
+  <T> List<T> queryEachRow(
+      Session session, String name, Session.Reader<T> reader, Object... columns)
+      throws SQLException;
+
+  /** As {@link Transaction#lockKeys}, without reading them. */
+  default boolean lockNames(Session session, Collection<String> names, boolean wait)
+      throws SQLException {
+    return true;
+  }
+
   /** Runs "apply" for each row, and returns those of the ids that it left alone. */
   List<Long> apply(Session session, long[] ids, Object[] columns) throws SQLException;
 

@@ -4,10 +4,12 @@ import dev.siding.JobState;
 import dev.siding.internal.store.Catalog;
 import dev.siding.internal.store.Key;
 import dev.siding.internal.store.Line;
+import dev.siding.internal.store.Link;
 import dev.siding.internal.store.Place;
 import dev.siding.internal.store.Row;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -84,6 +86,19 @@ record JdbcCatalog(Connections connections, @Nullable LongSupplier clock) implem
                 Rows.endOf(prefix),
                 after,
                 limit));
+  }
+
+  @Override
+  public List<Key> findKeys(Collection<String> names) {
+    return connections.use(
+        session -> session.read("peek-keys", Rows.KEY, session.dialect.setOfNames(names)));
+  }
+
+  @Override
+  public List<Link> links(Link after, int limit) {
+    return connections.use(
+        session ->
+            session.read("list-links", Rows.LINK, after.name(), after.order(), after.id(), limit));
   }
 
   @Override

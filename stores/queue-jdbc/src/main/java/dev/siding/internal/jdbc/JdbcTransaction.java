@@ -4,16 +4,19 @@ import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.internal.store.Key;
 import dev.siding.internal.store.Line;
+import dev.siding.internal.store.Link;
 import dev.siding.internal.store.News;
 import dev.siding.internal.store.Place;
 import dev.siding.internal.store.Row;
 import dev.siding.internal.store.Transaction;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 
@@ -21,6 +24,11 @@ import java.util.function.Function;
 final class JdbcTransaction implements Transaction {
   /** A claim stops once it has this much JSON, however many jobs were asked for. */
   private static final long MOST_BYTES_CLAIMED = 8 << 20;
+
+  private static final int PIECE = 10_000;
+
+  /** What "take-keys" writes into a key that exists. */
+  private static final long WAS_THERE = -1;
 
   /** Carries the driver's error through the engine's code. */
   static final class Failure extends RuntimeException {
@@ -149,7 +157,16 @@ final class JdbcTransaction implements Transaction {
 
   @Override
   public List<Long> apply(List<Row> changed) {
-    return call(() -> dialect.apply(session, Rows.longs(changed, Row::id), Rows.toApply(changed)));
+    List<Long> stale = new ArrayList<>();
+    Lists.partition(changed, PIECE)
+        .forEach(
+            piece ->
+                stale.addAll(
+                    call(
+                        () ->
+                            dialect.apply(
+                                session, Rows.longs(piece, Row::id), Rows.toApply(piece)))));
+    return stale;
   }
 
   @Override
@@ -166,17 +183,70 @@ final class JdbcTransaction implements Transaction {
   }
 
   @Override
+  public Optional<List<Key>> lockKeys(Collection<String> names, boolean wait) {
+    return call(() -> dialect.lockNames(session, names, wait))
+        ? Optional.of(peekKeys(names))
+        : Optional.empty();
+  }
+
+  @Override
+  public List<Key> takeKeys(List<Key> keys) {
+    return queryInPieces("take-keys", Rows.KEY, keys, Rows::ofKeys).stream()
+        .filter(key -> key.time() == WAS_THERE)
+        .map(key -> new Key(key.name(), key.counter(), 0, key.text()))
+        .toList();
+  }
+
+  @Override
+  public List<String> dropKeys(List<Key> keys) {
+    return queryInPieces(
+        "drop-keys", row -> row.getString(1), keys, piece -> Arrays.copyOf(Rows.ofKeys(piece), 2));
+  }
+
+  @Override
+  public List<Link> links(Map<Link, Integer> after) {
+    return call(() -> dialect.queryEachRow(session, "links", Rows.LINK, Rows.toReadLinks(after)));
+  }
+
+  @Override
+  public void link(List<Link> links) {
+    inPieces("link", links, Rows::ofLinks);
+  }
+
+  @Override
+  public void unlink(List<Link> links) {
+    inPieces("unlink", links, Rows::ofLinks);
+  }
+
+  @Override
   public void putKeys(List<Key> keys) {
-    unlessEmpty(
-        keys,
-        () ->
-            dialect.forEachRow(
-                session,
-                "put-keys",
-                Rows.texts(keys, Key::name),
-                Rows.longs(keys, Key::counter),
-                Rows.longs(keys, Key::time),
-                Rows.texts(keys, Key::text)));
+    inPieces("put-keys", keys, Rows::ofKeys);
+  }
+
+  /** In pieces, so that no statement outlasts the limit on a wait. */
+  private <T> void inPieces(String statement, List<T> items, Function<List<T>, Object[]> columns) {
+    Lists.partition(items, PIECE)
+        .forEach(
+            piece ->
+                unlessEmpty(
+                    piece, () -> dialect.forEachRow(session, statement, columns.apply(piece))));
+  }
+
+  private <T, R> List<R> queryInPieces(
+      String statement,
+      Session.Reader<R> reader,
+      List<T> items,
+      Function<List<T>, Object[]> columns) {
+    List<R> results = new ArrayList<>();
+    Lists.partition(items, PIECE)
+        .forEach(
+            piece ->
+                results.addAll(
+                    call(
+                        () ->
+                            dialect.queryEachRow(
+                                session, statement, reader, columns.apply(piece)))));
+    return results;
   }
 
   @Override

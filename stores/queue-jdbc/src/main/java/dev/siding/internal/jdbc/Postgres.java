@@ -38,12 +38,15 @@ final class Postgres implements Dialect {
   /** Past this, COPY is worth a transaction. */
   private static final int MOST_APPENDED = 200;
 
+  /** Part of the stored format: all processes must lock the same stripe for a name. */
+  private static final int STRIPES = 251;
+
   private static final int OLDEST_VERSION = 13;
   private static final ImmutableSet<String> CONFLICTS = ImmutableSet.of("40001", "40P01");
 
-  /** Read-only, a lock's timeout, a cancel, an idle transaction's end, too many connections. */
+  /** Read-only, a cancel, an idle transaction's end, too many connections. */
   private static final ImmutableSet<String> PASSING =
-      ImmutableSet.of("25006", "55P03", "57014", "25P03", "53300");
+      ImmutableSet.of("25006", "57014", "25P03", "53300");
 
   private final ImmutableMap<String, String> statements = Statements.of(Product.POSTGRES);
   private final Map<String, String> reads = new ConcurrentHashMap<>();
@@ -189,6 +192,27 @@ final class Postgres implements Dialect {
   }
 
   @Override
+  public <T> List<T> queryEachRow(
+      Session session, String name, Session.Reader<T> reader, Object... columns)
+      throws SQLException {
+    return session.query(name, reader, columns);
+  }
+
+  @Override
+  public boolean lockNames(Session session, Collection<String> names, boolean wait)
+      throws SQLException {
+    int[] stripes =
+        names.stream()
+            .mapToInt(name -> Math.floorMod(name.hashCode(), STRIPES))
+            .distinct()
+            .sorted()
+            .toArray();
+    return session.one(wait ? "lock-stripes" : "try-stripes", Session.FIRST_LONG, (Object) stripes)
+            == 0
+        || wait;
+  }
+
+  @Override
   public List<Long> apply(Session session, long[] ids, Object[] columns) throws SQLException {
     List<Long> written = session.query("apply", Session.FIRST_LONG, columns);
     if (written.size() == ids.length) {
@@ -260,6 +284,9 @@ final class Postgres implements Dialect {
     String state = Strings.nullToEmpty(error.getSQLState());
     if (state.isEmpty() || state.startsWith("08") || state.startsWith("57P")) {
       return committing ? StoreException.Kind.UNKNOWN : StoreException.Kind.PASSING;
+    }
+    if (state.equals("55P03")) {
+      return StoreException.Kind.BUSY;
     }
     if (state.equals("23505")) {
       return StoreException.Kind.DUPLICATE;

@@ -1,9 +1,12 @@
 package dev.siding.internal.jdbc;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ObjectArrays;
+import com.google.common.primitives.Ints;
 import dev.siding.JobState;
 import dev.siding.internal.json.RowText;
 import dev.siding.internal.store.Key;
+import dev.siding.internal.store.Link;
 import dev.siding.internal.store.Row;
 import dev.siding.internal.store.Spec;
 import java.sql.ResultSet;
@@ -11,6 +14,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +36,9 @@ final class Rows {
   private static final int MOST_CHARACTERS = 4 << 20;
 
   static final Session.Reader<Key> KEY = row -> key(row, 1);
+
+  static final Session.Reader<Link> LINK =
+      row -> new Link(row.getString(1), row.getLong(2), row.getLong(3));
 
   private Rows() {}
 
@@ -133,6 +140,27 @@ final class Rows {
       ints(rows, row -> row.version() - 1),
       longs(rows, Row::worker)
     };
+  }
+
+  static Object[] ofKeys(List<Key> keys) {
+    return new Object[] {
+      texts(keys, Key::name),
+      longs(keys, Key::counter),
+      longs(keys, Key::time),
+      texts(keys, Key::text)
+    };
+  }
+
+  static Object[] ofLinks(List<Link> links) {
+    return new Object[] {
+      texts(links, Link::name), longs(links, Link::order), longs(links, Link::id)
+    };
+  }
+
+  /** The parameters of "links". */
+  static Object[] toReadLinks(Map<Link, Integer> after) {
+    return ObjectArrays.concat(
+        ofLinks(List.copyOf(after.keySet())), (Object) Ints.toArray(after.values()));
   }
 
   /** Gives a column's value for one item. */

@@ -144,14 +144,36 @@ final class Session implements AutoCloseable {
         () -> {
           try (PreparedStatement statement = prepare(dialect.sql(name))) {
             for (int row = 0; row < Array.getLength(columns[0]); row++) {
-              for (int column = 0; column < columns.length; column++) {
-                statement.setObject(column + 1, cell(columns[column], row));
-              }
+              bind(statement, columns, row);
               statement.addBatch();
             }
             return statement.executeBatch();
           }
         });
+  }
+
+  /** As {@link #batch}, for a statement that returns rows. */
+  <T> List<T> queryEach(String name, Reader<T> reader, Object[] columns) throws SQLException {
+    return dialect.execute(
+        () -> {
+          List<T> values = new ArrayList<>();
+          try (PreparedStatement statement = prepare(dialect.sql(name))) {
+            for (int row = 0; row < Array.getLength(columns[0]); row++) {
+              bind(statement, columns, row);
+              try (ResultSet rows = statement.executeQuery()) {
+                values.addAll(readAll(rows, reader, any -> true));
+              }
+            }
+          }
+          return values;
+        });
+  }
+
+  private static void bind(PreparedStatement statement, Object[] columns, int row)
+      throws SQLException {
+    for (int column = 0; column < columns.length; column++) {
+      statement.setObject(column + 1, cell(columns[column], row));
+    }
   }
 
   private static @Nullable Object cell(Object column, int row) {

@@ -55,8 +55,13 @@ final class Sqlite implements Dialect {
 
   @Override
   public String sql(String name) {
-    return requireNonNull(
-        statements.get(name.equals("lock") || name.equals("try-lock") ? "peek" : name), name);
+    String own =
+        switch (name) {
+          case "lock", "try-lock" -> "peek";
+          case "links" -> "list-links";
+          default -> name;
+        };
+    return requireNonNull(statements.get(own), name);
   }
 
   @Override
@@ -230,6 +235,13 @@ final class Sqlite implements Dialect {
           });
     }
     return rows;
+  }
+
+  @Override
+  public <T> List<T> queryEachRow(
+      Session session, String name, Session.Reader<T> reader, Object... columns)
+      throws SQLException {
+    return session.queryEach(name, reader, columns);
   }
 
   @Override

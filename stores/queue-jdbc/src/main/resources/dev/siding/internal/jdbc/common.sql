@@ -54,3 +54,7 @@ SELECT worker, id FROM siding_jobs WHERE state = 3 AND state >= 0
 -- name: keys
 SELECT name, counter, stamp, detail FROM siding_keys
 WHERE name >= ? AND name < ? AND name <> ? ORDER BY name LIMIT ?
+
+-- name: list-links
+SELECT name, place, id FROM siding_links
+WHERE name = ? AND (place, id) > (?, ?) ORDER BY place, id LIMIT ?

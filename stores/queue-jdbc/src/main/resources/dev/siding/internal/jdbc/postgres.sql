@@ -117,6 +117,49 @@ SET counter = excluded.counter, stamp = excluded.stamp, detail = excluded.detail
 -- name: delete-keys
 DELETE FROM siding_keys WHERE name = ANY (?)
 
+-- name: lock-stripes
+-- Advisory locks need no row, and so leave no dead one. Keys share them, which bounds their number.
+SELECT count(pg_advisory_xact_lock(1936286825, stripe)) FROM unnest(?::int[]) AS stripe
+
+-- name: try-stripes
+SELECT count(*) FROM unnest(?::int[]) AS stripe WHERE NOT pg_try_advisory_xact_lock(1936286825, stripe)
+
+-- name: take-keys
+-- Writing a key that exists locks it, and returns it as it was but for the mark in its stamp.
+INSERT INTO siding_keys (name, counter, stamp, detail)
+SELECT * FROM unnest(?::text[], ?::bigint[], ?::bigint[], ?::text[])
+ON CONFLICT (name) DO UPDATE SET stamp = -1
+RETURNING name, counter, stamp, detail
+
+-- name: drop-keys
+DELETE FROM siding_keys WHERE ctid = ANY (ARRAY(
+  SELECT found.tid FROM unnest(?::text[], ?::bigint[]) AS old (name, counter), LATERAL (
+    SELECT ctid AS tid FROM siding_keys
+    WHERE name = old.name AND counter = old.counter FOR UPDATE SKIP LOCKED
+  ) AS found
+))
+RETURNING name
+
+-- name: links
+SELECT found.* FROM unnest(?::text[], ?::bigint[], ?::bigint[], ?::int[]) AS after (name, place, id, most),
+LATERAL (
+  SELECT name, place, id FROM siding_links
+  WHERE name = after.name AND (place, id) > (after.place, after.id)
+  ORDER BY place, id LIMIT after.most
+) AS found
+
+-- name: link
+INSERT INTO siding_links (name, place, id)
+SELECT * FROM unnest(?::text[], ?::bigint[], ?::bigint[]) ON CONFLICT DO NOTHING
+
+-- name: unlink
+DELETE FROM siding_links WHERE ctid = ANY (ARRAY(
+  SELECT found.tid FROM unnest(?::text[], ?::bigint[], ?::bigint[]) AS old (name, place, id), LATERAL (
+    SELECT ctid AS tid FROM siding_links
+    WHERE name = old.name AND place = old.place AND id = old.id OFFSET 0
+  ) AS found
+))
+
 -- name: renew
 INSERT INTO siding_keys (name, counter, stamp, detail)
 VALUES (?, ?, coalesce(nullif(?, 0), (extract(epoch FROM clock_timestamp()) * 1000000)::bigint), ?)

@@ -1,3 +1,4 @@
+-- "links" is "list-links", run once for each list.
 -- A transaction holds the whole file, so "lock" and "try-lock" are "peek".
 
 -- name: describe
@@ -63,6 +64,20 @@ SET counter = excluded.counter, stamp = excluded.stamp, detail = excluded.detail
 
 -- name: delete-keys
 DELETE FROM siding_keys WHERE name IN (SELECT value FROM json_each(?))
+
+-- name: take-keys
+INSERT INTO siding_keys (name, counter, stamp, detail) VALUES (?, ?, ?, ?)
+ON CONFLICT (name) DO UPDATE SET stamp = -1
+RETURNING name, counter, stamp, detail
+
+-- name: drop-keys
+DELETE FROM siding_keys WHERE name = ? AND counter = ? RETURNING name
+
+-- name: link
+INSERT INTO siding_links (name, place, id) VALUES (?, ?, ?) ON CONFLICT DO NOTHING
+
+-- name: unlink
+DELETE FROM siding_links WHERE name = ? AND place = ? AND id = ?
 
 -- name: renew
 INSERT INTO siding_keys (name, counter, stamp, detail) VALUES (?, ?, ?, ?)

@@ -32,6 +32,13 @@ CREATE TABLE siding_keys (
   detail text NOT NULL
 ) WITH (fillfactor = 70);
 
+CREATE TABLE siding_links (
+  name text COLLATE "C" NOT NULL,
+  place bigint NOT NULL,
+  id bigint NOT NULL,
+  PRIMARY KEY (name, place, id)
+) WITH (autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 50000);
+
 CREATE TABLE siding_format (
   version integer NOT NULL,
   last_block bigint NOT NULL

@@ -31,6 +31,13 @@ CREATE TABLE siding_keys (
   detail text NOT NULL
 ) WITHOUT ROWID;
 
+CREATE TABLE siding_links (
+  name text NOT NULL,
+  place integer NOT NULL,
+  id integer NOT NULL,
+  PRIMARY KEY (name, place, id)
+) WITHOUT ROWID;
+
 CREATE TABLE siding_format (
   version integer NOT NULL,
   last_block integer NOT NULL

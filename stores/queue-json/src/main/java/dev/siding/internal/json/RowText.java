@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import dev.siding.JobInfo;
 import dev.siding.JobOptions;
 import dev.siding.internal.Log;
@@ -20,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +42,20 @@ public final class RowText {
       next.maxAttempts().ifPresent(attempts -> json.put("maxAttempts", attempts));
       next.timeout().ifPresent(timeout -> json.put("timeout", timeout.toString()));
       next.meta().forEach((key, value) -> json.withObjectProperty("meta").put(key, value));
+      next.unique().ifPresent(key -> json.put("unique", key));
+      next.coalesce().ifPresent(key -> json.put("coalesce", key));
+      next.ordered().forEach(key -> json.withArrayProperty("ordered").add(key));
+      next.concurrency()
+          .forEach((key, limit) -> json.withObjectProperty("concurrency").put(key, limit));
+      next.rates()
+          .forEach(
+              (key, rate) ->
+                  json.withObjectProperty("rate")
+                      .putArray(key)
+                      .add(rate.permits())
+                      .add(rate.per().toString()));
+      next.afterIds().forEach(id -> json.withArrayProperty("after").add(id));
+      next.batch().ifPresent(id -> json.put("batch", id));
       options = next;
       text = toText(json);
     }
@@ -77,10 +94,29 @@ public final class RowText {
             case "maxAttempts" -> read.maxAttempts(value.intValue());
             case "timeout" -> read.timeout(Duration.parse(value.asText()));
             case "meta" -> each(read, value, (so, key, entry) -> so.meta(key, entry.asText()));
+            case "unique" -> read.unique(value.asText());
+            case "coalesce" -> read.coalesce(value.asText());
+            case "ordered" ->
+                texts(value).stream().reduce(read, JobOptions::ordered, JobOptions::overriddenBy);
+            case "concurrency" ->
+                each(read, value, (so, key, limit) -> so.concurrency(key, limit.intValue()));
+            case "rate" ->
+                each(
+                    read,
+                    value,
+                    (so, key, rate) ->
+                        so.rate(
+                            key, rate.path(0).intValue(), Duration.parse(rate.path(1).asText())));
+            case "after" -> read.afterIds(texts(value));
+            case "batch" -> read.batch(value.asText());
             default -> throw new IllegalArgumentException(option.getKey());
           };
     }
     return read;
+  }
+
+  private static List<String> texts(JsonNode array) {
+    return ImmutableList.copyOf(Iterables.transform(array, JsonNode::asText));
   }
 
   private interface EntryReader {
@@ -102,6 +138,7 @@ public final class RowText {
     ObjectNode json = Mapper.JOBS.createObjectNode();
     notes.errors().forEach(error -> json.withArrayProperty("errors").addPOJO(error));
     notes.marks().forEach(mark -> json.withArrayProperty("marks").add(mark.name()));
+    notes.saved().forEach((name, value) -> json.withObjectProperty("saved").put(name, value));
     if (notes.lost() > 0) {
       json.put("lost", notes.lost());
     }
@@ -121,7 +158,11 @@ public final class RowText {
       }
       Set<Notes.Mark> marks = EnumSet.noneOf(Notes.Mark.class);
       json.path("marks").forEach(mark -> marks.add(Notes.Mark.valueOf(mark.asText())));
-      return new Notes(List.copyOf(errors), marks, json.path("lost").intValue());
+      Map<String, String> saved = new TreeMap<>();
+      json.path("saved")
+          .properties()
+          .forEach(entry -> saved.put(entry.getKey(), entry.getValue().asText()));
+      return new Notes(List.copyOf(errors), marks, json.path("lost").intValue(), saved);
     } catch (IOException | RuntimeException e) {
       Log.warn("The notes of job " + id + " are damaged, and are passed over.");
       return Notes.NONE;

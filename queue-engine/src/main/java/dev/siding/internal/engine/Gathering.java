@@ -1,0 +1,127 @@
+package dev.siding.internal.engine;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.siding.Batch;
+import dev.siding.Job;
+import dev.siding.JobHandle;
+import dev.siding.JobOptions;
+import dev.siding.internal.Intake;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * Gathers jobs that are to be stored all or none, as {@link Queue#pushAtomically} and {@link
+ * Queue#pushBatch} do.
+ */
+public final class Gathering implements Batch.Contents {
+  /** How one backend takes jobs. */
+  public interface Doorway {
+    Draft draft(Job job, JobOptions options);
+
+    void write(List<Draft> drafts);
+
+    /** Undoes {@link #draft} for so many jobs, which will not be written. */
+    default void discard(int drafts) {}
+  }
+
+  private final Engine engine;
+  private final Intake intake;
+  private final Doorway doorway;
+  private final List<Draft> drafts = new ArrayList<>();
+  private final Set<Draft.Role> callbacks = EnumSet.noneOf(Draft.Role.class);
+  private JobOptions membership = JobOptions.defaults();
+  private boolean over;
+
+  public Gathering(Engine engine, Intake intake, Doorway doorway) {
+    this.engine = engine;
+    this.intake = intake;
+    this.doorway = doorway;
+  }
+
+  /** Stands for a batch while that gets its id. It is never stored or run. */
+  private record Header() implements Job {
+    @Override
+    public void run() {}
+  }
+
+  public void atomically(Consumer<? super Batch.Contents> pushes) {
+    try {
+      pushes.accept(this);
+    } catch (RuntimeException | Error e) {
+      doorway.discard(drafts.size());
+      throw e;
+    } finally {
+      synchronized (this) {
+        over = true;
+      }
+    }
+    if (!drafts.isEmpty()) {
+      doorway.write(drafts);
+    }
+  }
+
+  public Batch batch(Consumer<? super Batch.Contents> pushes) {
+    Draft header = doorway.draft(new Header(), JobOptions.defaults().batch("new"));
+    header.role = Draft.Role.BATCH;
+    drafts.add(header);
+    membership = JobOptions.defaults().batch(Long.toString(header.id()));
+    atomically(pushes);
+    return new BatchHandle(engine, Long.toString(header.id()));
+  }
+
+  @Override
+  public void push(Job job) {
+    add(job, JobOptions.defaults());
+  }
+
+  @Override
+  public JobHandle push(Job job, JobOptions options) {
+    return engine.handle(add(job, options));
+  }
+
+  @Override
+  public void onSuccess(Job callback) {
+    addCallback(callback, Draft.Role.ON_SUCCESS);
+  }
+
+  @Override
+  public void onEnd(Job callback) {
+    addCallback(callback, Draft.Role.ON_END);
+  }
+
+  private synchronized void addCallback(Job callback, Draft.Role role) {
+    JobOptions options = Intake.optionsOf(callback, JobOptions.defaults());
+    checkArgument(
+        Uniques.nameOf(options).isEmpty()
+            && options.afterIds().isEmpty()
+            && options.ordered().isEmpty(),
+        "A batch's callback cannot be unique, coalesced, ordered or after other jobs. Have it push"
+            + " such a job instead.");
+    checkState(
+        callbacks.add(role),
+        "A batch has one callback of each kind. Have that one push the others.");
+    add(callback, JobOptions.defaults()).role = role;
+  }
+
+  @CanIgnoreReturnValue
+  private synchronized Draft add(Job job, JobOptions options) {
+    checkState(
+        !over,
+        "These jobs have been pushed already. Push to the queue itself, or add to a batch with"
+            + " JobOptions.batch.");
+    return intake.accept(
+        job,
+        options.overriddenBy(membership),
+        (same, chosen) -> {
+          Draft draft = doorway.draft(job, chosen);
+          drafts.add(draft);
+          return draft;
+        });
+  }
+}

@@ -1,0 +1,217 @@
+package dev.siding.internal.engine;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
+
+import dev.siding.Batch;
+import dev.siding.Job;
+import dev.siding.JobInfo;
+import dev.siding.QueueException;
+import dev.siding.internal.Limits;
+import dev.siding.internal.Refusal;
+import dev.siding.internal.store.Notes;
+import dev.siding.internal.store.SharedStore;
+import dev.siding.internal.store.StoreException;
+import dev.siding.internal.store.Transaction;
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.function.UnaryOperator;
+
+/**
+ * What a running job writes to its own row: its steps, its cursor, its progress, its result and its
+ * success.
+ */
+public final class OwnRow {
+  static final String PROGRESS = "progress";
+  static final String RESULT = "result";
+  private static final String CURSOR = "cursor";
+  private static final String STEP = "step/";
+
+  private static final int LONGEST_TEXT = 16_384;
+  private static final int MOST_STEPS = 1000;
+  private static final long PROGRESS_GAP_NANOS = Duration.ofMillis(250).toNanos();
+
+  private final Engine engine;
+  private final Claim claim;
+  private final Set<String> stepsSeen = new HashSet<>();
+  private String step = "";
+  private long progressWritten = System.nanoTime() - PROGRESS_GAP_NANOS;
+  private boolean exactlyOnce;
+
+  public OwnRow(Engine engine, Claim claim) {
+    this.engine = engine;
+    this.claim = claim;
+  }
+
+  private Optional<String> saved(String name) {
+    return Optional.ofNullable(
+            claim.saved().getOrDefault(name, claim.row.notes().saved().get(name)))
+        .filter(value -> !value.equals(Notes.REMOVED));
+  }
+
+  void step(String name, Job work) throws Exception {
+    Limits.name(name, "A step's name");
+    checkState(
+        step.isEmpty(),
+        "The step \"%s\" is inside the step \"%s\". Steps follow one another.",
+        name,
+        step);
+    checkState(
+        stepsSeen.add(name),
+        "The job has two steps named \"%s\", and the second would never run.",
+        name);
+    checkState(
+        stepsSeen.size() <= MOST_STEPS,
+        "A job has at most %s steps. Use a cursor for more.",
+        MOST_STEPS);
+    if (saved(STEP + name).isPresent()) {
+      return;
+    }
+    step = name;
+    String cursor = cursorName();
+    try {
+      work.run();
+    } finally {
+      step = "";
+    }
+    claim.save(cursor, Notes.REMOVED);
+    claim.save(STEP + name, "");
+    checkpoint();
+  }
+
+  private String cursorName() {
+    return step.isEmpty() ? CURSOR : CURSOR + "/" + step;
+  }
+
+  Optional<String> cursor() {
+    return saved(cursorName());
+  }
+
+  void checkpoint(String cursor) {
+    claim.save(cursorName(), small(cursor, "A cursor"));
+    checkpoint();
+  }
+
+  /** A safe place to stop, so a job that is wanted elsewhere stops here. */
+  private void checkpoint() {
+    write();
+    if (engine.runner.stopsAtCheckpoints
+        || (engine.runner.closing && engine.store instanceof SharedStore)) {
+      claim.leave();
+      throw new CancellationException(
+          "The job stops at this checkpoint, and goes on from it later. Let this exception pass.");
+    }
+  }
+
+  void progress(long done, long total) {
+    checkArgument(
+        done >= 0 && done <= total,
+        "Progress must be from 0 to its total of %s, but is %s.",
+        total,
+        done);
+    claim.save(PROGRESS, done + "/" + total);
+    if (!(engine.store instanceof SharedStore)
+        || System.nanoTime() - progressWritten >= PROGRESS_GAP_NANOS) {
+      try {
+        write();
+      } catch (QueueException | CancellationException e) {
+        // Progress is for show, and goes with the next write.
+      }
+      progressWritten = System.nanoTime();
+    }
+  }
+
+  static JobInfo.Progress progressOf(String saved) {
+    int slash = saved.indexOf('/');
+    return new JobInfo.Progress(
+        Long.parseLong(saved.substring(0, slash)), Long.parseLong(saved.substring(slash + 1)));
+  }
+
+  void result(String result) {
+    claim.save(RESULT, small(result, "A result"));
+  }
+
+  private static String small(String text, String what) {
+    checkArgument(
+        requireNonNull(text, what).length() <= LONGEST_TEXT,
+        "%s must have at most %s characters, not %s.",
+        what,
+        LONGEST_TEXT,
+        text.length());
+    checkArgument(!text.equals(Notes.REMOVED), "%s must not be a lone NUL character.", what);
+    return text;
+  }
+
+  private void write() {
+    if (!engine.write(ledger -> note(ledger.tx, claim::withSaved))) {
+      claim.see(engine.store.catalog().find(claim.row.id()));
+      throw new CancellationException(noLongerHeld());
+    }
+  }
+
+  /**
+   * Only marks the row. Whoever ends the claim sees the mark, so the job keeps its claim and its
+   * keys until its thread returns, and its transaction locks nothing but its own row.
+   */
+  void succeedWithin(Connection transaction) {
+    requireNonNull(transaction, "transaction");
+    if (!engine.driver.acceptsTransactions()) {
+      throw Refusal.of(engine.runner.queue, "succeedWithin(connection)");
+    }
+    exactlyOnce = true;
+    if (engine.store instanceof SharedStore shared) {
+      claim.usedTransaction = true;
+      if (!shared.within(
+          transaction,
+          tx -> note(tx, notes -> claim.withSaved(notes).with(Notes.Mark.COMMITTED, true)))) {
+        throw new QueueException(noLongerHeld() + " Roll the transaction back.");
+      }
+    }
+  }
+
+  /** False if the claim no longer holds the row, or the job has been cancelled. */
+  private boolean note(Transaction tx, UnaryOperator<Notes> change) {
+    return tx.lock(List.of(claim.row.id())).stream()
+        .filter(row -> row.isHeldAs(claim.row) && !row.notes().has(Notes.Mark.CANCELLING))
+        .anyMatch(row -> tx.apply(List.of(row.noting(change.apply(row.notes())))).isEmpty());
+  }
+
+  private String noLongerHeld() {
+    return "Job "
+        + claim.row.id()
+        + " was cancelled, or given to another worker after this one fell silent.";
+  }
+
+  boolean isExactlyOnce() {
+    return exactlyOnce;
+  }
+
+  boolean hasCommitted() {
+    try {
+      return claim.usedTransaction
+          && engine
+              .store
+              .catalog()
+              .find(claim.row.id())
+              .filter(row -> row.isHeldAs(claim.row) && row.notes().has(Notes.Mark.COMMITTED))
+              .isPresent();
+    } catch (StoreException e) {
+      // The mark still wins when the outcome is written.
+      return false;
+    }
+  }
+
+  void startOver() {
+    stepsSeen.clear();
+  }
+
+  Optional<Batch> batch() {
+    return claim.row.options().batch().map(id -> new BatchHandle(engine, id));
+  }
+}

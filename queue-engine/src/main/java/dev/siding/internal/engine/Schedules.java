@@ -1,0 +1,192 @@
+package dev.siding.internal.engine;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.siding.Job;
+import dev.siding.JobOptions;
+import dev.siding.Schedule;
+import dev.siding.internal.Intake;
+import dev.siding.internal.Log;
+import dev.siding.internal.Recurring;
+import dev.siding.internal.store.Catalog;
+import dev.siding.internal.store.Key;
+import dev.siding.internal.store.Micros;
+import dev.siding.internal.store.StoreException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fires the schedules that this process declares. A tick pushes its job and moves the schedule's
+ * key on in one transaction, so it fires once, whichever process gets there first. Only those that
+ * declare a schedule touch it; if they differ, as during a deploy, the newest living process has
+ * its way.
+ */
+public final class Schedules {
+  /** A tick that is later than this was missed. */
+  private static final long MISSED_MICROS = 60_000_000;
+
+  /** How a backend takes a tick's job as far as a draft, and then has {@code writer} store it. */
+  public interface Pusher {
+    void push(Job job, Consumer<Draft> writer);
+  }
+
+  private final Engine engine;
+  private final long process;
+  private final Pusher pusher;
+  private final List<Recurring> declared = new CopyOnWriteArrayList<>();
+
+  /** Later processes must have higher numbers. */
+  public Schedules(Engine engine, long process, List<Recurring> recurring, Pusher pusher) {
+    this.engine = engine;
+    this.process = process;
+    this.pusher = pusher;
+    recurring.forEach(this::declare);
+  }
+
+  /** Refuses at once a job that could not be stored. */
+  public void declare(Recurring recurring) {
+    checkArgument(
+        declared.stream().noneMatch(other -> other.name().equals(recurring.name())),
+        "There are two schedules named %s.",
+        recurring.name());
+    engine.encode(recurring.job(), Intake.optionsOf(recurring.job(), JobOptions.defaults()));
+    declared.add(recurring);
+  }
+
+  public boolean isEmpty() {
+    return declared.isEmpty();
+  }
+
+  /** Fires what is due. Returns the microseconds until the next tick, or {@link Long#MAX_VALUE}. */
+  @CanIgnoreReturnValue
+  public long tick() {
+    if (declared.isEmpty()) {
+      return Long.MAX_VALUE;
+    }
+    Catalog.Survey survey = engine.store.catalog().survey(Set.of(), ScheduleKey.PREFIX);
+    long now = survey.now() + engine.store.wallOffset();
+    Map<String, ScheduleKey> keys =
+        Maps.uniqueIndex(survey.keys().stream().map(ScheduleKey::of).toList(), ScheduleKey::name);
+    long soonest = Long.MAX_VALUE;
+    for (Recurring recurring : declared) {
+      ScheduleKey key = keys.get(recurring.name());
+      if (key == null || key.declarer() < process || !key.isDefinedAs(recurring)) {
+        key = change(recurring, (ledger, stored) -> redeclared(ledger, recurring, stored));
+      }
+      if (key.isDefinedAs(recurring)) {
+        soonest =
+            Math.min(
+                soonest, Math.max(0, (key.next() <= now ? fire(recurring) : key).next() - now));
+      }
+    }
+    return soonest;
+  }
+
+  private ScheduleKey change(
+      Recurring recurring, BiFunction<Ledger, @Nullable ScheduleKey, ScheduleKey> change) {
+    String name = ScheduleKey.PREFIX + recurring.name();
+    return engine.write(
+        ledger -> {
+          Key stored = ledger.lockKeys(List.of(name)).get(name);
+          ScheduleKey next = change.apply(ledger, stored == null ? null : ScheduleKey.of(stored));
+          if (!next.toKey().equals(stored)) {
+            ledger.tx.putKeys(List.of(next.toKey()));
+          }
+          return next;
+        });
+  }
+
+  private ScheduleKey redeclared(Ledger ledger, Recurring recurring, @Nullable ScheduleKey stored) {
+    long now = ledger.now + engine.store.wallOffset();
+    String type = ScheduleKey.typeOf(recurring);
+    String definition = recurring.schedule().toString();
+    if (stored == null) {
+      return new ScheduleKey(
+          recurring.name(), next(recurring, now), 0, now, process, type, definition);
+    }
+    if (stored.declarer() > process
+        && !ledger.tx.peekKeys(List.of(WorkerKey.name(stored.declarer()))).isEmpty()) {
+      return stored;
+    }
+    // A tick that the deploy spanned is still owed, if the new definition would have had one too.
+    boolean keepsTick =
+        stored.definition().equals(definition)
+            || (stored.next() <= now && next(recurring, stored.lastTick()) <= now);
+    return new ScheduleKey(
+        recurring.name(),
+        keepsTick ? stored.next() : next(recurring, now),
+        stored.lastJob(),
+        stored.lastTick(),
+        process,
+        type,
+        definition);
+  }
+
+  private ScheduleKey fire(Recurring recurring) {
+    AtomicReference<ScheduleKey> after = new AtomicReference<>();
+    try {
+      pusher.push(
+          recurring.job(),
+          draft ->
+              after.set(
+                  change(recurring, (ledger, stored) -> fired(ledger, recurring, stored, draft))));
+      return requireNonNull(after.get());
+    } catch (StoreException e) {
+      throw e;
+    } catch (RuntimeException refused) {
+      if (!engine.runner.closing) {
+        Log.error(
+            "The schedule "
+                + recurring.name()
+                + " could not push its job, so this tick is passed over.",
+            refused);
+        return change(recurring, (ledger, stored) -> fired(ledger, recurring, stored, null));
+      }
+      throw refused;
+    }
+  }
+
+  private ScheduleKey fired(
+      Ledger ledger, Recurring recurring, @Nullable ScheduleKey stored, @Nullable Draft draft) {
+    long now = ledger.now + engine.store.wallOffset();
+    ScheduleKey key = stored != null ? stored : redeclared(ledger, recurring, null);
+    if (key.next() > now || !key.isDefinedAs(recurring)) {
+      return key;
+    }
+    Schedule schedule = recurring.schedule();
+    boolean wanted =
+        schedule.catchesUp()
+            || next(recurring, now - MISSED_MICROS) <= now
+            || now - key.next() <= MISSED_MICROS;
+    long job = key.lastJob();
+    if (draft != null
+        && wanted
+        && (schedule.overlaps()
+            || ledger.tx.peek(List.of(job)).stream().allMatch(row -> row.state().hasEnded()))) {
+      new Admission(ledger, false).admit(List.of(draft));
+      job = draft.duplicateOf == null ? draft.id() : job;
+    }
+    long following = next(recurring, key.next());
+    return new ScheduleKey(
+        key.name(),
+        following > now ? following : next(recurring, now),
+        job,
+        now,
+        key.declarer(),
+        key.type(),
+        key.definition());
+  }
+
+  private static long next(Recurring recurring, long after) {
+    return Micros.roundUp(Micros.of(recurring.schedule().next(Micros.instant(after))));
+  }
+}
