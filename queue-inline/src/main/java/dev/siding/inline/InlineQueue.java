@@ -9,22 +9,16 @@ import dev.siding.PushException;
 import dev.siding.Queue;
 import dev.siding.QueueAdmin;
 import dev.siding.QueueException;
-import dev.siding.internal.QueueExecutor;
 import dev.siding.internal.Refusal;
 import dev.siding.internal.Setup;
 import dev.siding.internal.Text;
 import dev.siding.internal.engine.Admin;
 import dev.siding.internal.engine.Claim;
 import dev.siding.internal.engine.Outcome;
-import dev.siding.internal.engine.QueueView;
 import dev.siding.internal.memory.SteadyClock;
 import dev.siding.internal.store.Codec;
-import java.sql.Connection;
 import java.time.InstantSource;
 import java.util.Optional;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /**
@@ -32,7 +26,7 @@ import java.util.function.Consumer;
  * gets one attempt, and what it throws reaches the caller: as it is if unchecked, else as the cause
  * of a {@link dev.siding.QueueException}.
  */
-public final class InlineQueue implements Queue {
+public final class InlineQueue extends SteppedQueue {
   /** Low enough that the stack outlasts it. */
   private static final int DEEPEST = 200;
 
@@ -61,11 +55,6 @@ public final class InlineQueue implements Queue {
   public <T> InlineQueue service(Class<T> type, T service) {
     stepper.engine.runner.services.put(type, service);
     return this;
-  }
-
-  @Override
-  public void push(Job job) {
-    push(job, JobOptions.defaults());
   }
 
   @Override
@@ -152,26 +141,6 @@ public final class InlineQueue implements Queue {
     return claim;
   }
 
-  @Override
-  public <T> CompletableFuture<T> submit(Callable<T> work) {
-    return stepper.submit(work);
-  }
-
-  @Override
-  public Executor asExecutor() {
-    return new QueueExecutor(this, stepper.failures);
-  }
-
-  @Override
-  public Optional<Batch> findBatch(String id) {
-    return stepper.engine.findBatch(id);
-  }
-
-  @Override
-  public Optional<JobHandle> find(String id) {
-    return stepper.engine.find(id);
-  }
-
   /** A retried job runs at once, and a pause is refused. */
   @Override
   public QueueAdmin admin() {
@@ -190,22 +159,8 @@ public final class InlineQueue implements Queue {
     };
   }
 
-  /**
-   * Lets code that pushes in a transaction be tested. The connection is not used, so a rollback
-   * removes nothing.
-   */
   @Override
-  public Queue within(Connection transaction) {
-    return new QueueView(this, transaction);
-  }
-
-  @Override
-  public void awaitClose() {
-    stepper.awaitClose();
-  }
-
-  @Override
-  public void close() {
-    stepper.close();
+  Stepper stepper() {
+    return stepper;
   }
 }

@@ -15,7 +15,6 @@ import dev.siding.QueueAdmin;
 import dev.siding.QueueException;
 import dev.siding.Schedule;
 import dev.siding.internal.Limits;
-import dev.siding.internal.QueueExecutor;
 import dev.siding.internal.Recurring;
 import dev.siding.internal.Setup;
 import dev.siding.internal.Text;
@@ -23,11 +22,9 @@ import dev.siding.internal.engine.Admin;
 import dev.siding.internal.engine.Attempt;
 import dev.siding.internal.engine.Claim;
 import dev.siding.internal.engine.Draft;
-import dev.siding.internal.engine.QueueView;
 import dev.siding.internal.engine.Schedules;
 import dev.siding.internal.store.Codec;
 import dev.siding.internal.store.Micros;
-import java.sql.Connection;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -37,9 +34,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.Set;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
@@ -49,7 +43,7 @@ import java.util.stream.Collectors;
  * The production engine with a hand-turned clock. Jobs wait until {@link #drain} or {@link
  * #advance} runs them, on the caller's thread. Only submitted work runs at once.
  */
-public final class TestQueue implements Queue {
+public final class TestQueue extends SteppedQueue {
   // At one instant, more than this is a runaway: runs that push or snooze, and jobs that they add.
   private static final int MOST_BREEDERS = 200_000;
   private static final int MOST_GROWTH = 500_000;
@@ -257,11 +251,6 @@ public final class TestQueue implements Queue {
   }
 
   @Override
-  public void push(Job job) {
-    push(job, JobOptions.defaults());
-  }
-
-  @Override
   @CanIgnoreReturnValue
   public JobHandle push(Job job, JobOptions options) {
     return stepper.accept(
@@ -292,47 +281,12 @@ public final class TestQueue implements Queue {
   }
 
   @Override
-  public <T> CompletableFuture<T> submit(Callable<T> work) {
-    return stepper.submit(work);
-  }
-
-  @Override
-  public Executor asExecutor() {
-    return new QueueExecutor(this, stepper.failures);
-  }
-
-  @Override
-  public Optional<Batch> findBatch(String id) {
-    return stepper.engine.findBatch(id);
-  }
-
-  @Override
-  public Optional<JobHandle> find(String id) {
-    return stepper.engine.find(id);
-  }
-
-  @Override
   public QueueAdmin admin() {
     return new Admin(stepper.engine);
   }
 
-  /**
-   * Lets code that pushes in a transaction be tested. The connection is not used, so a rollback
-   * removes nothing.
-   */
   @Override
-  public Queue within(Connection transaction) {
-    return new QueueView(this, transaction);
-  }
-
-  @Override
-  public void awaitClose() {
-    stepper.awaitClose();
-  }
-
-  /** Refuses further pushes. Waiting jobs stay, for the test to look at or drain. */
-  @Override
-  public void close() {
-    stepper.close();
+  Stepper stepper() {
+    return stepper;
   }
 }

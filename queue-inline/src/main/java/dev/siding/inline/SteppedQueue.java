@@ -1,0 +1,65 @@
+package dev.siding.inline;
+
+import dev.siding.Batch;
+import dev.siding.Job;
+import dev.siding.JobHandle;
+import dev.siding.JobOptions;
+import dev.siding.Queue;
+import dev.siding.internal.QueueExecutor;
+import dev.siding.internal.engine.QueueView;
+import java.sql.Connection;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+
+/** What is the same in both queues that run jobs on the caller's thread. */
+abstract class SteppedQueue implements Queue {
+  abstract Stepper stepper();
+
+  @Override
+  public void push(Job job) {
+    push(job, JobOptions.defaults());
+  }
+
+  /** Runs the work at once, so the future is complete when this returns. */
+  @Override
+  public <T> CompletableFuture<T> submit(Callable<T> work) {
+    return stepper().submit(work);
+  }
+
+  @Override
+  public Executor asExecutor() {
+    return new QueueExecutor(this, stepper().failures);
+  }
+
+  @Override
+  public Optional<JobHandle> find(String id) {
+    return stepper().engine.find(id);
+  }
+
+  @Override
+  public Optional<Batch> findBatch(String id) {
+    return stepper().engine.findBatch(id);
+  }
+
+  /**
+   * Lets code that pushes in a transaction be tested. The connection is not used, so a rollback
+   * removes nothing.
+   */
+  @Override
+  public Queue within(Connection transaction) {
+    return new QueueView(this, transaction);
+  }
+
+  @Override
+  public void awaitClose() {
+    stepper().awaitClose();
+  }
+
+  /** Refuses further pushes. Waiting jobs stay, for a test to look at or drain. */
+  @Override
+  public void close() {
+    stepper().close();
+  }
+}
