@@ -6,13 +6,11 @@ import dev.siding.Job;
 import dev.siding.JobState;
 import dev.siding.Queue;
 import dev.siding.QueueAdmin;
-import dev.siding.Queues;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Properties;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
@@ -28,28 +26,19 @@ public final class CrashDemo {
     }
   }
 
-  /** The worker process. */
-  public static final class Worker {
-    private Worker() {}
-
-    public static void main(String[] args) throws IOException {
-      Queue queue = open(Path.of(args[0]), 4);
-      // Its input ends when the demo does, however that happens.
-      System.in.transferTo(OutputStream.nullOutputStream());
-      queue.close();
-    }
-  }
-
   private CrashDemo() {}
 
   public static void main(String[] args) throws IOException, InterruptedException {
     Path directory = Files.createTempDirectory("siding-demo");
-    try (Queue queue = open(directory, 0)) {
+    String url = "jdbc:sqlite:" + directory.resolve("jobs.db");
+    Map<String, String> environment =
+        Map.of("SIDING_URL", url, "SIDING_WORKERS", "4", "SIDING_LEASE", "2s");
+    try (Queue queue = Worker.pusherTo(url)) {
       QueueAdmin admin = queue.admin();
       queue.pushAll(IntStream.rangeClosed(1, JOBS).mapToObj(SendInvoice::new).toList());
       System.out.println("\nPushed " + JOBS + " jobs from a process that has no workers.");
 
-      Process first = startWorker(directory);
+      Process first = new Worker(directory, environment).process;
       awaitSucceeded(admin, JOBS / 3, first);
       System.out.printf(
           "%nKilled it with SIGKILL (exit status %d). %d jobs are left, %d of them in its hands.%n",
@@ -57,40 +46,13 @@ public final class CrashDemo {
           JOBS - admin.count(JobState.SUCCEEDED),
           admin.count(JobState.RUNNING));
 
-      Process second = startWorker(directory);
-      awaitSucceeded(admin, JOBS, second);
-      second.getOutputStream().close();
-      second.waitFor();
+      try (Worker second = new Worker(directory, environment)) {
+        awaitSucceeded(admin, JOBS, second.process);
+      }
       System.out.printf("%n%d of %d jobs succeeded.%n", admin.count(JobState.SUCCEEDED), JOBS);
     } finally {
       MoreFiles.deleteRecursively(directory, RecursiveDeleteOption.ALLOW_INSECURE);
     }
-  }
-
-  private static Queue open(Path directory, int workers) {
-    Properties settings = new Properties();
-    settings.setProperty("siding.url", "jdbc:sqlite:" + directory.resolve("jobs.db"));
-    settings.setProperty("siding.workers", Integer.toString(workers));
-    settings.setProperty("siding.lease", "2s");
-    return Queues.load(settings);
-  }
-
-  private static Process startWorker(Path directory) throws IOException {
-    Process worker =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "--enable-native-access=ALL-UNNAMED",
-                // A killed process leaves its copy of the driver's library behind.
-                "-Dorg.sqlite.tmpdir=" + directory,
-                "-cp",
-                System.getProperty("java.class.path"),
-                Worker.class.getName(),
-                directory.toString())
-            .inheritIO()
-            .redirectInput(ProcessBuilder.Redirect.PIPE)
-            .start();
-    System.out.println("Started worker process " + worker.pid() + ".");
-    return worker;
   }
 
   private static void awaitSucceeded(QueueAdmin admin, int jobs, Process worker)
