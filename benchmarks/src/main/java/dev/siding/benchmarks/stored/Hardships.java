@@ -40,6 +40,10 @@ final class Hardships {
       case "later" -> besideLaterJobs(url);
       case "queues" -> new ManyQueues(url);
       case "large" -> new LargePayloads(url);
+      case "keys" -> new Coordinated.ManyKeys(url);
+      case "unique" -> new Coordinated.UniqueKeys(url);
+      case "batch" -> new Coordinated.InBatches(url);
+      case "blocked" -> new Coordinated.BesideBlocked(url);
       default -> throw new IllegalArgumentException(name + " is not a contender.");
     };
   }

@@ -19,6 +19,10 @@ class Siding implements Contender {
     }
   }
 
+  // States, as the store numbers them.
+  private static final int BLOCKED = 1;
+  static final int READY = 2;
+
   private static final Job PLAIN = new NoOp(Sizes.PAYLOAD);
 
   final Database database;
@@ -75,14 +79,19 @@ class Siding implements Contender {
     }
   }
 
-  /** Newest first, since a count would read every dead index entry before it saw a live one. */
   @Override
   public boolean hasUnfinished() {
+    return hasUnfinishedFrom(BLOCKED);
+  }
+
+  /** Newest first, since a count would read every dead index entry before it saw a live one. */
+  final boolean hasUnfinishedFrom(int state) {
     return database.finds(
         """
-        SELECT 1 FROM siding_jobs WHERE state BETWEEN 1 AND 3
+        SELECT 1 FROM siding_jobs WHERE state BETWEEN %d AND 3
         ORDER BY state DESC, queue DESC, rank DESC, at DESC LIMIT 1
-        """);
+        """
+            .formatted(state));
   }
 
   @Override

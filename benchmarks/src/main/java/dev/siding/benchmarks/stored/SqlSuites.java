@@ -43,6 +43,13 @@ public final class SqlSuites {
     rows.add(make.hardship("later", "1,000,000 due next week"));
     rows.add(make.hardship("queues", "100 named queues"));
     rows.add(make.hardship("large", "10 kB payloads"));
+    rows.add(make.hardshipBeside(Contender.DB_SCHEDULER, "keys", "4,000 concurrency keys"));
+    rows.add(make.hardship("unique", "unique jobs"));
+    rows.add(make.hardship("batch", "members of batches"));
+    rows.add(make.hardship("blocked", "1,000,000 on one key"));
+    rows.add(make.hardPush("unique", "unique1", "single unique pushes", 1));
+    rows.add(make.hardPush("unique", "uniqueAll", "unique lists of 5,000", Sizes.LIST));
+    rows.add(make.hardPush("batch", "batchAll", "batches of 5,000", Sizes.LIST));
     rows.add(
         make.besidePlainDrain("steady", "pushing while working", make.trial(Steady.class, 4, 100)));
     rows.add(

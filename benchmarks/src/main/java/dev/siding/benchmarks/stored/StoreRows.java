@@ -5,19 +5,19 @@ import dev.siding.benchmarks.Suite.Measure;
 import dev.siding.benchmarks.Suite.Row;
 import dev.siding.benchmarks.Suite.Unit;
 import dev.siding.benchmarks.Trial;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The kinds of row that a suite for a store is made of. */
 final class StoreRows {
-  private static final String PLAIN = "plain drain";
-
   private final Site site;
   private final List<String> contenders;
 
-  /** Siding's latest plain drain, which is taken once for all the rows that compare with it. */
-  private @Nullable Double plainDrain;
+  /** The latest plain figures, by trial and contender, for all the rows that compare with them. */
+  private final Map<List<Object>, Double> latest = new HashMap<>();
 
   StoreRows(Site site, String... contenders) {
     this.site = site;
@@ -42,19 +42,35 @@ final class StoreRows {
 
   Row push(String name, String description, int threads, int list) {
     return new Row(
-        name, description, Unit.JOBS_PER_SECOND, contenders, trial(Pushing.class, threads, list));
+        name,
+        description,
+        Unit.JOBS_PER_SECOND,
+        contenders,
+        plain(Pushing.class, threads, list).anew());
   }
 
   Row drain() {
-    return new Row("drain", "to the last commit", Unit.JOBS_PER_SECOND, contenders, this::drainOf);
+    return new Row(
+        "drain", "to the last commit", Unit.JOBS_PER_SECOND, contenders, plain(Drain.class).anew());
   }
 
-  private double drainOf(String contender) throws Exception {
-    double figure = trial(Drain.class).of(contender);
-    if (contender.equals(Contender.SIDING)) {
-      plainDrain = figure;
-    }
-    return figure;
+  /** The two ways to a figure: taking it, and reusing it if this run has taken it. */
+  private record Plain(Measure anew, Measure reused) {}
+
+  private Plain plain(Class<? extends Trial> type, Object... arguments) {
+    Function<String, List<Object>> key = contender -> List.of(type, List.of(arguments), contender);
+    Measure anew =
+        contender -> {
+          double figure = trial(type, arguments).of(contender);
+          latest.put(key.apply(contender), figure);
+          return figure;
+        };
+    return new Plain(
+        anew,
+        contender -> {
+          Double figure = latest.get(key.apply(contender));
+          return figure != null ? figure : anew.of(contender);
+        });
   }
 
   /** The drain of the one in {@link Hardships} that has this name. */
@@ -62,17 +78,43 @@ final class StoreRows {
     return besidePlainDrain(name, description, siding -> trial(Drain.class).of(name));
   }
 
+  /** As {@link #hardship}, beside a peer's plain drain. */
+  Row hardshipBeside(String peer, String name, String description) {
+    return beside(
+        name,
+        description,
+        siding -> trial(Drain.class).of(name),
+        peer,
+        plain(Drain.class).reused());
+  }
+
+  /** One thread's pushes to one of the {@link Hardships}, beside plain ones in lists as long. */
+  Row hardPush(String hardship, String name, String description, int list) {
+    return beside(
+        name,
+        description,
+        siding -> trial(Pushing.class, 1, list).of(hardship),
+        "plain push",
+        label -> plain(Pushing.class, 1, list).reused().of(Contender.SIDING));
+  }
+
   Row besidePlainDrain(String name, String description, Measure measure) {
+    return beside(
+        name,
+        description,
+        measure,
+        "plain drain",
+        label -> plain(Drain.class).reused().of(Contender.SIDING));
+  }
+
+  private static Row beside(
+      String name, String description, Measure ours, String other, Measure theirs) {
     return new Row(
         name,
         description,
         Unit.JOBS_PER_SECOND,
-        List.of(Contender.SIDING, PLAIN),
-        contender -> contender.equals(PLAIN) ? plainDrain() : measure.of(contender));
-  }
-
-  private double plainDrain() throws Exception {
-    return plainDrain != null ? plainDrain : drainOf(Contender.SIDING);
+        List.of(Contender.SIDING, other),
+        contender -> (contender.equals(other) ? theirs : ours).of(contender));
   }
 
   Row mixed(int processes) {
