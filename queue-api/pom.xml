@@ -18,5 +18,12 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>
+    <!-- A second opinion on cron expressions. -->
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-context</artifactId>
+      <version>7.0.11</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>
