@@ -63,7 +63,7 @@ final class Admission {
         .filter(draft -> draft.role == Draft.Role.BATCH)
         .forEach(
             batch -> newBatches.put(Long.toString(batch.id()), new Tally(batch.id(), ledger.now)));
-    holdDoors(others);
+    holdDoors(others.stream().filter(draft -> draft.role != Draft.Role.BATCH).toList());
     Uniques.take(ledger, others, inCallersTransaction);
     ledger.tx.putKeys(newBatches.keySet().stream().map(Batches::door).toList());
     Map<Long, Long> standIns = new HashMap<>();
