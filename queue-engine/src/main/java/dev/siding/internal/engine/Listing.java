@@ -151,7 +151,10 @@ record Listing(Catalog catalog, long wallOffset) {
         row.attempts() + (row.state() == JobState.RUNNING ? 1 : 0),
         row.notes().errors(),
         Micros.instant(row.pushed() + wallOffset),
-        Micros.instant(row.due() + wallOffset),
+        // The first in line for a permit is scheduled for when that comes.
+        Micros.instant(
+            (row.state() == JobState.SCHEDULED ? Math.max(row.at(), row.due()) : row.due())
+                + wallOffset),
         row.claim() == 0
             ? Optional.empty()
             : Optional.of(Micros.instant(row.started() + wallOffset)),
