@@ -25,8 +25,8 @@ record Settling(Ledger ledger, Store store) {
 
   static final String KILLER =
       "The job's worker process was lost "
-          + (SUSPECT + 1)
-          + " or more times in a row, the last time with no other job running. It seems to kill its"
+          + (SUSPECT + 2)
+          + " or more times in a row, twice with no other job running. It seems to kill its"
           + " process.";
 
   private static final Duration SOONEST_LOOK = Duration.ofSeconds(1);
@@ -92,7 +92,7 @@ record Settling(Ledger ledger, Store store) {
             .with(Mark.COMMITTED, false)
             .with(Mark.UNKNOWN_TYPE, false);
     if (before.has(Mark.COMMITTED)) {
-      return row.ended(JobState.SUCCEEDED, now, used, notes.withLost(0));
+      return row.ended(JobState.SUCCEEDED, now, used, notes.clearedOfSuspicion());
     }
     if (before.has(Mark.CANCELLING) || outcome instanceof Outcome.Cancelled) {
       return row.ended(
@@ -102,18 +102,20 @@ record Settling(Ledger ledger, Store store) {
           notes);
     }
     if (outcome instanceof Outcome.Done) {
-      return row.ended(JobState.SUCCEEDED, now, used, notes.withLost(0));
+      return row.ended(JobState.SUCCEEDED, now, used, notes.clearedOfSuspicion());
     }
     if (outcome instanceof Outcome.Failed failed) {
       JobInfo.FailedAttempt error = failed.error();
-      notes = failure(notes.withLost(0), used, error.type(), error.message(), error.stackTrace());
+      notes =
+          failure(
+              notes.clearedOfSuspicion(), used, error.type(), error.message(), error.stackTrace());
       Duration retryIn = failed.retryIn();
       return retryIn == null
           ? row.ended(JobState.DEAD, now, used, notes)
           : row.again(retryIn, now, used, notes);
     }
     if (outcome instanceof Outcome.Snoozed snoozed) {
-      return row.again(snoozed.delay(), now, row.attempts(), notes.withLost(0));
+      return row.again(snoozed.delay(), now, row.attempts(), notes.clearedOfSuspicion());
     }
     if (outcome instanceof Outcome.Postponed postponed) {
       return row.again(postponed.delay(), now, row.attempts(), notes);
@@ -122,14 +124,19 @@ record Settling(Ledger ledger, Store store) {
       return row.again(nextLook(row), now, row.attempts(), notes.with(Mark.UNKNOWN_TYPE, true));
     }
     if (outcome instanceof Outcome.Lost lost) {
-      if (lost.alone() && notes.lost() >= SUSPECT) {
+      boolean guilty = lost.alone() && notes.lost() >= SUSPECT;
+      // Once may be bad luck, where processes are killed all the time.
+      if (guilty && notes.has(Mark.LOST_ALONE)) {
         return row.ended(
             JobState.DEAD,
             now,
             used,
-            failure(notes.withLost(0), used, QueueException.class.getName(), KILLER, ""));
+            failure(notes.clearedOfSuspicion(), used, QueueException.class.getName(), KILLER, ""));
       }
-      notes = notes.withLost(notes.lost() + 1);
+      notes =
+          notes
+              .withLost(notes.lost() + 1)
+              .with(Mark.LOST_ALONE, guilty || notes.has(Mark.LOST_ALONE));
     }
     return row.waiting(row.due(), now, row.attempts(), notes);
   }

@@ -31,6 +31,8 @@ public record Notes(
     CANCELLING,
     /** It recorded its success in its own transaction, and its thread has not yet returned. */
     COMMITTED,
+    /** A worker was lost while it held this job alone, as a suspect. */
+    LOST_ALONE,
     /** The last worker to claim it lacked its class. */
     UNKNOWN_TYPE,
     /** Other jobs have been pushed to run after it. */
@@ -68,6 +70,11 @@ public record Notes(
     }
     return new Notes(
         errors, Sets.immutableEnumSet(Sets.symmetricDifference(marks, Set.of(mark))), lost, saved);
+  }
+
+  /** For a job whose attempt has ended with its worker alive. */
+  public Notes clearedOfSuspicion() {
+    return withLost(0).with(Mark.LOST_ALONE, false);
   }
 
   public Notes withLost(int times) {
