@@ -2,6 +2,9 @@ package dev.siding.test;
 
 import dev.siding.Queue;
 import dev.siding.Queues;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -22,6 +25,12 @@ public abstract class QueueContract
         FailureCases,
         ListCases,
         SteeringCases,
+        UniqueCases,
+        LimitCases,
+        RateCases,
+        AfterCases,
+        BatchCases,
+        CheckpointCases,
         CloseCases {
 
   /** What a backend may have beyond {@code push(Job)}. */
@@ -45,7 +54,13 @@ public abstract class QueueContract
     /** {@link QueueAdmin#pause} and {@link QueueAdmin#resume}. */
     PAUSE,
     /** {@link JobContext}, services, run interceptors and the error handler. */
-    CONTEXT
+    CONTEXT,
+    /** The options {@code unique} and {@code coalesce}. */
+    UNIQUE,
+    /** The options {@code ordered}, {@code concurrency} and {@code rate}. */
+    LIMITS,
+    /** The option {@code after}, {@link Queue#pushAtomically} and batches. */
+    WORKFLOWS
   }
 
   protected QueueContract() {}
@@ -58,6 +73,14 @@ public abstract class QueueContract
 
   /** What the backend has. It must refuse the rest. */
   protected abstract Set<Feature> features();
+
+  /**
+   * A new connection to the database of the queue that was opened with these settings, if {@link
+   * Queue#within} can join its transactions. The contract closes it.
+   */
+  protected Optional<Connection> connect(Properties settings) throws SQLException {
+    return Optional.empty();
+  }
 
   /** Whether waiting jobs outlive {@code close()}. If not, each must be run or reported. */
   protected boolean keepsWaitingJobs() {

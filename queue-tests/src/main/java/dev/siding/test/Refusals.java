@@ -42,6 +42,16 @@ record Refusals(Trial trial) {
                       trial.has(Feature.ADMIN) ? "pause" : "admin",
                       () -> trial.admin().pause(JobOptions.DEFAULT_QUEUE));
           case CONTEXT -> this::context;
+          case UNIQUE ->
+              () -> List.of(PLAIN.unique("key"), PLAIN.coalesce("key")).forEach(this::option);
+          case LIMITS ->
+              () ->
+                  List.of(
+                          PLAIN.ordered("key"),
+                          PLAIN.concurrency("key", 1),
+                          PLAIN.rate("key", 1, LONG))
+                      .forEach(this::option);
+          case WORKFLOWS -> this::workflows;
         };
     check.run();
     trial.runAnother();
@@ -77,6 +87,15 @@ record Refusals(Trial trial) {
     refused("await", () -> handle.await(Duration.ZERO));
     refused("find", () -> trial.queue().find("1"));
     trial.awaitRuns(1, script);
+  }
+
+  private void workflows() {
+    option(PLAIN.afterIds(List.of("1")));
+    option(PLAIN.batch("1"));
+    Job job = trial.script("gathered").toBeRefused().job;
+    refused("pushAtomically", () -> trial.queue().pushAtomically(all -> all.push(job)));
+    refused("pushBatch", () -> trial.queue().pushBatch(batch -> batch.push(job)));
+    refused("findBatch", () -> trial.queue().findBatch("1"));
   }
 
   private void context() {

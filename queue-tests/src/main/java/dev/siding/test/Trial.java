@@ -17,6 +17,8 @@ import dev.siding.admin.JobFilter;
 import dev.siding.inline.InlineQueue;
 import dev.siding.inline.TestQueue;
 import dev.siding.test.QueueContract.Feature;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -25,7 +27,9 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One case's queue, jobs and clock. It hides whether time passes by hand or by itself. */
@@ -40,6 +44,10 @@ final class Trial implements AutoCloseable {
 
   static final JobOptions LATER = PLAIN.delay(LONG);
   static final JobOptions ONCE = PLAIN.maxAttempts(1);
+
+  /** The named queue of {@link #pushHeld}. */
+  private static final String HELD = "held";
+
   static final Duration PATIENCE = Duration.ofSeconds(20);
   static final Executor NEW_THREAD = task -> new Thread(task).start();
 
@@ -138,6 +146,60 @@ final class Trial implements AutoCloseable {
     JobHandle handle = push(script, options);
     awaitState(state, handle);
     return handle;
+  }
+
+  /** Pushes a job that takes its keys and keeps them, unstarted, until {@link #letGo}. */
+  @CanIgnoreReturnValue
+  JobHandle pushHeld(String name, JobOptions options) {
+    admin().pause(HELD);
+    return pushUntil(JobState.READY, script(name), options.queue(HELD));
+  }
+
+  void letGo() {
+    admin().resume(HELD);
+  }
+
+  /** Runs a part of a case once for each way to push that the backend has. */
+  void inEachWay(Consumer<Way> part) {
+    for (Way way : Way.values()) {
+      if (way != Way.ATOMICALLY || has(Feature.WORKFLOWS)) {
+        order.clear();
+        try {
+          part.accept(way);
+        } catch (AssertionError failed) {
+          throw new AssertionError("Pushed by way of " + way + ": " + failed.getMessage(), failed);
+        }
+      }
+    }
+  }
+
+  /**
+   * Hands over a view of the queue in a transaction, and commits. With no database, the queue
+   * itself.
+   */
+  void inTransaction(Consumer<Queue> pushes) {
+    Queue queue = queue();
+    try (Connection connection = contract.connect(settings).orElse(null)) {
+      if (connection == null) {
+        pushes.accept(queue);
+      } else {
+        connection.setAutoCommit(false);
+        pushes.accept(queue.within(connection));
+        connection.commit();
+      }
+    } catch (SQLException e) {
+      throw new AssertionError("The transaction failed.", e);
+    }
+  }
+
+  void awaitWhy(JobHandle handle, String... parts) {
+    eventually(
+        () -> {
+          String why = admin().why(handle.id());
+          assertTrue(
+              Stream.of(parts).allMatch(why::contains),
+              () -> "Expected " + List.of(parts) + " in: " + why);
+        });
   }
 
   /** Pushes a job that works something out while it runs, and returns that. */

@@ -1,20 +1,51 @@
 package dev.siding.stores;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.common.base.Suppliers;
+import dev.siding.Job;
+import dev.siding.JobHandle;
+import dev.siding.JobOptions;
+import dev.siding.JobState;
 import dev.siding.Queue;
 import dev.siding.Queues;
 import dev.siding.fixtures.PgBouncer;
 import dev.siding.fixtures.Postgres;
 import dev.siding.test.QueueContract;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.EnumSet;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class StoreContractTest {
+  private static final String KEYS_AND_LINKS =
+      "SELECT name FROM siding_keys WHERE name LIKE 'key/%' UNION SELECT name FROM siding_links";
+  private static final Supplier<String> DATABASE =
+      Suppliers.memoize(() -> Postgres.shared().newDatabase());
+
+  record Idle() implements Job {
+    @Override
+    public void run() {}
+  }
+
+  /** The cases take turns at one database, since emptying it costs far less than making one. */
+  private static String emptiedDatabase() {
+    try {
+      Sql.execute(DATABASE.get(), "DROP SCHEMA public CASCADE; CREATE SCHEMA public");
+      return DATABASE.get();
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
   private abstract static class Stored extends QueueContract {
     @TempDir Path directory;
 
@@ -24,6 +55,30 @@ class StoreContractTest {
     protected Queue open(Queues.Builder builder, Properties settings) {
       settings.putAll(Stores.settings(newUrl()));
       return builder.properties(settings).build();
+    }
+
+    @Override
+    protected Optional<Connection> connect(Properties settings) throws SQLException {
+      return Optional.of(Sql.connect(settings.getProperty("siding.url")));
+    }
+
+    @Test
+    void keysAndLinksAreGoneOnceTheirJobsHaveEnded() throws SQLException {
+      Database database = new Database(newUrl());
+      JobOptions keys = JobOptions.defaults().ordered("file").concurrency("api", 2);
+      try (Queue queue = database.open()) {
+        JobHandle first = queue.push(new Idle(), keys.unique("a").delay(Duration.ofHours(1)));
+        JobHandle cancelled = queue.push(new Idle(), keys.coalesce("b"));
+        queue.push(new Idle(), keys.after(first, cancelled));
+        JobHandle last = queue.push(new Idle(), keys.unique("c").after(first));
+        assertThat(database.column(KEYS_AND_LINKS)).isNotEmpty();
+
+        assertThat(cancelled.cancel()).isTrue();
+        assertThat(queue.admin().retry(first.id())).isTrue();
+
+        assertThat(last.await(StoreFixture.PATIENCE)).isEqualTo(JobState.SUCCEEDED);
+        assertThat(database.column(KEYS_AND_LINKS)).isEmpty();
+      }
     }
 
     @Override
@@ -49,7 +104,7 @@ class StoreContractTest {
   class OnPostgres extends Stored {
     @Override
     String newUrl() {
-      return Stores.POSTGRES.newUrl(directory);
+      return emptiedDatabase();
     }
   }
 
@@ -60,7 +115,13 @@ class StoreContractTest {
 
     @Override
     String newUrl() {
-      return POOLER.get().route(Stores.POSTGRES.newUrl(directory));
+      return POOLER.get().route(emptiedDatabase());
+    }
+
+    /** An application's own connections cannot keep prepared statements behind the pooler. */
+    @Override
+    protected Optional<Connection> connect(Properties settings) throws SQLException {
+      return Optional.of(Sql.connect(settings.getProperty("siding.url") + "&prepareThreshold=0"));
     }
   }
 }
