@@ -11,7 +11,6 @@ import dev.siding.Queue;
 import dev.siding.QueueAdmin;
 import dev.siding.Queues;
 import dev.siding.admin.JobFilter;
-import dev.siding.admin.JobPage;
 import dev.siding.admin.QueueInfo;
 import dev.siding.fixtures.ChildJvm;
 import dev.siding.fixtures.ChildJvm.Signal;
@@ -30,7 +29,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Properties;
 import java.util.Random;
 import java.util.Set;
@@ -47,6 +45,9 @@ final class Chaos implements AutoCloseable {
 
   /** How long before a crash a job may have started, and still have been running. */
   private static final long LONGEST_JOB_MILLIS = 1000;
+
+  private static final JobFilter TICKS =
+      JobFilter.in(JobState.SUCCEEDED).queue(ChaosJobs.Tick.QUEUE);
 
   record Plan(int jobs, int kills, int crashes, Duration lease, Duration limit, long seed) {}
 
@@ -118,19 +119,26 @@ final class Chaos implements AutoCloseable {
       waiting("the queue to drain")
           .during(Duration.ofSeconds(1))
           .until(() -> admin.queues().stream().allMatch(Chaos::isDrained));
-      audit.succeeded = admin.count(JobState.SUCCEEDED);
+      waiting("a tick").until(() -> !KeyAudit.all(admin, TICKS).isEmpty());
+      for (int worker : List.copyOf(workers.keySet())) {
+        retire(workers.remove(worker));
+      }
+      KeyAudit.all(admin, TICKS).forEach(tick -> audit.keys.ticks.add(tick.pushedAt()));
+      audit.succeeded = admin.count(JobState.SUCCEEDED) - audit.keys.ticks.size();
     }
     retirePusher();
     for (int worker = 0; worker < journals.size(); worker++) {
       audit.runs.addAll(Run.readAll(journals.get(worker), worker));
     }
     audit.rows.addAll(Sql.numbers(database.url(), ChaosJobs.ROWS));
+    audit.keys.leftovers.addAll(new Database(database.url()).column(KeyAudit.LEFTOVERS));
     return audit.verdict();
   }
 
   private static boolean isDrained(QueueInfo queue) {
-    return Stream.of(JobState.SCHEDULED, JobState.BLOCKED, JobState.READY, JobState.RUNNING)
-        .allMatch(state -> queue.count(state) == 0);
+    return queue.name().equals(ChaosJobs.Tick.QUEUE)
+        || Stream.of(JobState.SCHEDULED, JobState.BLOCKED, JobState.READY, JobState.RUNNING)
+            .allMatch(state -> queue.count(state) == 0);
   }
 
   private void startMissingProcesses() throws IOException {
@@ -155,17 +163,13 @@ final class Chaos implements AutoCloseable {
 
   private void kill(List<Integer> victims) throws IOException {
     for (int victim : victims) {
-      workers.remove(victim).close();
+      retire(workers.remove(victim));
     }
     // A killed worker's claims stay as they are for a lease, which is time enough to read them.
     Set<Long> claims = new HashSet<>();
     try (Queue queue = Queues.load(settings(0))) {
-      Optional<JobFilter> filter = Optional.of(JobFilter.in(JobState.RUNNING).limit(1000));
-      while (filter.isPresent()) {
-        JobPage page = queue.admin().list(filter.get());
-        page.jobs().forEach(job -> claims.add(Long.parseLong(job.id())));
-        filter = page.next().map(filter.get()::after);
-      }
+      KeyAudit.all(queue.admin(), JobFilter.in(JobState.RUNNING))
+          .forEach(job -> claims.add(Long.parseLong(job.id())));
     }
     victims.forEach(victim -> audit.claimsAtKill.put(victim, claims));
   }
@@ -185,11 +189,18 @@ final class Chaos implements AutoCloseable {
     }
   }
 
+  private void retire(ChildJvm child) throws IOException {
+    try (child) {
+      child.signal(Signal.KILL);
+      child.awaitExit();
+      audit.pushes.addAll(ChaosPusher.read(child.stdout()));
+      audit.keys.spans.addAll(ChaosJobs.Span.read(child.stdout()));
+      audit.keys.errors.add(child.stderr());
+    }
+  }
+
   private void retirePusher() throws IOException {
-    pusher.signal(Signal.KILL);
-    pusher.awaitExit();
-    audit.pushes.addAll(ChaosPusher.read(pusher.stdout()));
-    pusher.close();
+    retire(pusher);
     pusher = null;
   }
 

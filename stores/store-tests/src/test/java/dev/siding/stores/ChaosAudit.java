@@ -29,6 +29,8 @@ final class ChaosAudit {
   /** The times at which a job that started could have been held during a crash. */
   final List<Range<Long>> crashes = new ArrayList<>();
 
+  final ChaosKeyAudit keys = new ChaosKeyAudit();
+
   long succeeded;
 
   /** Each way in which a promise was broken, with the numbers of the jobs that show it. */
@@ -59,6 +61,7 @@ final class ChaosAudit {
     runs.forEach(run -> ran.set(run.number()));
     checkPushes(ran, violations);
     checkRows(ran, violations);
+    keys.check(pushes, runs, violations);
     Multiset<Cause> repeats = checkRepeats(violations);
     if (succeeded != ran.cardinality()) {
       violations.put(
@@ -72,6 +75,10 @@ final class ChaosAudit {
         Database crashes:   %,d
         Repeats:            %,d held by a killed worker, %,d held during a crash, %,d unexplained
         Exactly-once rows:  %,d
+        Runs under keys:    %,d
+        Batches:            %,d
+        Fan-ins:            %,d
+        Ticks:              %,d
         """
             .formatted(
                 jobs(pushes, Answer.ACKNOWLEDGED),
@@ -83,8 +90,18 @@ final class ChaosAudit {
                 repeats.count(Cause.KILL),
                 repeats.count(Cause.CRASH),
                 repeats.count(Cause.NONE),
-                rows.size());
+                rows.size(),
+                keys.spans.size(),
+                acknowledgedWith(2),
+                acknowledgedWith(1),
+                keys.ticks.size());
     return new Verdict(summary, violations);
+  }
+
+  private long acknowledgedWith(int followers) {
+    return pushes.stream()
+        .filter(push -> push.answer() == Answer.ACKNOWLEDGED && push.followers() == followers)
+        .count();
   }
 
   static int jobs(List<Push> pushes, Answer answer) {

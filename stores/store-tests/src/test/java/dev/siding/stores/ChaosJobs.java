@@ -1,9 +1,13 @@
 package dev.siding.stores;
 
+import com.google.common.base.Splitter;
 import dev.siding.Job;
 import dev.siding.JobContext;
+import dev.siding.JobOptions;
 import dev.siding.QueueException;
 import dev.siding.Queues;
+import dev.siding.Schedule;
+import dev.siding.internal.store.Micros;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -12,6 +16,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -23,7 +28,28 @@ final class ChaosJobs {
   private ChaosJobs() {}
 
   static Job numbered(int number) {
+    if (hasKeys(number)) {
+      return new Keyed(number);
+    }
     return writesARow(number) ? new ExactlyOnce(number) : new Plain(number);
+  }
+
+  /** One job in twenty has keys. */
+  static JobOptions optionsOf(int number) {
+    JobOptions none = JobOptions.defaults();
+    int group = number / 100 % 4;
+    return switch (number % 100) {
+      case 11 -> none.ordered("file-" + group);
+      case 12 -> none.ordered("file-" + group).concurrency("all", 3);
+      case 13 -> none.concurrency("tenant-" + group, 1).concurrency("all", 3);
+      case 14 -> none.concurrency("tenant-" + group, 1).unique("job-" + number);
+      case 15 -> none.concurrency("all", 3).rate("api", 50, Duration.ofMillis(100));
+      default -> none;
+    };
+  }
+
+  static boolean hasKeys(int number) {
+    return optionsOf(number).involvesOthers();
   }
 
   static boolean writesARow(int number) {
@@ -38,6 +64,53 @@ final class ChaosJobs {
       if (number % 50 == 1) {
         Thread.sleep(10);
       }
+    }
+  }
+
+  record Keyed(int number) implements Job {
+    @Override
+    public void run() throws Exception {
+      long start = Micros.of(Instant.now());
+      noteStart(number);
+      Thread.sleep(2);
+      System.out.println(new Span(number, start, Micros.of(Instant.now())).line());
+    }
+
+    @Override
+    public JobOptions options() {
+      return optionsOf(number);
+    }
+  }
+
+  /** The microseconds during which a job with keys ran. */
+  record Span(int number, long start, long end) {
+    String line() {
+      return "span " + number + " " + start + " " + end;
+    }
+
+    static List<Span> read(List<String> output) {
+      return output.stream()
+          .map(Splitter.on(' ')::splitToList)
+          .filter(words -> words.get(0).equals("span"))
+          .map(
+              words ->
+                  new Span(
+                      Integer.parseInt(words.get(1)),
+                      Long.parseLong(words.get(2)),
+                      Long.parseLong(words.get(3))))
+          .toList();
+    }
+  }
+
+  record Tick() implements Job {
+    static final String QUEUE = "ticks";
+
+    @Override
+    public void run() {}
+
+    @Override
+    public JobOptions options() {
+      return JobOptions.defaults().queue(QUEUE);
     }
   }
 
@@ -89,6 +162,7 @@ final class ChaosJobs {
     Queues.builder()
         .properties(System.getProperties())
         .service(FileOutputStream.class, new FileOutputStream(args[0], true))
+        .schedule("tick", Schedule.cron("* * * * * *"), new Tick())
         .build();
     System.out.println("ready");
     System.in.readAllBytes();

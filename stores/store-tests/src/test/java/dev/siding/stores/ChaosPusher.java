@@ -3,12 +3,19 @@ package dev.siding.stores;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
+import dev.siding.Job;
+import dev.siding.JobHandle;
+import dev.siding.JobOptions;
 import dev.siding.PushException;
 import dev.siding.Queue;
+import dev.siding.QueueException;
 import dev.siding.Queues;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +36,12 @@ final class ChaosPusher {
   record Push(Answer answer, int first, int end) {
     int size() {
       return end - first;
+    }
+
+    /** How many of its last jobs wait for the others: a batch's two callbacks, or a fan-in. */
+    int followers() {
+      boolean plainEnd = IntStream.of(end - 2, end - 1).noneMatch(ChaosJobs::hasKeys);
+      return size() >= 3 && plainEnd ? Math.max(0, first % 6 - 3) : 0;
     }
   }
 
@@ -70,14 +83,49 @@ final class ChaosPusher {
 
   private static Answer push(Queue queue, int first, int size) {
     try {
-      if (size == 1) {
-        queue.push(ChaosJobs.numbered(first));
+      Push push = new Push(Answer.UNKNOWN, first, first + size);
+      if (first % 5 == 0) {
+        try (Connection transaction = Sql.connect(System.getProperty("siding.url"))) {
+          transaction.setAutoCommit(false);
+          send(queue.within(transaction), push);
+          transaction.commit();
+        }
       } else {
-        queue.pushAll(IntStream.range(first, first + size).mapToObj(ChaosJobs::numbered).toList());
+        send(queue, push);
       }
       return Answer.ACKNOWLEDGED;
     } catch (PushException e) {
+      e.printStackTrace();
       return e.unknownId().isPresent() ? Answer.UNKNOWN : Answer.REFUSED;
+    } catch (SQLException | QueueException e) {
+      e.printStackTrace();
+      return Answer.UNKNOWN;
+    }
+  }
+
+  private static void send(Queue queue, Push push) {
+    List<Job> jobs =
+        IntStream.range(push.first(), push.end()).mapToObj(ChaosJobs::numbered).toList();
+    List<Job> leaders = jobs.subList(0, jobs.size() - push.followers());
+    Job last = Iterables.getLast(jobs);
+    if (push.followers() == 2) {
+      queue.pushBatch(
+          batch -> {
+            batch.pushAll(leaders);
+            batch.onSuccess(jobs.get(leaders.size()));
+            batch.onEnd(last);
+          });
+    } else if (push.followers() == 1) {
+      queue.pushAtomically(
+          all -> {
+            List<JobHandle> parents =
+                leaders.stream().map(job -> all.push(job, JobOptions.defaults())).toList();
+            all.push(last, JobOptions.defaults().after(parents));
+          });
+    } else if (jobs.size() == 1) {
+      queue.push(last);
+    } else {
+      queue.pushAll(jobs);
     }
   }
 

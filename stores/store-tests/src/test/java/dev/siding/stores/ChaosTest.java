@@ -2,14 +2,18 @@ package dev.siding.stores;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.Multimap;
 import com.google.common.collect.Range;
 import dev.siding.stores.Chaos.Plan;
 import dev.siding.stores.ChaosAudit.Verdict;
 import dev.siding.stores.ChaosJobs.Run;
+import dev.siding.stores.ChaosJobs.Span;
 import dev.siding.stores.ChaosPusher.Answer;
 import dev.siding.stores.ChaosPusher.Push;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -27,7 +31,34 @@ class ChaosTest {
 
       System.out.println(verdict);
       assertThat(verdict.violations().asMap()).isEmpty();
+      assertThat(verdict.summary()).as("all was exercised").doesNotContainPattern(": +0\n");
     }
+  }
+
+  @Test
+  void theAuditFindsEachWayInWhichKeysBatchesAndSchedulesCanFail() {
+    ChaosKeyAudit audit = new ChaosKeyAudit();
+    audit.spans.addAll(List.of(new Span(13, 0, 5), new Span(14, 4, 6), new Span(413, 6, 7)));
+    audit.spans.addAll(List.of(new Span(411, 0, 1), new Span(11, 2, 3)));
+    audit.ticks.addAll(List.of(Instant.ofEpochMilli(7000), Instant.ofEpochMilli(7900)));
+    audit.leftovers.add("key/order/file-0");
+    audit.errors.addAll(List.of("", "ERROR: deadlock detected"));
+    Multimap<String, Integer> violations = HashMultimap.create();
+
+    audit.check(
+        List.of(new Push(Answer.ACKNOWLEDGED, 5, 8)),
+        List.of(new Run(5, 5, 2, 0), new Run(6, 6, 1, 0), new Run(7, 7, 2, 0)),
+        violations);
+
+    assertThat(violations.asMap())
+        .isEqualTo(
+            Map.of(
+                "the limit of tenant-0 was exceeded", Set.of(14),
+                "an ordered job was overtaken", Set.of(11),
+                "a job started before those it waits for", Set.of(6),
+                "a tick fired twice", Set.of(1),
+                "key/order/file-0 was left behind", Set.of(0),
+                "a process met a deadlock", Set.of(1)));
   }
 
   @Test

@@ -1,21 +1,29 @@
 package dev.siding.stores;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import dev.siding.Batch;
 import dev.siding.Job;
 import dev.siding.JobContext;
+import dev.siding.JobHandle;
 import dev.siding.JobInfo;
 import dev.siding.JobOptions;
 import dev.siding.JobState;
+import dev.siding.PushException;
 import dev.siding.QueueAdmin;
+import dev.siding.Schedule;
 import dev.siding.admin.JobFilter;
 import dev.siding.admin.JobPage;
+import dev.siding.internal.Recurring;
 import dev.siding.internal.engine.Outcome;
+import dev.siding.internal.engine.Schedules;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -54,14 +62,25 @@ final class RandomOperations {
   }
 
   private static final ImmutableList<String> QUEUES = ImmutableList.of("default", "mail", "mail-2");
+  private static final ImmutableList<String> KEYS = ImmutableList.of("a", "b", "ü/'c'");
   private static final ImmutableList<String> TEXTS =
       ImmutableList.of("", "plain", "it's \"ü\" \\ 🚂\n");
 
   private final SteppedStore store;
   private final QueueAdmin admin;
   private final Random random;
+  private final boolean keyed;
+  private final KeyAudit audit;
+  private final Schedules schedules;
 
-  RandomOperations(SteppedStore store, long seed) {
+  /** With {@code keyed}, jobs also get keys, parents, batches and schedules. */
+  RandomOperations(SteppedStore store, long seed, boolean keyed) {
+    this.keyed = keyed;
+    this.audit = new KeyAudit(store);
+    this.schedules =
+        store.schedules(
+            new Recurring("often", Schedule.every(Duration.ofSeconds(7)), new Wobbly(1, false, "")),
+            new Recurring("cron", Schedule.cron("*/20 * * * * *").overlap(true), new Parcel("")));
     this.store = store;
     this.admin = store.admin;
     this.random = new Random(seed);
@@ -69,15 +88,13 @@ final class RandomOperations {
 
   private List<Operation> operations() {
     return List.of(
-        change(
-            "push",
-            6,
-            () ->
-                store.push(
-                    Stream.generate(this::job).limit(1 + random.nextInt(3)).toList(), options())),
+        new Operation("push", 6, this::push),
+        new Operation("push a batch", keyed ? 1 : 0, this::pushBatch),
+        new Operation("progress", keyed ? 1 : 0, () -> batch().map(Batch::progress)),
+        new Operation("tick", keyed ? 1 : 0, schedules::tick),
         new Operation(
             "exchange",
-            12,
+            keyed ? 24 : 12,
             () -> store.exchange(random.nextInt(5), pick(QUEUES), random.nextInt(5))),
         change("hand back", 1, () -> store.abandon(Outcome.HANDED_BACK)),
         change("lose", 1, () -> store.abandon(new Outcome.Lost(random.nextBoolean()))),
@@ -105,6 +122,86 @@ final class RandomOperations {
                 : options.at(store.now().plusMillis(random.nextInt(-2000, 5000))));
   }
 
+  private List<UnaryOperator<JobOptions>> keyChoices() {
+    return List.of(
+        options -> random.nextBoolean() ? options.unique(pick(KEYS)) : options.coalesce(pick(KEYS)),
+        options -> options.ordered(pick(KEYS)),
+        options -> options.ordered(pick(KEYS)),
+        options -> options.concurrency("one", 1),
+        options -> options.concurrency("two", 2),
+        options -> options.concurrency("changing", random.nextInt(1, 4)),
+        options -> options.rate("slow", 2, Duration.ofSeconds(2)),
+        options -> options.rate("changing", random.nextInt(1, 4), Duration.ofSeconds(1)),
+        options ->
+            options.afterIds(
+                Stream.of(id(), id()).filter(id -> admin.info(id).isPresent()).toList()));
+  }
+
+  private Object push() {
+    List<Job> jobs = Stream.generate(this::job).limit(1 + random.nextInt(3)).toList();
+    JobOptions own = options();
+    JobOptions options =
+        batch().filter(any -> random.nextInt(4) == 0).map(it -> own.batch(it.id())).orElse(own);
+    List<JobHandle> handles = new ArrayList<>();
+    try {
+      store.gather().atomically(all -> jobs.forEach(job -> handles.add(all.push(job, options))));
+    } catch (PushException e) {
+      return e.getMessage();
+    }
+    return options + " " + Lists.transform(handles, job -> job.id() + " " + job.duplicate());
+  }
+
+  private Object pushBatch() {
+    Batch batch =
+        store
+            .gather()
+            .batch(
+                members -> {
+                  for (int left = random.nextInt(4); left > 0; left--) {
+                    members.push(job(), options());
+                  }
+                  members.onSuccess(new Parcel("success"));
+                  members.onEnd(new Parcel("end"));
+                });
+    audit.batches.add(new KeyAudit.Callbacks(batch, store.lastId() - 1, store.lastId()));
+    return batch.progress();
+  }
+
+  private Optional<Batch> batch() {
+    return Optional.ofNullable(Iterables.getLast(audit.batches, null))
+        .map(KeyAudit.Callbacks::batch);
+  }
+
+  /** Runs all that is left. Snoozers never end, and dead jobs hold others up, so those go. */
+  void drain() {
+    QUEUES.forEach(admin::resume);
+    int idle = 0;
+    do {
+      int before = store.ran.size();
+      for (JobInfo job : audit.jobs(JobState.DEAD)) {
+        if (audit.isCallback(job.id())) {
+          admin.retry(job.id());
+        } else {
+          admin.delete(job.id());
+        }
+      }
+      store.advance(Duration.ofSeconds(10));
+      for (String queue : QUEUES) {
+        store.exchange(Integer.MAX_VALUE, queue, 100);
+        audit.checkLimits();
+        cancelSnoozers();
+      }
+      idle = store.ran.size() == before ? idle + 1 : 0;
+    } while (idle < 3);
+    audit.checkDrained();
+  }
+
+  private void cancelSnoozers() {
+    List.copyOf(store.held).stream()
+        .filter(claim -> claim.row.spec().type.equals(Snoozer.class.getName()))
+        .forEach(claim -> admin.cancel(Long.toString(claim.row.id())));
+  }
+
   /** Takes so many steps, and returns what each showed, then every job that is left. */
   List<String> play(int steps) {
     List<Operation> urn =
@@ -115,6 +212,7 @@ final class RandomOperations {
     for (int step = 0; step < steps; step++) {
       Operation operation = pick(urn);
       seen.add(step + " " + operation.name() + ": " + operation.action().get());
+      audit.checkLimits();
     }
     for (JobState state : JobState.values()) {
       seen.addAll(list(JobFilter.in(state)));
@@ -143,12 +241,19 @@ final class RandomOperations {
     for (UnaryOperator<JobOptions> choice : optionChoices()) {
       options = random.nextBoolean() ? choice.apply(options) : options;
     }
+    for (UnaryOperator<JobOptions> choice : keyChoices()) {
+      options = keyed && random.nextInt(5) == 0 ? choice.apply(options) : options;
+    }
     return options;
   }
 
-  /** Mostly a recent job, which is likelier to be waiting or running. Sometimes no job. */
+  /**
+   * Mostly a recent job, which is likelier to be waiting or running. Sometimes no job; never a
+   * callback.
+   */
   private String id() {
-    return Long.toString(store.lastId() + 1 - random.nextInt(random.nextBoolean() ? 10 : 60));
+    String id = Long.toString(store.lastId() + 1 - random.nextInt(random.nextBoolean() ? 10 : 60));
+    return audit.isCallback(id) ? id() : id;
   }
 
   private JobFilter filter() {

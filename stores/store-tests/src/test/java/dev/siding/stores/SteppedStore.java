@@ -6,6 +6,8 @@ import dev.siding.JobOptions;
 import dev.siding.Queue;
 import dev.siding.QueueAdmin;
 import dev.siding.internal.Failures;
+import dev.siding.internal.Intake;
+import dev.siding.internal.Recurring;
 import dev.siding.internal.Settings;
 import dev.siding.internal.SettingsSources;
 import dev.siding.internal.Setup;
@@ -15,12 +17,15 @@ import dev.siding.internal.engine.Claim;
 import dev.siding.internal.engine.Crews;
 import dev.siding.internal.engine.Draft;
 import dev.siding.internal.engine.Engine;
+import dev.siding.internal.engine.Gathering;
 import dev.siding.internal.engine.Outcome;
 import dev.siding.internal.engine.Pruning;
 import dev.siding.internal.engine.Runner;
+import dev.siding.internal.engine.Schedules;
 import dev.siding.internal.jdbc.JdbcBackend;
 import dev.siding.internal.json.JsonCodec;
 import dev.siding.internal.memory.MemoryStore;
+import dev.siding.internal.store.Key;
 import dev.siding.internal.store.Micros;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.Store;
@@ -35,12 +40,15 @@ import java.util.function.BiFunction;
 import java.util.function.LongSupplier;
 
 /** The engine on one store, with no threads and a clock that moves only when told to. */
-final class SteppedStore implements Store.Listener, AutoCloseable {
+final class SteppedStore implements Store.Listener, Gathering.Doorway, AutoCloseable {
   final Engine engine;
   final QueueAdmin admin;
 
   /** Claims whose outcomes are not yet written, oldest first. */
   final List<Claim> held = new ArrayList<>();
+
+  /** The id of each job that was run, once for each run. */
+  final List<Long> ran = new ArrayList<>();
 
   private final AtomicLong clock = new AtomicLong(Micros.of(Instant.parse("2030-01-01T00:00:00Z")));
   private final Agenda agenda = new Agenda(Crews.SINGLE);
@@ -95,8 +103,30 @@ final class SteppedStore implements Store.Listener, AutoCloseable {
   }
 
   void push(List<? extends Job> jobs, JobOptions options) {
-    engine.push(
-        jobs.stream().map(job -> new Draft(++lastId, engine.encode(job, options))).toList());
+    write(jobs.stream().map(job -> draft(job, options)).toList());
+  }
+
+  @Override
+  public Draft draft(Job job, JobOptions options) {
+    return new Draft(++lastId, engine.encode(job, options));
+  }
+
+  @Override
+  public void write(List<Draft> drafts) {
+    engine.push(drafts);
+  }
+
+  Gathering gather() {
+    return new Gathering(engine, new Intake(List.of()), this);
+  }
+
+  Schedules schedules(Recurring... recurring) {
+    return new Schedules(
+        engine, 1, List.of(recurring), (job, writer) -> writer.accept(draft(job, job.options())));
+  }
+
+  List<String> keyNames(String prefix) {
+    return store.catalog().keys(prefix, "", 1000).stream().map(Key::name).toList();
   }
 
   /** Runs the oldest held jobs, then writes their outcomes and claims more in one step. */
@@ -104,6 +134,7 @@ final class SteppedStore implements Store.Listener, AutoCloseable {
   List<Long> exchange(int toRun, String queue, int toClaim) {
     List<Claim> ended = List.copyOf(held.subList(0, Math.min(toRun, held.size())));
     ended.forEach(claim -> claim.run(engine, attempt -> {}));
+    ended.forEach(claim -> ran.add(claim.row.id()));
     List<Claim> claims =
         settle(ended, toClaim == 0 || agenda.isPaused(queue) ? Map.of() : Map.of(queue, toClaim));
     return claims.stream().map(claim -> claim.row.id()).toList();

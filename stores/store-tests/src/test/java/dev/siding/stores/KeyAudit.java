@@ -1,0 +1,127 @@
+package dev.siding.stores;
+
+import static dev.siding.JobState.BLOCKED;
+import static dev.siding.JobState.READY;
+import static dev.siding.JobState.RUNNING;
+import static dev.siding.JobState.SCHEDULED;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Sets;
+import dev.siding.Batch;
+import dev.siding.JobInfo;
+import dev.siding.JobOptions;
+import dev.siding.JobState;
+import dev.siding.QueueAdmin;
+import dev.siding.admin.JobFilter;
+import dev.siding.admin.JobPage;
+import dev.siding.internal.engine.Claim;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Holds a stepped store to what keys and batches promise, judging by the claims it gives out. */
+final class KeyAudit {
+  /** What should be gone once all jobs have ended. Rates and finished batches go with time. */
+  static final String LEFTOVERS =
+      """
+      SELECT name FROM siding_links WHERE name <> 'finished-batches'
+      UNION SELECT name FROM siding_keys
+      WHERE name LIKE 'key/order/%' OR name LIKE 'key/concurrency/%' OR name LIKE 'key/unique/%'
+        OR name LIKE 'key/coalesce/%' OR name LIKE 'batch-door/%'
+      """;
+
+  /** The highest limit that a key named "changing" is given. */
+  private static final int WIDEST = 3;
+
+  record Callbacks(Batch batch, long onSuccess, long onEnd) {}
+
+  final List<Callbacks> batches = new ArrayList<>();
+
+  private final SteppedStore store;
+  private final Set<Claim> seen = Sets.newIdentityHashSet();
+  private final ListMultimap<String, Instant> starts = ArrayListMultimap.create();
+
+  KeyAudit(SteppedStore store) {
+    this.store = store;
+  }
+
+  static List<JobInfo> all(QueueAdmin admin, JobFilter filter) {
+    JobPage page = admin.list(filter.limit(1000));
+    List<JobInfo> jobs = new ArrayList<>(page.jobs());
+    page.next().ifPresent(next -> jobs.addAll(all(admin, filter.after(next))));
+    return jobs;
+  }
+
+  List<JobInfo> jobs(JobState... states) {
+    return Stream.of(states)
+        .flatMap(state -> all(store.admin, JobFilter.in(state)).stream())
+        .toList();
+  }
+
+  boolean isCallback(String id) {
+    long number = Long.parseLong(id);
+    return batches.stream().anyMatch(each -> each.onSuccess() == number || each.onEnd() == number);
+  }
+
+  void checkLimits() {
+    Multiset<String> running = HashMultiset.create();
+    for (Claim claim : store.held) {
+      JobOptions options = claim.row.options();
+      Map<String, Integer> limits = new HashMap<>();
+      options.unique().ifPresent(key -> limits.put("unique " + key, 1));
+      options.ordered().forEach(key -> limits.put("ordered " + key, 1));
+      options.concurrency().forEach((key, limit) -> limits.put(key, highest(key, limit)));
+      running.addAll(limits.keySet());
+      limits.forEach(
+          (key, limit) -> assertThat(running.count(key)).as(key).isLessThanOrEqualTo(limit));
+      if (seen.add(claim)) {
+        options.rates().forEach(this::checkStart);
+      }
+    }
+  }
+
+  private void checkStart(String key, JobOptions.Rate rate) {
+    starts.put(key, store.now());
+    assertThat(starts.get(key))
+        .as("starts at the rate %s", key)
+        .filteredOn(store.now().minus(rate.per())::isBefore)
+        .hasSizeLessThanOrEqualTo(highest(key, rate.permits()));
+  }
+
+  private static int highest(String key, int limit) {
+    return key.equals("changing") ? WIDEST : limit;
+  }
+
+  void checkDrained() {
+    assertThat(jobs(SCHEDULED, BLOCKED, READY, RUNNING))
+        .extracting(job -> store.admin.why(job.id()) + " " + job.options())
+        .as("stranded")
+        .isEmpty();
+    for (Callbacks each : batches) {
+      Batch.Progress progress = each.batch().progress();
+      assertThat(progress.pending()).as("%s", each).isZero();
+      assertThat(Collections.frequency(store.ran, each.onEnd())).as("%s", each).isOne();
+      // A member's cancellation cancels the callback, even if that member is retried later.
+      boolean cancelled =
+          store.admin.info(Long.toString(each.onSuccess())).orElseThrow().state()
+              == JobState.CANCELLED;
+      assertThat(Collections.frequency(store.ran, each.onSuccess()))
+          .as("%s", each)
+          .isEqualTo(cancelled ? 0 : 1);
+      assertThat(cancelled || progress.succeeded() == progress.total()).as("%s", each).isTrue();
+    }
+    store.advance(Duration.ofDays(2));
+    store.pruning().step();
+    assertThat(store.keyNames("key/")).isEmpty();
+  }
+}

@@ -1,0 +1,104 @@
+package dev.siding.stores;
+
+import static dev.siding.stores.Deployment.assertSucceedsAtFirstAttempt;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.siding.Job;
+import dev.siding.JobContext;
+import dev.siding.JobHandle;
+import dev.siding.JobOptions;
+import dev.siding.JobState;
+import dev.siding.fixtures.ChildJvm;
+import dev.siding.fixtures.Postgres;
+import dev.siding.fixtures.Proxy;
+import dev.siding.stores.Deployment.Local;
+import dev.siding.stores.Stage.Held;
+import dev.siding.stores.Stage.Quick;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+
+class KeysAcrossWorkersTest {
+  private static final JobOptions ALONE = JobOptions.defaults().concurrency("account", 1);
+
+  @TempDir Path directory;
+
+  @Test
+  @Execution(ExecutionMode.CONCURRENT)
+  void aWorkerThatIsCutOffInterruptsALimitedJobBeforeAnotherTakesItOver() throws Exception {
+    try (Proxy network = new Proxy(Postgres.shared().port());
+        Deployment app = new Deployment(Stores.POSTGRES, directory)) {
+      JobHandle job = app.queue.push(new Held("limited"), ALONE);
+      Local cutOff = app.local("siding.url=" + network.route(app.url), "siding.push-timeout=2s");
+      cutOff.awaitLine("holding limited");
+      Local rival = app.local();
+
+      network.blackHole();
+      rival.awaitLine("holding limited");
+
+      assertThat(cutOff.said()).containsExactly("holding limited", "interrupted limited");
+      network.heal();
+      rival.stage().release("limited");
+      assertThat(job.await(Deployment.PATIENCE)).isEqualTo(JobState.SUCCEEDED);
+      assertSucceedsAtFirstAttempt(app.queue.push(new Quick("next"), ALONE));
+    }
+  }
+
+  @OnEachStore
+  void aPushThatRacesTheLastHoldersFinishIsNotLeftBlocked(Stores store) throws Exception {
+    try (Deployment app = new Deployment(store, directory)) {
+      Local worker = app.local();
+      for (int round = 0; round < 30; round++) {
+        JobOptions options = round % 2 == 0 ? ALONE : JobOptions.defaults().ordered("account");
+        String name = "holder " + round;
+        worker.queue().push(new Held(name), options);
+        worker.awaitLine("holding " + name);
+
+        worker.stage().release(name);
+        JobHandle racer = app.queue.push(new Quick("racer " + round), options);
+
+        worker.awaitLine("ran racer " + round);
+        assertSucceedsAtFirstAttempt(worker.queue().find(racer.id()).orElseThrow());
+      }
+    }
+  }
+
+  record Import() implements Job {
+    @Override
+    public void run() throws Exception {
+      JobContext context = JobContext.current();
+      context.step("download", new Quick("download"));
+      context.step(
+          "rows",
+          () -> {
+            for (int row = context.cursor().map(Integer::parseInt).orElse(0); row < 3; row++) {
+              if (row == 2) {
+                Stage.current().hold("last row");
+              }
+              Stage.current().say("row " + row);
+              context.checkpoint(Integer.toString(row + 1));
+            }
+          });
+    }
+  }
+
+  @OnEachStore
+  void aDeployResumesAJobAtItsCheckpoint(Stores store) throws Exception {
+    try (Deployment app = new Deployment(store, directory)) {
+      JobHandle job = app.queue.push(new Import(), ALONE);
+      ChildJvm old = app.process();
+      old.awaitLine("holding last row");
+
+      old.signal(ChildJvm.Signal.TERM);
+      old.awaitExit();
+      Local next = app.local();
+      next.stage().release("last row");
+
+      assertSucceedsAtFirstAttempt(job);
+      assertThat(old.stdout()).containsSubsequence("ran download", "row 0", "row 1");
+      assertThat(next.said()).containsExactly("holding last row", "row 2");
+    }
+  }
+}
