@@ -34,6 +34,9 @@ public final class JobOptions {
 
   private static final int MOST_KEYS = 16;
 
+  /** A key lists its holders, so each change to it costs time for every one. */
+  private static final int HIGHEST_LIMIT = 10_000;
+
   private enum Option {
     QUEUE,
     PRIORITY,
@@ -176,6 +179,11 @@ public final class JobOptions {
   /** At most so many jobs with this key run at once, in all processes. The newest limit wins. */
   public JobOptions concurrency(String key, int limit) {
     checkArgument(limit > 0, "A concurrency limit must be at least 1, but is %s.", limit);
+    checkArgument(
+        limit <= HIGHEST_LIMIT,
+        "A concurrency limit must be at most %s, but is %s.",
+        HIGHEST_LIMIT,
+        limit);
     return withKey(Option.CONCURRENCY, key, limit);
   }
 

@@ -114,7 +114,25 @@ final class Batches {
             tally -> {
               tally.count(member.state(), -1);
               tally.cancelled += deleted ? 1 : 0;
+              if (!deleted && tally.closed) {
+                // It may add jobs when it runs again.
+                tally.closed = false;
+                ledger.tx.putKeys(List.of(door(tally.id)));
+              }
             });
+  }
+
+  /**
+   * Whether this is a callback that has never been let go, of a batch with members still to end.
+   */
+  boolean isEarly(Row row) {
+    return row.notes().has(Mark.CALLBACK)
+        && row.notes().has(Mark.NEEDS_JOBS)
+        && row.options()
+            .batch()
+            .flatMap(id -> touch(Tally.PREFIX + id))
+            .filter(tally -> tally.progress().pending() > 0)
+            .isPresent();
   }
 
   void ended(List<Row> rows) {
@@ -186,6 +204,8 @@ final class Batches {
     Map<Boolean, List<Tally>> waiting =
         Maps.filterKeys(ledger.lockKeys(names), names::contains).values().stream()
             .map(Tally::of)
+            // One that was reopened joins the list again when it ends.
+            .filter(tally -> tally.closed)
             .collect(Collectors.partitioningBy(tally -> tally.onSuccess != 0));
     ledger.tx.unlink(old);
     ledger.tx.deleteKeys(

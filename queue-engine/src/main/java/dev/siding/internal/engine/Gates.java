@@ -2,6 +2,7 @@ package dev.siding.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import dev.siding.JobState;
 import dev.siding.internal.store.Key;
 import dev.siding.internal.store.Link;
@@ -32,6 +33,8 @@ final class Gates {
   private final Worksheet sheet;
   private final Tickets tickets;
   private final Map<String, Gate> gates = new HashMap<>();
+
+  private final Set<Gate> resized = new LinkedHashSet<>();
 
   /** Gates at which something has changed, so that their first waiter may be able to go on. */
   private Set<Gate> stirred = new LinkedHashSet<>();
@@ -81,6 +84,8 @@ final class Gates {
   /** Acts on the new states of these jobs, whose gates are locked. */
   void follow(List<Row> rows) {
     rows.forEach(this::giveUpHolds);
+    resized.forEach(this::takeBackExcess);
+    resized.clear();
     readFronts(stirred);
     for (Row row : rows) {
       if (row.isWaiting()) {
@@ -113,7 +118,9 @@ final class Gates {
   private void giveUpHolds(Row row) {
     for (Pass pass : passesOf(row)) {
       Gate gate = gate(pass);
-      gate.declare(pass, row.pushed(), sheet.isFresh(row.id()));
+      if (gate.declare(pass, row.pushed(), sheet.isFresh(row.id()))) {
+        resized.add(gate);
+      }
       stirred.add(gate);
       if (row.state() == JobState.RUNNING) {
         if (pass.perMicros() > 0) {
@@ -130,6 +137,27 @@ final class Gates {
         }
       } else if (row.due() > ledger.now) {
         gate.holders.remove(row.id());
+      }
+    }
+  }
+
+  /** Under a lower limit, the latest holders that have not started wait again. */
+  private void takeBackExcess(Gate gate) {
+    if (gate.room(ledger.now) >= 0) {
+      return;
+    }
+    List<Long> holders = Lists.reverse(List.copyOf(gate.holders));
+    Set<Long> running =
+        ledger.tx.peek(holders).stream()
+            .filter(row -> !row.isWaiting())
+            .map(Row::id)
+            .collect(Collectors.toSet());
+    sheet.load(holders.stream().filter(id -> !running.contains(id)).toList());
+    for (long id : holders) {
+      Row row = running.contains(id) || gate.room(ledger.now) >= 0 ? null : sheet.get(id);
+      if (row != null && row.isWaiting()) {
+        gate.holders.remove(id);
+        advance(row);
       }
     }
   }

@@ -57,7 +57,14 @@ record Steering(Engine engine) {
             engine.driver.checkRunnable();
           }
           List<Row> free =
-              rows.stream().filter(row -> row.isWaiting() || retakesKey(ledger, row)).toList();
+              rows.stream()
+                  .filter(
+                      row ->
+                          row.isWaiting()
+                              || !row.spec().coordinated
+                              || (!ledger.coordination().batches.isEarly(row)
+                                  && retakesKey(ledger, row)))
+                  .toList();
           ledger.apply(
               free.stream()
                   .map(

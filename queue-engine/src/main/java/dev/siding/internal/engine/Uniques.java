@@ -30,6 +30,16 @@ final class Uniques {
     return options.unique().map(UNIQUE::concat).or(() -> options.coalesce().map(COALESCE::concat));
   }
 
+  /** No other job can stand in for a run that must follow certain jobs, or count in a batch. */
+  private static Optional<String> nameAtPush(Draft draft) {
+    JobOptions options = draft.spec().options;
+    return nameOf(options)
+        .filter(
+            name ->
+                name.startsWith(UNIQUE)
+                    || (options.afterIds().isEmpty() && options.batch().isEmpty()));
+  }
+
   static boolean holds(Row row, String name) {
     return name.startsWith(UNIQUE) ? !row.state().hasEnded() : row.isWaiting() && row.claim() == 0;
   }
@@ -38,7 +48,7 @@ final class Uniques {
   static void take(Ledger ledger, List<Draft> drafts, boolean inCallersTransaction) {
     Map<String, Draft> firsts = new TreeMap<>();
     for (Draft draft : drafts) {
-      Optional<String> name = nameOf(draft.spec().options);
+      Optional<String> name = nameAtPush(draft);
       if (name.isPresent() && !draft.staysDuplicate) {
         draft.duplicateOf = null;
         firsts.putIfAbsent(name.get(), draft);
@@ -50,7 +60,7 @@ final class Uniques {
     Map<String, Row> holders =
         take(ledger, Maps.transformValues(firsts, Draft::id), inCallersTransaction);
     for (Draft draft : drafts) {
-      String name = nameOf(draft.spec().options).orElse(null);
+      String name = nameAtPush(draft).orElse(null);
       if (name != null && !draft.staysDuplicate) {
         Draft first = requireNonNull(firsts.get(name));
         draft.duplicateOf =

@@ -23,6 +23,11 @@ final class Routine {
   private volatile boolean stopped;
 
   /**
+   * The unpark alone is not enough: any wait inside the step, for a connection say, can use it up.
+   */
+  private volatile boolean woken;
+
+  /**
    * @param purpose completes "Siding cannot ..."
    * @param step returns how many nanoseconds to wait before the next, unless woken
    */
@@ -36,7 +41,10 @@ final class Routine {
   }
 
   void wake() {
-    LockSupport.unpark(thread);
+    if (!woken) {
+      woken = true;
+      LockSupport.unpark(thread);
+    }
   }
 
   void stop() {
@@ -53,12 +61,15 @@ final class Routine {
     while (!stopped) {
       try {
         Thread.interrupted();
+        woken = false;
         long nanos = step.getAsLong();
         if (failing != null) {
           failing = null;
           Log.info("Siding can " + purpose + " again.");
         }
-        LockSupport.parkNanos(this, nanos);
+        if (!woken && !stopped) {
+          LockSupport.parkNanos(this, nanos);
+        }
       } catch (Throwable e) {
         failing = endure(failing, e);
       }
