@@ -29,6 +29,8 @@ record Pass(String gate, int limit, long perMicros) {
         .rates()
         .forEach(
             (key, rate) -> passes.add(new Pass(RATE + key, rate.permits(), Micros.of(rate.per()))));
+    // However the options were put together or stored, gates are tried in one order.
+    passes.sort(Comparator.comparing(Pass::gate));
     return passes;
   }
 

@@ -41,7 +41,13 @@ final class Uniques {
   }
 
   static boolean holds(Row row, String name) {
-    return name.startsWith(UNIQUE) ? !row.state().hasEnded() : row.isWaiting() && row.claim() == 0;
+    // A job that was claimed and handed back has all of its work still to do.
+    boolean unstarted =
+        row.claim() == 0
+            || (row.state() == JobState.READY
+                && row.attempts() == 0
+                && row.notes().saved().isEmpty());
+    return name.startsWith(UNIQUE) ? !row.state().hasEnded() : row.isWaiting() && unstarted;
   }
 
   /** Gives each draft its key, or marks it as a duplicate of the job that has it. */
