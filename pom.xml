@@ -15,6 +15,7 @@
     <module>queue-tests</module>
     <module>stores/queue-json</module>
     <module>stores/queue-jdbc</module>
+    <module>stores/queue-redis</module>
     <module>stores/store-tests</module>
     <module>examples</module>
     <module>fixtures</module>
@@ -47,6 +48,11 @@
         <version>2.23.0</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>redis.clients</groupId>
+        <artifactId>jedis</artifactId>
+        <version>8.0.2</version>
       </dependency>
       <dependency>
         <groupId>com.zaxxer</groupId>

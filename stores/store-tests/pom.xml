@@ -24,6 +24,12 @@
     </dependency>
     <dependency>
       <groupId>dev.siding</groupId>
+      <artifactId>queue-redis</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.siding</groupId>
       <artifactId>queue-tests</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

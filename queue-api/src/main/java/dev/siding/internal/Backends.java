@@ -89,6 +89,10 @@ public final class Backends {
         return scheme.getValue();
       }
     }
+    // For the redis backend to refuse by name.
+    if (url.matches("(?i)rediss?[+-](sentinel|cluster)://.*")) {
+      return "redis";
+    }
     throw settings.invalid(
         Setting.URL, "must start with one of " + String.join(" ", SCHEMES.keySet()));
   }

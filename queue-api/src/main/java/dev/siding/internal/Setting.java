@@ -47,6 +47,11 @@ public record Setting<T>(String key, Function<String, T> parser) {
   public static final Setting<Map<String, String>> ALIASES =
       new Setting<>("siding.aliases", Values::aliases);
 
+  public static final Setting<String> REDIS_PREFIX =
+      new Setting<>("siding.redis-prefix", Values::text);
+  public static final Setting<Boolean> REDIS_ALLOW_LOSS =
+      new Setting<>("siding.redis-allow-loss", Values::flag);
+
   static final ImmutableMap<String, Setting<?>> ALL =
       Maps.uniqueIndex(
           List.<Setting<?>>of(
@@ -66,7 +71,9 @@ public record Setting<T>(String key, Function<String, T> parser) {
               LEASE,
               KEEP_SUCCEEDED,
               MAX_PAYLOAD,
-              ALIASES),
+              ALIASES,
+              REDIS_PREFIX,
+              REDIS_ALLOW_LOSS),
           Setting::key);
 
   /** The environment has underscores for dots and dashes alike, so either may stand here. */
@@ -81,6 +88,11 @@ public record Setting<T>(String key, Function<String, T> parser) {
 
   public static Duration pushTimeout(Settings settings) {
     return settings.find(PUSH_TIMEOUT).orElse(Duration.ofSeconds(5));
+  }
+
+  /** The limit on every wait for a store's answer. */
+  public static Duration storeTimeout(Settings settings) {
+    return Duration.ofSeconds(Math.max(2, Math.min(3600, pushTimeout(settings).toSeconds())));
   }
 
   public static Duration lease(Settings settings) {

@@ -7,6 +7,7 @@ import dev.siding.internal.store.Catalog;
 import dev.siding.internal.store.Key;
 import dev.siding.internal.store.Micros;
 import dev.siding.internal.store.Row;
+import dev.siding.internal.store.SharedStore;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -22,12 +23,13 @@ public final class Pruning {
 
   private final Engine engine;
   private final Duration keep;
+  private final Duration least;
   private String lastTombstone = "";
 
   public Pruning(Engine engine, Settings settings) {
     this.engine = engine;
     // A push whose answer was lost is tried again, and must still find its job's id taken.
-    Duration least = Setting.pushTimeout(settings).multipliedBy(3);
+    least = Setting.pushTimeout(settings).multipliedBy(3);
     this.keep =
         Collections.max(
             List.of(least, settings.find(Setting.KEEP_SUCCEEDED).orElse(Duration.ofDays(1))));
@@ -41,7 +43,10 @@ public final class Pruning {
   /** Returns whether there may be more to do. */
   public boolean step() {
     Catalog.Survey survey = engine.store.catalog().survey(PRUNED, Pauses.PREFIX);
-    long until = survey.now() - Micros.of(keep);
+    long until =
+        survey.now()
+            - Micros.of(
+                engine.store instanceof SharedStore shared && shared.isNearlyFull() ? least : keep);
     boolean more = false;
     for (Catalog.Head head : survey.heads()) {
       if (head.at() <= until) {

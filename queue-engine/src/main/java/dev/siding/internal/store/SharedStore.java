@@ -51,7 +51,12 @@ public interface SharedStore extends Store, AutoCloseable {
   /** The version of each of these rows that exists. */
   Map<Long, Integer> versions(Collection<Long> ids);
 
-  Watch watch();
+  Watch watch(Duration renewalTimeout);
+
+  /** Whether history should give way, to make room for new jobs. */
+  default boolean isNearlyFull() {
+    return false;
+  }
 
   /** Whether {@link #publish} reaches anyone. */
   boolean publishes();

@@ -98,7 +98,10 @@ final class Workforce {
   private long beat() {
     try {
       if (watch == null) {
-        watch = store.watch();
+        // A renewal gives up soon enough to leave time for a new connection before the lease ends.
+        watch =
+            store.watch(
+                Duration.ofMillis(Math.max(1000, Math.min(leases.lease.toMillis() / 3, 60_000))));
         renewal.hasten();
         dispatcher.heardOfChange();
       }

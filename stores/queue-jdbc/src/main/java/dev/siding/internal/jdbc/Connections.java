@@ -51,7 +51,7 @@ final class Connections implements AutoCloseable {
     Settings settings = setup.settings();
     this.product = product;
     dialect = product.dialect(settings);
-    timeout = timeout(settings);
+    timeout = Setting.storeTimeout(settings);
     secrets = new Secrets(settings);
     DataSource given = setup.dataSource();
     if (given != null) {
@@ -77,12 +77,6 @@ final class Connections implements AutoCloseable {
       ownPool = pool(driver, url, properties, timeout);
       pooled = ownPool::getConnection;
     }
-  }
-
-  /** The limit on every wait for the database. */
-  static Duration timeout(Settings settings) {
-    return Duration.ofSeconds(
-        Math.max(2, Math.min(3600, Setting.pushTimeout(settings).toSeconds())));
   }
 
   private static String url(Product product, Settings settings) {

@@ -7,6 +7,7 @@ import dev.siding.internal.store.Line;
 import dev.siding.internal.store.Link;
 import dev.siding.internal.store.Place;
 import dev.siding.internal.store.Row;
+import dev.siding.internal.store.StateCodes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -27,7 +28,7 @@ record JdbcCatalog(Connections connections, @Nullable LongSupplier clock) implem
 
   @Override
   public Survey survey(Set<JobState> states, String keyPrefix) {
-    List<Long> codes = states.stream().map(state -> (long) Rows.code(state)).toList();
+    List<Long> codes = states.stream().map(state -> (long) StateCodes.of(state)).toList();
     return connections.use(
         session -> {
           List<Head> heads = new ArrayList<>();
@@ -39,13 +40,14 @@ record JdbcCatalog(Connections connections, @Nullable LongSupplier clock) implem
                   row -> Map.entry(row.getInt(1), Rows.key(row, 2)),
                   session.dialect.setOfIds(codes),
                   keyPrefix,
-                  Rows.endOf(keyPrefix))) {
+                  Key.endOf(keyPrefix))) {
             Key key = found.getValue();
             switch (found.getKey()) {
               case KEY -> keys.add(key);
               case TIME -> now = key.time();
               default ->
-                  heads.add(new Head(new Line(Rows.state(found.getKey()), key.name()), key.time()));
+                  heads.add(
+                      new Head(new Line(StateCodes.state(found.getKey()), key.name()), key.time()));
             }
           }
           return new Survey(
@@ -67,7 +69,7 @@ record JdbcCatalog(Connections connections, @Nullable LongSupplier clock) implem
             session.read(
                 backwards ? "page-backwards" : "page",
                 Rows.reader(),
-                Rows.code(line.state()),
+                StateCodes.of(line.state()),
                 line.queue(),
                 from.rank(),
                 from.at(),
@@ -83,7 +85,7 @@ record JdbcCatalog(Connections connections, @Nullable LongSupplier clock) implem
                 "keys",
                 Rows.KEY,
                 after.isEmpty() ? prefix : after,
-                Rows.endOf(prefix),
+                Key.endOf(prefix),
                 after,
                 limit));
   }
@@ -104,7 +106,9 @@ record JdbcCatalog(Connections connections, @Nullable LongSupplier clock) implem
   @Override
   public long count(JobState state) {
     return connections
-        .use(LONGEST_COUNT, session -> session.read("count", Session.FIRST_LONG, Rows.code(state)))
+        .use(
+            LONGEST_COUNT,
+            session -> session.read("count", Session.FIRST_LONG, StateCodes.of(state)))
         .get(0);
   }
 
@@ -114,7 +118,11 @@ record JdbcCatalog(Connections connections, @Nullable LongSupplier clock) implem
         .use(
             session ->
                 session.read(
-                    "count-line", Session.FIRST_LONG, Rows.code(line.state()), line.queue(), cap))
+                    "count-line",
+                    Session.FIRST_LONG,
+                    StateCodes.of(line.state()),
+                    line.queue(),
+                    cap))
         .get(0);
   }
 }

@@ -2,8 +2,6 @@ package dev.siding.internal.jdbc;
 
 import com.google.common.collect.ImmutableMap;
 import dev.siding.QueueException;
-import dev.siding.internal.Setting;
-import dev.siding.internal.Settings;
 import dev.siding.internal.Setup;
 import dev.siding.internal.store.Catalog;
 import dev.siding.internal.store.Key;
@@ -34,17 +32,14 @@ final class JdbcStore implements SharedStore {
   private final JdbcCatalog catalog;
   private final Fronts fronts = new Fronts(queue -> listener().heard(queue, NOW));
   private final @Nullable LongSupplier clock;
-  private final Duration renewalTimeout;
+
   private volatile Listener listener = new News();
 
-  private JdbcStore(Connections connections, Settings settings, @Nullable LongSupplier clock) {
+  private JdbcStore(Connections connections, @Nullable LongSupplier clock) {
     this.connections = connections;
     this.dialect = connections.dialect;
     this.catalog = new JdbcCatalog(connections, clock);
     this.clock = clock;
-    // Soon enough to leave time for a new connection before the lease ends.
-    this.renewalTimeout =
-        Duration.ofMillis(Math.max(1000, Math.min(Setting.lease(settings).toMillis() / 3, 60_000)));
   }
 
   static JdbcStore open(Product product, Setup setup, @Nullable LongSupplier clock) {
@@ -57,7 +52,7 @@ final class JdbcStore implements SharedStore {
             session.dialect.inspect(session);
             session.connection.setNetworkTimeout(Runnable::run, (int) LONGEST_MIGRATION.toMillis());
             Schema.migrate(session, product);
-            return new JdbcStore(connections, setup.settings(), clock);
+            return new JdbcStore(connections, clock);
           });
     } catch (RuntimeException e) {
       connections.close();
@@ -170,7 +165,7 @@ final class JdbcStore implements SharedStore {
   }
 
   @Override
-  public Watch watch() {
+  public Watch watch(Duration renewalTimeout) {
     Session own = connections.unshared(renewalTimeout);
     try {
       return new JdbcWatch(own, connections.on(own, dialect::hear));
@@ -200,7 +195,7 @@ final class JdbcStore implements SharedStore {
                 now,
                 List.of(),
                 session.query(
-                    "keys", Rows.KEY, keyPrefix, Rows.endOf(keyPrefix), "", Integer.MAX_VALUE));
+                    "keys", Rows.KEY, keyPrefix, Key.endOf(keyPrefix), "", Integer.MAX_VALUE));
           });
     }
 

@@ -8,6 +8,7 @@ import dev.siding.internal.store.Link;
 import dev.siding.internal.store.News;
 import dev.siding.internal.store.Place;
 import dev.siding.internal.store.Row;
+import dev.siding.internal.store.StateCodes;
 import dev.siding.internal.store.Transaction;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -152,7 +153,7 @@ final class JdbcTransaction implements Transaction {
     return call(
         () ->
             session.query(
-                "first", Rows.reader(), Rows.code(line.state()), line.queue(), until, limit));
+                "first", Rows.reader(), StateCodes.of(line.state()), line.queue(), until, limit));
   }
 
   @Override

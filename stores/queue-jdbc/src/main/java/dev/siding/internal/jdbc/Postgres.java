@@ -62,7 +62,7 @@ final class Postgres implements Dialect {
   Postgres(Settings settings) {
     longestIdleMillis =
         Long.toString(Math.max(2000, Math.min(Setting.lease(settings).toMillis(), 600_000)));
-    timeoutSeconds = Connections.timeout(settings).toSeconds();
+    timeoutSeconds = Setting.storeTimeout(settings).toSeconds();
   }
 
   @Override

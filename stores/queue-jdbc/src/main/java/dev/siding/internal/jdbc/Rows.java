@@ -1,14 +1,13 @@
 package dev.siding.internal.jdbc;
 
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ObjectArrays;
 import com.google.common.primitives.Ints;
-import dev.siding.JobState;
 import dev.siding.internal.json.RowText;
 import dev.siding.internal.store.Key;
 import dev.siding.internal.store.Link;
 import dev.siding.internal.store.Row;
 import dev.siding.internal.store.Spec;
+import dev.siding.internal.store.StateCodes;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -21,16 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Rows to columns, and back. */
 final class Rows {
-  /** A state's place in this list is its stored number. */
-  private static final ImmutableList<JobState> STATES =
-      ImmutableList.of(
-          JobState.SCHEDULED,
-          JobState.BLOCKED,
-          JobState.READY,
-          JobState.RUNNING,
-          JobState.SUCCEEDED,
-          JobState.DEAD,
-          JobState.CANCELLED);
 
   private static final int MOST_ROWS = 5000;
   private static final int MOST_CHARACTERS = 4 << 20;
@@ -42,26 +31,12 @@ final class Rows {
 
   private Rows() {}
 
-  static int code(JobState state) {
-    return STATES.indexOf(state);
-  }
-
-  static JobState state(int code) {
-    return STATES.get(code);
-  }
-
   static Key key(ResultSet row, int first) throws SQLException {
     return new Key(
         row.getString(first),
         row.getLong(first + 1),
         row.getLong(first + 2),
         row.getString(first + 3));
-  }
-
-  /** The first name after all those with this prefix, which ends in an ASCII character. */
-  static String endOf(String prefix) {
-    int last = prefix.length() - 1;
-    return prefix.substring(0, last) + (char) (prefix.charAt(last) + 1);
   }
 
   /** For one result. */
@@ -79,7 +54,7 @@ final class Rows {
       return new Row(
           id,
           spec,
-          state(row.getInt(2)),
+          StateCodes.state(row.getInt(2)),
           row.getLong(3),
           row.getLong(4),
           row.getLong(5),
@@ -113,7 +88,7 @@ final class Rows {
     RowText text = new RowText();
     return new Object[] {
       longs(rows, Row::id),
-      ints(rows, row -> code(row.state())),
+      ints(rows, row -> StateCodes.of(row.state())),
       ints(rows, Row::rank),
       longs(rows, Row::at),
       longs(rows, Row::pushed),
@@ -130,7 +105,7 @@ final class Rows {
   /** The parameters of "apply". */
   static Object[] toApply(List<Row> rows) {
     return new Object[] {
-      ints(rows, row -> code(row.state())),
+      ints(rows, row -> StateCodes.of(row.state())),
       ints(rows, Row::rank),
       longs(rows, Row::at),
       longs(rows, Row::due),

@@ -7,6 +7,7 @@ import com.google.common.primitives.Longs;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.siding.QueueException;
 import dev.siding.internal.Log;
+import dev.siding.internal.Setting;
 import dev.siding.internal.Settings;
 import dev.siding.internal.Text;
 import dev.siding.internal.json.RowText;
@@ -50,7 +51,7 @@ final class Sqlite implements Dialect {
   private volatile File log = new File("");
 
   Sqlite(Settings settings) {
-    timeout = Connections.timeout(settings);
+    timeout = Setting.storeTimeout(settings);
   }
 
   @Override

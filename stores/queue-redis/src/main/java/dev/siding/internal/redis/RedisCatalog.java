@@ -1,0 +1,217 @@
+package dev.siding.internal.redis;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Ints;
+import dev.siding.JobState;
+import dev.siding.internal.redis.Server.Access;
+import dev.siding.internal.store.Catalog;
+import dev.siding.internal.store.Key;
+import dev.siding.internal.store.Line;
+import dev.siding.internal.store.Link;
+import dev.siding.internal.store.Place;
+import dev.siding.internal.store.Row;
+import dev.siding.internal.store.StateCodes;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.Protocol.Command;
+
+/**
+ * Every read of the store, for people and for transactions. Long ones are made a piece at a time.
+ */
+record RedisCatalog(Server server, @Nullable LongSupplier clock) implements Catalog {
+  static final int PIECE = 1000;
+
+  private static final int LISTED_PAYLOAD = 16_384;
+
+  /** The counts of locks, and the values of keys and rows. Nothing stands for what is absent. */
+  record Snapshot(List<String> locks, Map<String, Key> keys, Map<Long, Row> rows) {}
+
+  long time(long servers) {
+    return clock == null ? servers : clock.getAsLong();
+  }
+
+  long now() {
+    return time(server.call(Access.READ, "time", List.of()).number());
+  }
+
+  /** Each lock is read no later than what it guards. */
+  Snapshot read(List<String> locks, List<String> names, List<Long> ids) {
+    Snapshot snapshot = new Snapshot(new ArrayList<>(), new HashMap<>(), new HashMap<>());
+    int total = locks.size() + names.size() + ids.size();
+    Layout layout = new Layout();
+    for (int from = 0; from < total; from += 2 * PIECE) {
+      List<String> someLocks = window(locks, from);
+      List<String> someNames = window(names, from - locks.size());
+      List<Long> someIds = window(ids, from - locks.size() - names.size());
+      Reply reply =
+          server.call(
+              Access.READ,
+              "read",
+              ImmutableList.<String>builder()
+                  .add(Integer.toString(someLocks.size()))
+                  .addAll(someLocks)
+                  .add(Integer.toString(someNames.size()))
+                  .addAll(someNames)
+                  .addAll(Lists.transform(someIds, Layout::id))
+                  .build());
+      reply.get(0).list().forEach(count -> snapshot.locks().add(count.text()));
+      collect(someNames, reply.get(1), Layout::key, snapshot.keys());
+      collect(someIds, reply.get(2), (id, text) -> layout.read(id, text, ""), snapshot.rows());
+    }
+    return snapshot;
+  }
+
+  private static <T> List<T> window(List<T> items, int from) {
+    return items.subList(
+        Ints.constrainToRange(from, 0, items.size()),
+        Ints.constrainToRange(from + 2 * PIECE, 0, items.size()));
+  }
+
+  private static <K, V> void collect(
+      List<K> asked, Reply reply, BiFunction<K, String, V> reader, Map<K, V> found) {
+    List<Reply> values = reply.list();
+    for (int i = 0; i < asked.size(); i++) {
+      if (!values.get(i).isNil()) {
+        found.put(asked.get(i), reader.apply(asked.get(i), values.get(i).text()));
+      }
+    }
+  }
+
+  @Override
+  public Survey survey(Set<JobState> states, String keyPrefix) {
+    Reply reply = lines(states, keyPrefix);
+    List<Head> heads =
+        reply.get(2).list().stream()
+            .map(
+                line ->
+                    new Head(
+                        Layout.line(line.get(0).text()), Layout.timeOfMember(line.get(1).text())))
+            .toList();
+    return new Survey(time(reply.get(0).number()), heads, Layout.keys(reply.get(1)));
+  }
+
+  private Reply lines(Set<JobState> states, String keyPrefix) {
+    List<String> arguments = new ArrayList<>(List.of("[" + keyPrefix, "(" + Key.endOf(keyPrefix)));
+    states.forEach(state -> arguments.add(Integer.toString(StateCodes.of(state))));
+    Reply reply = server.call(Access.READ, "survey", arguments);
+    if (reply.get(3).number() == 0) {
+      return reply;
+    }
+    // A large commit is half applied, and its pusher may have died.
+    Commit.finishPublished(server);
+    return lines(states, keyPrefix);
+  }
+
+  @Override
+  public Optional<Row> find(long id) {
+    return Layout.rows(server.call(Access.READ, "find", List.of("-1", Layout.id(id)))).stream()
+        .findFirst();
+  }
+
+  @Override
+  public List<Row> page(Line line, Place from, boolean backwards, int limit) {
+    return range(line, from, backwards ? Place.FRONT : Place.BACK, limit, LISTED_PAYLOAD);
+  }
+
+  /** The rows between two places, from the first towards the second. */
+  List<Row> range(Line line, Place from, Place to, int limit, int payloadBytes) {
+    List<Row> rows = new ArrayList<>();
+    for (Place next = from; rows.size() < limit; next = rows.get(rows.size() - 1).place()) {
+      int wanted = Math.min(PIECE, limit - rows.size());
+      List<String> arguments =
+          new ArrayList<>(
+              List.of(
+                  Layout.line(line),
+                  "(" + Layout.member(next),
+                  "(" + Layout.member(to),
+                  Integer.toString(wanted),
+                  Integer.toString(payloadBytes)));
+      if (to.equals(Place.FRONT)) {
+        arguments.add("REV");
+      }
+      List<Row> piece = Layout.rows(server.call(Access.READ, "page", arguments));
+      rows.addAll(piece);
+      if (piece.size() < wanted) {
+        break;
+      }
+    }
+    return rows;
+  }
+
+  @Override
+  public List<Key> keys(String prefix, String after, int limit) {
+    return Layout.keys(
+        server.call(
+            Access.READ,
+            "keys",
+            List.of(
+                after.isEmpty() ? "[" + prefix : "(" + after,
+                "(" + Key.endOf(prefix),
+                Integer.toString(limit))));
+  }
+
+  @Override
+  public List<Key> findKeys(Collection<String> names) {
+    return List.copyOf(read(List.of(), List.copyOf(names), List.of()).keys().values());
+  }
+
+  @Override
+  public List<Link> links(Link after, int limit) {
+    return links(Map.of(after, limit));
+  }
+
+  List<Link> links(Map<Link, Integer> wanted) {
+    List<Link> found = new ArrayList<>();
+    Deque<Map.Entry<Link, Integer>> asks = new ArrayDeque<>(wanted.entrySet());
+    while (!asks.isEmpty()) {
+      List<Map.Entry<Link, Integer>> some = new ArrayList<>();
+      List<String> arguments = new ArrayList<>();
+      for (int most = 0; most < 4 * PIECE && !asks.isEmpty(); ) {
+        Map.Entry<Link, Integer> ask = asks.remove();
+        int limit = Math.min(ask.getValue(), PIECE / 10);
+        some.add(ask);
+        arguments.addAll(
+            List.of(
+                "(" + Layout.write(ask.getKey()),
+                "(" + Key.endOf(ask.getKey().name() + "\n"),
+                Integer.toString(limit)));
+        most += limit + 2;
+      }
+      List<Reply> replies = server.call(Access.READ, "links", arguments).list();
+      for (int i = 0; i < some.size(); i++) {
+        String name = some.get(i).getKey().name();
+        List<Link> links =
+            replies.get(i).list().stream().map(member -> Layout.link(name, member.text())).toList();
+        found.addAll(links);
+        if (links.size() == PIECE / 10 && some.get(i).getValue() > links.size()) {
+          asks.add(Map.entry(links.get(links.size() - 1), some.get(i).getValue() - links.size()));
+        }
+      }
+    }
+    return found;
+  }
+
+  @Override
+  public long count(JobState state) {
+    return lines(Set.of(state), "-").get(2).list().stream()
+        .mapToLong(line -> line.get(2).number())
+        .sum();
+  }
+
+  @Override
+  public long count(Line line, int cap) {
+    return Math.min(
+        cap, server.command(Command.ZCARD, server.prefix + "line:" + Layout.line(line)).number());
+  }
+}

@@ -1,0 +1,346 @@
+package dev.siding.internal.redis;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.primitives.Ints;
+import dev.siding.JobState;
+import dev.siding.internal.redis.Server.Access;
+import dev.siding.internal.store.Key;
+import dev.siding.internal.store.Line;
+import dev.siding.internal.store.Link;
+import dev.siding.internal.store.News;
+import dev.siding.internal.store.Place;
+import dev.siding.internal.store.Row;
+import dev.siding.internal.store.StateCodes;
+import dev.siding.internal.store.Transaction;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads from Redis and keeps its writes until the commit, which checks what was read. To lock a
+ * name or a row is to note the count of its stripe and move that on, so of two that lock it one
+ * must run again.
+ *
+ * <p>A claim is the exception: it commits what came before it and takes effect at once, or
+ * processes would always conflict over the front of a line.
+ */
+final class RedisTransaction implements Transaction {
+  private static final int STRIPES = 1 << 16;
+  private static final int MOST_BYTES_CLAIMED = 4 << 20;
+
+  /** What outlives one run of the work. */
+  static final class Runs {
+    final String token = Long.toHexString(ThreadLocalRandom.current().nextLong());
+    final News news = new News();
+    final Set<String> exhausted = new HashSet<>();
+    @Nullable List<Row> claimed;
+
+    /** After a conflict, a write's fence is read first, to tell which rows have moved on. */
+    boolean careful;
+  }
+
+  private final Server server;
+  private final RedisCatalog catalog;
+  private final Runs runs;
+  private final long now;
+
+  private final Map<String, String> locks = new HashMap<>();
+  private final Map<Long, String> fences = new HashMap<>();
+  private final Set<Long> inserted = new LinkedHashSet<>();
+  private final Map<Long, Optional<Row>> rows = new LinkedHashMap<>();
+  private final Map<String, Optional<Key>> keys = new HashMap<>();
+
+  /** For each list, the links to add (true) and to remove. */
+  private final Map<String, NavigableMap<Link, Boolean>> links = new HashMap<>();
+
+  RedisTransaction(RedisCatalog catalog, Runs runs) {
+    this.server = catalog.server();
+    this.catalog = catalog;
+    this.runs = runs;
+    this.now = catalog.now();
+  }
+
+  void commit() {
+    Commit commit = new Commit(server, runs.token);
+    Layout layout = new Layout();
+    // One id is enough to know a repeated push by.
+    inserted.stream().limit(1).forEach(id -> commit.check("f", Layout.id(id), ""));
+    fences.forEach((id, fence) -> commit.check("f", Layout.id(id), fence));
+    locks.forEach((stripe, count) -> commit.check("s", stripe, count));
+    rows.forEach(
+        (id, row) -> {
+          if (inserted.contains(id) || row.isEmpty()) {
+            commit.write(
+                "p", Layout.id(id), row.map(found -> (String) found.spec().payload).orElse(""));
+          }
+          commit.write(
+              inserted.contains(id) ? "n" : "r", Layout.id(id), row.map(layout::write).orElse(""));
+        });
+    keys.forEach((name, key) -> commit.write("k", name, key.map(Layout::write).orElse("")));
+    links
+        .values()
+        .forEach(
+            list ->
+                list.forEach(
+                    (link, added) -> commit.write("l", Layout.write(link), added ? "+" : "")));
+    // Last, so that whoever reads while a large commit is being applied has to run again.
+    locks.keySet().forEach(stripe -> commit.write("b", stripe, ""));
+    commit.run();
+    Stream.of(locks, fences, rows, keys, links).forEach(Map::clear);
+    inserted.clear();
+  }
+
+  private RedisCatalog.Snapshot read(
+      Collection<?> toLock, Collection<String> names, Collection<Long> ids) {
+    List<String> stripes =
+        toLock.stream()
+            .map(name -> Integer.toString(Math.floorMod(name.toString().hashCode(), STRIPES)))
+            .distinct()
+            .filter(stripe -> !locks.containsKey(stripe))
+            .toList();
+    RedisCatalog.Snapshot snapshot =
+        catalog.read(
+            stripes,
+            names.stream().filter(name -> !keys.containsKey(name)).toList(),
+            ids.stream().filter(id -> !rows.containsKey(id)).toList());
+    for (int i = 0; i < stripes.size(); i++) {
+      locks.put(stripes.get(i), snapshot.locks().get(i));
+    }
+    return snapshot;
+  }
+
+  private static <K, V> List<V> overlay(
+      Collection<K> asked, Map<K, Optional<V>> written, Map<K, V> stored) {
+    return asked.stream()
+        .distinct()
+        .sorted()
+        .flatMap(name -> written.getOrDefault(name, Optional.ofNullable(stored.get(name))).stream())
+        .toList();
+  }
+
+  private void fence(Collection<Row> read) {
+    read.forEach(row -> fences.putIfAbsent(row.id(), Layout.fence(row.version(), row.worker())));
+  }
+
+  @Override
+  public long now() {
+    return now;
+  }
+
+  @Override
+  public void insert(List<Row> fresh) {
+    for (Row row : fresh) {
+      inserted.add(row.id());
+      rows.put(row.id(), Optional.of(row));
+    }
+  }
+
+  @Override
+  public List<Row> claim(Map<String, Integer> shares, long worker) {
+    commit();
+    if (runs.claimed == null) {
+      List<Row> claimed = new ArrayList<>();
+      String running = StateCodes.of(JobState.RUNNING) + Layout.place(0, now);
+      shares.forEach(
+          (queue, share) -> {
+            String limit = Integer.toString(Math.min(share, RedisCatalog.PIECE));
+            Reply reply =
+                Commit.whenFree(
+                    server,
+                    Access.WORK,
+                    "claim",
+                    List.of(
+                        runs.token,
+                        queue,
+                        limit,
+                        Integer.toString(MOST_BYTES_CLAIMED),
+                        Layout.id(worker),
+                        running,
+                        Layout.id(now)));
+            claimed.addAll(Layout.rows(reply));
+            if (reply.get(3).number() == 0) {
+              runs.exhausted.add(queue);
+            }
+          });
+      runs.claimed = claimed;
+    }
+    return runs.claimed;
+  }
+
+  @Override
+  public boolean mayHaveReady(String queue) {
+    return !runs.exhausted.contains(queue);
+  }
+
+  @Override
+  public List<Row> peek(Collection<Long> ids) {
+    return overlay(ids, rows, read(List.of(), List.of(), ids).rows());
+  }
+
+  @Override
+  public List<Row> lock(Collection<Long> ids) {
+    Map<Long, Row> stored = read(ids, List.of(), ids).rows();
+    fence(stored.values());
+    return overlay(ids, rows, stored);
+  }
+
+  @Override
+  public List<Row> tryLock(Collection<Long> ids) {
+    return lock(ids);
+  }
+
+  @Override
+  public List<Row> first(Line line, long until, int limit) {
+    List<Row> first =
+        catalog.range(line, Place.FRONT, new Place(0, until, Long.MAX_VALUE), limit, 0);
+    fence(first);
+    return first;
+  }
+
+  @Override
+  public List<Long> apply(List<Row> changed) {
+    List<Long> unread =
+        changed.stream()
+            .map(Row::id)
+            .filter(id -> runs.careful && !fences.containsKey(id))
+            .toList();
+    Map<Long, Row> stored = read(List.of(), List.of(), unread).rows();
+    fence(stored.values());
+    List<Long> stale = new ArrayList<>();
+    for (Row row : changed) {
+      String expected = Layout.fence(row.version() - 1, row.worker());
+      Optional<Row> written = rows.get(row.id());
+      String actual =
+          written != null
+              ? written.map(found -> Layout.fence(found.version(), found.worker())).orElse("")
+              : runs.careful
+                  ? fences.get(row.id())
+                  : fences.computeIfAbsent(row.id(), id -> expected);
+      if (expected.equals(actual)) {
+        rows.put(row.id(), Optional.of(row));
+      } else {
+        stale.add(row.id());
+      }
+    }
+    return stale;
+  }
+
+  @Override
+  public void delete(List<Row> doomed) {
+    doomed.forEach(row -> rows.put(row.id(), Optional.empty()));
+  }
+
+  @Override
+  public List<Key> peekKeys(Collection<String> names) {
+    return overlay(names, keys, read(List.of(), names, List.of()).keys());
+  }
+
+  private List<Key> lockAndRead(Collection<String> names) {
+    return overlay(names, keys, read(names, names, List.of()).keys());
+  }
+
+  @Override
+  public Optional<List<Key>> lockKeys(Collection<String> names, boolean wait) {
+    return Optional.of(lockAndRead(names));
+  }
+
+  @Override
+  public List<Key> takeKeys(List<Key> wanted) {
+    Map<String, Key> there =
+        Maps.uniqueIndex(lockAndRead(Lists.transform(wanted, Key::name)), Key::name);
+    putKeys(wanted.stream().filter(key -> !there.containsKey(key.name())).toList());
+    return List.copyOf(there.values());
+  }
+
+  @Override
+  public List<String> dropKeys(List<Key> old) {
+    Map<String, Key> there =
+        Maps.uniqueIndex(lockAndRead(Lists.transform(old, Key::name)), Key::name);
+    List<String> dropped =
+        old.stream()
+            .filter(
+                key ->
+                    there.containsKey(key.name())
+                        && there.get(key.name()).counter() == key.counter())
+            .map(Key::name)
+            .toList();
+    deleteKeys(dropped);
+    return dropped;
+  }
+
+  @Override
+  public void putKeys(List<Key> changed) {
+    changed.forEach(key -> keys.put(key.name(), Optional.of(key)));
+  }
+
+  @Override
+  public void deleteKeys(Collection<String> names) {
+    names.forEach(name -> keys.put(name, Optional.empty()));
+  }
+
+  @Override
+  public List<Link> links(Map<Link, Integer> after) {
+    // Enough more are read to make up for those that this transaction has removed.
+    Map<Link, Integer> wanted = new HashMap<>();
+    after.forEach(
+        (from, limit) ->
+            wanted.put(from, Ints.saturatedCast((long) limit + changesAfter(from).size())));
+    Map<String, List<Link>> stored =
+        catalog.links(wanted).stream().collect(Collectors.groupingBy(Link::name));
+    List<Link> found = new ArrayList<>();
+    after.forEach(
+        (from, limit) -> {
+          Set<Link> list = new TreeSet<>(stored.getOrDefault(from.name(), List.of()));
+          changesAfter(from)
+              .forEach(
+                  (link, added) -> {
+                    var unused = added ? list.add(link) : list.remove(link);
+                  });
+          Iterables.addAll(found, Iterables.limit(list, limit));
+        });
+    return found;
+  }
+
+  private Map<Link, Boolean> changesAfter(Link from) {
+    return links.getOrDefault(from.name(), Collections.emptyNavigableMap()).tailMap(from, false);
+  }
+
+  @Override
+  public void link(List<Link> added) {
+    added.forEach(
+        link -> links.computeIfAbsent(link.name(), name -> new TreeMap<>()).put(link, true));
+  }
+
+  @Override
+  public void unlink(List<Link> removed) {
+    removed.forEach(
+        link -> links.computeIfAbsent(link.name(), name -> new TreeMap<>()).put(link, false));
+  }
+
+  @Override
+  public void announce(String queue, long due) {
+    runs.news.heard(queue, due);
+  }
+
+  @Override
+  public void announceChange() {
+    runs.news.heardOfChange();
+  }
+}

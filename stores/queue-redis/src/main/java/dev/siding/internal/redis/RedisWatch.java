@@ -1,0 +1,110 @@
+package dev.siding.internal.redis;
+
+import dev.siding.internal.Alarms;
+import dev.siding.internal.redis.Server.Access;
+import dev.siding.internal.store.Catalog;
+import dev.siding.internal.store.Key;
+import dev.siding.internal.store.SharedStore;
+import dev.siding.internal.store.StoreException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import redis.clients.jedis.Connection;
+import redis.clients.jedis.JedisPubSub;
+import redis.clients.jedis.exceptions.JedisAccessControlException;
+import redis.clients.jedis.exceptions.JedisException;
+
+/**
+ * A worker's own two connections: one renews its lease, and one subscribes to other processes'
+ * news.
+ */
+final class RedisWatch implements SharedStore.Watch {
+  private final RedisCatalog catalog;
+  private final Connection renewals;
+  private final Connection subscription;
+  private final BlockingQueue<String> heard = new LinkedBlockingQueue<>(1000);
+  private final Runnable forbidden;
+  private volatile boolean deaf;
+
+  private final JedisPubSub subscriber =
+      new JedisPubSub() {
+        /** News from before this was missed. */
+        @Override
+        public void onSubscribe(String channel, int count) {
+          heard.offer("");
+        }
+
+        @Override
+        public void onMessage(String channel, String message) {
+          heard.offer(message);
+        }
+      };
+
+  /** {@code forbidden} is run if this user may not use the channel. */
+  RedisWatch(RedisCatalog catalog, Duration renewalTimeout, Runnable forbidden) {
+    this.catalog = catalog;
+    this.forbidden = forbidden;
+    renewals = catalog.server().connect();
+    try {
+      renewals.setSoTimeout((int) renewalTimeout.toMillis());
+      subscription = catalog.server().connect();
+    } catch (RuntimeException e) {
+      disconnect(renewals);
+      throw e;
+    }
+    Alarms.daemon("siding-subscriber", this::subscribe).start();
+  }
+
+  private void subscribe() {
+    try {
+      subscriber.proceed(subscription, catalog.server().channel);
+    } catch (JedisAccessControlException e) {
+      forbidden.run();
+    } catch (JedisException e) {
+      deaf = true;
+    } finally {
+      disconnect(subscription);
+    }
+  }
+
+  @Override
+  public Catalog.Survey renew(Key key, String keyPrefix) {
+    List<String> arguments =
+        List.of(
+            key.name(),
+            Long.toString(key.counter()),
+            Long.toString(catalog.time(0)),
+            key.text(),
+            "[" + keyPrefix,
+            "(" + Key.endOf(keyPrefix));
+    Reply reply = catalog.server().call(renewals, Access.WORK, "renew", arguments);
+    return new Catalog.Survey(reply.get(0).number(), List.of(), Layout.keys(reply.get(1)));
+  }
+
+  @Override
+  public List<String> await(Duration longest) {
+    if (deaf) {
+      throw new StoreException(
+          StoreException.Kind.PASSING, "The connection that listens to Redis was closed.", null);
+    }
+    List<String> messages = new ArrayList<>();
+    com.google.common.collect.Queues.drainUninterruptibly(heard, messages, 1, longest);
+    return messages;
+  }
+
+  @Override
+  public void close() {
+    disconnect(renewals);
+    disconnect(subscription);
+  }
+
+  private static void disconnect(Connection connection) {
+    try {
+      connection.close();
+    } catch (JedisException broken) {
+      // Its socket is closed all the same.
+    }
+  }
+}

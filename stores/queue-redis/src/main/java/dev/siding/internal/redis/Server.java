@@ -1,0 +1,168 @@
+package dev.siding.internal.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Throwables;
+import com.google.common.hash.Hashing;
+import com.google.common.io.Resources;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.siding.internal.Secrets;
+import dev.siding.internal.Setting;
+import dev.siding.internal.Settings;
+import dev.siding.internal.Text;
+import dev.siding.internal.store.StoreException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import redis.clients.jedis.CommandArguments;
+import redis.clients.jedis.Connection;
+import redis.clients.jedis.ConnectionPool;
+import redis.clients.jedis.ConnectionPoolConfig;
+import redis.clients.jedis.Protocol.Command;
+import redis.clients.jedis.exceptions.JedisConnectionException;
+import redis.clients.jedis.exceptions.JedisDataException;
+import redis.clients.jedis.exceptions.JedisException;
+import redis.clients.jedis.exceptions.JedisNoScriptException;
+
+/** The connections to one Redis, and the calls of the store's script. */
+final class Server implements AutoCloseable {
+  /** How a call may touch the server. The script is loaded once for each, with other flags. */
+  enum Access {
+    READ("flags=no-cluster,no-writes"),
+    /** Allowed on a full server, so that workers can drain it. */
+    WORK("flags=no-cluster,allow-oom"),
+    /** Refused by a full server before anything is written. */
+    ADD("flags=no-cluster");
+
+    final String source;
+    final String digest;
+
+    @SuppressWarnings("deprecation") // Redis names scripts by SHA-1.
+    Access(String flags) {
+      source = "#!lua " + flags + "\n" + script();
+      digest = Hashing.sha1().hashString(source, UTF_8).toString();
+    }
+  }
+
+  private static final Pattern PASSING =
+      Pattern.compile("^(LOADING|READONLY|BUSY|MASTERDOWN|NOREPLICAS|ERR max number)");
+
+  final String prefix;
+  final Duration timeout;
+
+  /** Channels are shared by all of a server's databases. */
+  final String channel;
+
+  private final Address address;
+  private final ConnectionPool pool;
+  private final Secrets secrets;
+
+  Server(Settings settings) {
+    timeout = Setting.storeTimeout(settings);
+    address = Address.of(settings, timeout);
+    prefix = settings.find(Setting.REDIS_PREFIX).orElse("siding:");
+    channel = prefix + "news:" + address.database();
+    secrets = new Secrets(settings);
+    ConnectionPoolConfig config = new ConnectionPoolConfig();
+    config.setMaxWait(timeout);
+    config.setJmxEnabled(false);
+    pool = new ConnectionPool(address.server(), address.config(), config);
+  }
+
+  private static String script() {
+    try {
+      return Resources.toString(Resources.getResource(Server.class, "store.lua"), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** A connection outside the pool. */
+  Connection connect() {
+    return translated(false, () -> new Connection(address.server(), address.config()));
+  }
+
+  @CanIgnoreReturnValue
+  Reply call(Access access, String operation, List<String> arguments) {
+    return borrowing(connection -> call(connection, access, operation, arguments));
+  }
+
+  Reply call(Connection connection, Access access, String operation, List<String> arguments) {
+    return translated(
+        operation.equals("commit") || operation.equals("publish"),
+        () -> {
+          try {
+            return evaluate(connection, Command.EVALSHA, access.digest, operation, arguments);
+          } catch (JedisNoScriptException restarted) {
+            return evaluate(connection, Command.EVAL, access.source, operation, arguments);
+          }
+        });
+  }
+
+  private Reply evaluate(
+      Connection connection,
+      Command command,
+      String script,
+      String operation,
+      List<String> arguments) {
+    CommandArguments call =
+        new CommandArguments(command).add(script).add(0).add(prefix).add(operation);
+    arguments.forEach(call::add);
+    return new Reply(connection.executeCommand(call));
+  }
+
+  @CanIgnoreReturnValue
+  Reply command(Command command, String... arguments) {
+    return borrowing(
+        connection ->
+            translated(
+                false,
+                () ->
+                    new Reply(
+                        connection.executeCommand(
+                            new CommandArguments(command).addObjects((Object[]) arguments)))));
+  }
+
+  private Reply borrowing(Function<Connection, Reply> use) {
+    try (Connection connection = translated(false, pool::getResource)) {
+      return use.apply(connection);
+    }
+  }
+
+  private <T> T translated(boolean committing, Supplier<T> call) {
+    try {
+      return call.get();
+    } catch (JedisException e) {
+      String message = Text.message(e);
+      StoreException.Kind kind =
+          e instanceof JedisDataException
+              ? PASSING.matcher(message).find()
+                  ? StoreException.Kind.PASSING
+                  : StoreException.Kind.LASTING
+              : committing ? StoreException.Kind.UNKNOWN : StoreException.Kind.PASSING;
+      if (e instanceof JedisConnectionException || message.startsWith("READONLY")) {
+        // The idle connections lead to the same server, which has gone or been demoted.
+        pool.clear();
+      }
+      String root = Text.message(Throwables.getRootCause(e));
+      String why =
+          message.startsWith("OOM")
+              ? "it is out of memory. Let workers drain it, lower siding.keep-succeeded, or raise"
+                  + " maxmemory."
+              : message.contains(root) ? message : message + " (" + root + ")";
+      throw new StoreException(
+          kind,
+          "Redis at " + address.server() + " failed: " + Text.printable(secrets.hide(why)),
+          secrets.causeIfClean(e));
+    }
+  }
+
+  @Override
+  public void close() {
+    pool.close();
+  }
+}

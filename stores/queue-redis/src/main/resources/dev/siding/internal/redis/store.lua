@@ -1,0 +1,305 @@
+-- Storage operations only. Each call does a bounded amount of work.
+-- ARGV is the key prefix, the operation, and that operation's arguments.
+--
+-- A row's text begins with fields of fixed width, in hex:
+--   1-8 version, 9-24 worker (together, its fence), 25 state, 26-33 rank, 34-49 time,
+--   50-65 started, 66-73 claim, and from 74 its queue, up to a line break.
+-- A line is a sorted set of rank, time and id, all with score 0, and so in byte order.
+
+local prefix = ARGV[1]
+local JOBS, PAYLOADS, LINKS, LOCKS = prefix .. 'jobs', prefix .. 'payloads', prefix .. 'links', prefix .. 'locks'
+local KEYS_, NAMES, FORMAT = prefix .. 'keys', prefix .. 'key-names', prefix .. 'format'
+-- While GATE exists, only its holder commits. While PUBLISHED does, a staged commit is being applied.
+local GATE, PUBLISHED = prefix .. 'gate', prefix .. 'published'
+local GATE_MILLIS, STAGED_MILLIS = 2000, 600000
+
+local function now()
+  local time = redis.call('TIME')
+  return time[1] * 1000000 + time[2]
+end
+
+-- Lua can unpack only so many values at once.
+local function bulk(command, key, values)
+  local replies = {}
+  for first = 1, #values, 1000 do
+    local reply = redis.call(command, key, unpack(values, first, math.min(first + 999, #values)))
+    if type(reply) == 'table' then
+      for i = 1, #reply do replies[#replies + 1] = reply[i] end
+    end
+  end
+  return replies
+end
+
+local function add(list, a, b)
+  list[#list + 1] = a
+  list[#list + 1] = b
+end
+
+local function slice(first, last)
+  local values = {}
+  for i = first, last or #ARGV do values[#values + 1] = ARGV[i] end
+  return values
+end
+
+local function line_of(text)
+  return text:sub(25, 25) .. ':' .. text:sub(74, text:find('\n', 74, true) - 1)
+end
+
+local function group(groups, name)
+  groups[name] = groups[name] or {}
+  return groups[name]
+end
+
+local function move(leaving, joining)
+  for line, members in pairs(leaving) do bulk('ZREM', prefix .. 'line:' .. line, members) end
+  for line, members in pairs(joining) do
+    bulk('ZADD', prefix .. 'line:' .. line, members)
+    redis.call('SADD', prefix .. 'lines:' .. line:sub(1, 1), line:sub(3))
+  end
+  for line in pairs(leaving) do
+    if redis.call('EXISTS', prefix .. 'line:' .. line) == 0 then
+      redis.call('SREM', prefix .. 'lines:' .. line:sub(1, 1), line:sub(3))
+    end
+  end
+end
+
+-- Entries are triples of a kind, a name and a value. Returns the names and values of each kind.
+local function by_kind(entries, first)
+  local names, values = {}, {}
+  for i = first, #entries, 3 do
+    local kind = entries[i]
+    local list = group(names, kind)
+    list[#list + 1] = entries[i + 1]
+    group(values, kind)[#list] = entries[i + 2]
+  end
+  return names, values
+end
+
+-- Why a commit cannot be made, if it cannot: f is a row's fence, and s a lock's count.
+local function check(names, values)
+  for i, text in ipairs(bulk('HMGET', JOBS, names.f or {})) do
+    if (text and text:sub(1, 24) or '') ~= values.f[i] then
+      return values.f[i] == '' and 'duplicate' or 'conflict'
+    end
+  end
+  for i, count in ipairs(bulk('HMGET', LOCKS, names.s or {})) do
+    if (count or '') ~= values.s[i] then return 'conflict' end
+  end
+end
+
+local function put(hash, names, values, set, unset)
+  local pairs_, gone = {}, {}
+  for i, name in ipairs(names or {}) do
+    if values[i] == '' then gone[#gone + 1] = name else add(pairs_, name, values[i]) end
+  end
+  if hash then
+    bulk('HSET', hash, pairs_)
+    bulk('HDEL', hash, gone)
+  end
+  if set then
+    for i = 1, #pairs_, 2 do pairs_[i], pairs_[i + 1] = '0', pairs_[i] end
+    bulk('ZADD', set, pairs_)
+    bulk('ZREM', set, gone)
+  end
+end
+
+-- n is a new row, r a changed one, p a payload, k a key and l a link; an empty value deletes.
+-- b moves a lock's count on.
+local function apply(names, values)
+  local leaving, joining = {}, {}
+  for i, old in ipairs(bulk('HMGET', JOBS, names.r or {})) do
+    if old then table.insert(group(leaving, line_of(old)), old:sub(26, 49) .. names.r[i]) end
+  end
+  for _, kind in ipairs({'n', 'r'}) do
+    for i, text in ipairs(values[kind] or {}) do
+      if text ~= '' then add(group(joining, line_of(text)), '0', text:sub(26, 49) .. names[kind][i]) end
+    end
+    put(JOBS, names[kind], values[kind])
+  end
+  move(leaving, joining)
+  put(PAYLOADS, names.p, values.p)
+  put(KEYS_, names.k, values.k, NAMES)
+  put(nil, names.l, values.l, LINKS)
+  for _, stripe in ipairs(names.b or {}) do redis.call('HINCRBY', LOCKS, stripe, 1) end
+end
+
+local function held_up(token)
+  if redis.call('EXISTS', PUBLISHED) == 1 then return 'published' end
+  local holder = redis.call('GET', GATE)
+  if holder and holder ~= token then return 'busy' end
+end
+
+local function keys_between(from, to, limit)
+  local names = redis.call('ZRANGE', NAMES, from, to, 'BYLEX', 'LIMIT', 0, limit)
+  return {names, bulk('HMGET', KEYS_, names)}
+end
+
+local function rows(ids, payload_bytes)
+  local payloads = {}
+  for i, id in ipairs(payload_bytes == 0 and {} or ids) do
+    payloads[i] = (redis.call('HGET', PAYLOADS, id) or ''):sub(1, payload_bytes)
+  end
+  return {ids, bulk('HMGET', JOBS, ids), payloads}
+end
+
+local operations = {}
+
+-- format, oldest block: returns the stored format and a new block number.
+function operations.reserve()
+  redis.call('HSETNX', FORMAT, 'version', ARGV[3])
+  local least = math.floor(now() / 1000000) - ARGV[4]
+  local block = math.max(least, (tonumber(redis.call('HGET', FORMAT, 'block')) or 0) + 1)
+  redis.call('HSET', FORMAT, 'block', block)
+  return block
+end
+
+function operations.time()
+  return now()
+end
+
+-- The number of locks, those locks, the number of keys, those keys, and ids.
+function operations.read()
+  local keys_at = 4 + ARGV[3]
+  local ids_at = keys_at + 1 + ARGV[keys_at]
+  return {bulk('HMGET', LOCKS, slice(4, keys_at - 1)), bulk('HMGET', KEYS_, slice(keys_at + 1, ids_at - 1)),
+    bulk('HMGET', JOBS, slice(ids_at))}
+end
+
+-- payload bytes, id
+function operations.find()
+  return rows({ARGV[4]}, tonumber(ARGV[3]))
+end
+
+-- line, from, to, limit, payload bytes, and REV to go backwards
+function operations.page()
+  local members = redis.call('ZRANGE', prefix .. 'line:' .. ARGV[3], ARGV[4], ARGV[5], 'BYLEX',
+    'LIMIT', 0, ARGV[6], unpack(ARGV, 8))
+  for i = 1, #members do members[i] = members[i]:sub(25) end
+  return rows(members, tonumber(ARGV[7]))
+end
+
+-- Triples of from, to and limit.
+function operations.links()
+  local found = {}
+  for i = 3, #ARGV, 3 do
+    found[#found + 1] = redis.call('ZRANGE', LINKS, ARGV[i], ARGV[i + 1], 'BYLEX', 'LIMIT', 0, ARGV[i + 2])
+  end
+  return found
+end
+
+-- from, to, limit
+function operations.keys()
+  return keys_between(ARGV[3], ARGV[4], ARGV[5])
+end
+
+-- The keys' from and to, and states. A line comes as its name, its first member and its size.
+function operations.survey()
+  local lines = {}
+  for i = 5, #ARGV do
+    for _, queue in ipairs(redis.call('SMEMBERS', prefix .. 'lines:' .. ARGV[i])) do
+      local line = ARGV[i] .. ':' .. queue
+      local key = prefix .. 'line:' .. line
+      lines[#lines + 1] = {line, redis.call('ZRANGE', key, 0, 0)[1], redis.call('ZCARD', key)}
+    end
+  end
+  return {now(), keys_between(ARGV[3], ARGV[4], -1), lines, redis.call('EXISTS', PUBLISHED)}
+end
+
+-- A key's name, counter, time (0 for the server's) and text, and the keys' from and to.
+function operations.renew()
+  local time = ARGV[5] == '0' and now() or tonumber(ARGV[5])
+  put(KEYS_, {ARGV[3]}, {string.format('%s %d %s', ARGV[4], time, ARGV[6])}, NAMES)
+  return {time, keys_between(ARGV[7], ARGV[8], -1)}
+end
+
+-- token, queue, limit, most payload bytes, worker, the running state and place, started
+function operations.claim()
+  local refusal = held_up(ARGV[3])
+  if refusal then return refusal end
+  local ready, running = '2:' .. ARGV[4], '3:' .. ARGV[4]
+  local members = redis.call('ZRANGE', prefix .. 'line:' .. ready, 0, ARGV[5] - 1)
+  local ids, payloads, room = {}, {}, tonumber(ARGV[6])
+  while #ids < #members and room > 0 do
+    local first = #ids + 1
+    for i = first, math.min(first + 7, #members) do ids[i] = members[i]:sub(25) end
+    for i, payload in ipairs(redis.call('HMGET', PAYLOADS, unpack(ids, first))) do
+      payloads[first + i - 1] = payload or ''
+      room = room - #payloads[first + i - 1]
+    end
+  end
+  local texts, written, joining, place = bulk('HMGET', JOBS, ids), {}, {}, ARGV[8]:sub(2)
+  for i, id in ipairs(ids) do
+    local version = string.format('%08x', tonumber(texts[i]:sub(1, 8), 16) + 1)
+    texts[i] = version .. ARGV[7] .. ARGV[8] .. ARGV[9] .. version .. texts[i]:sub(74)
+    add(written, id, texts[i])
+    add(joining, '0', place .. id)
+  end
+  if #ids > 0 then
+    bulk('HSET', JOBS, written)
+    redis.call('ZREMRANGEBYRANK', prefix .. 'line:' .. ready, 0, #ids - 1)
+    move({[ready] = {}}, {[running] = joining})
+  end
+  return {ids, texts, payloads, redis.call('EXISTS', prefix .. 'line:' .. ready)}
+end
+
+-- token, entries
+function operations.commit()
+  local names, values = by_kind(ARGV, 4)
+  local refusal = held_up(ARGV[3]) or check(names, values)
+  if refusal then return refusal end
+  apply(names, values)
+  return 'done'
+end
+
+-- A commit too large for one call is staged, checked behind the gate, published in one step, and
+-- applied a piece at a time by whoever comes by. Each takes a token first.
+
+function operations.stage()
+  local staged = prefix .. 'staged:' .. ARGV[3]
+  redis.call('RPUSH', staged, cmsgpack.pack(slice(4)))
+  redis.call('PEXPIRE', staged, STAGED_MILLIS)
+  return 'done'
+end
+
+function operations.enter()
+  local refusal = held_up(ARGV[3])
+  if refusal then return refusal end
+  redis.call('SET', GATE, ARGV[3], 'PX', GATE_MILLIS)
+  return 'done'
+end
+
+function operations.check()
+  if redis.call('GET', GATE) ~= ARGV[3] then return 'conflict' end
+  redis.call('PEXPIRE', GATE, GATE_MILLIS)
+  return check(by_kind(ARGV, 4)) or 'done'
+end
+
+-- token, how many pieces were staged
+function operations.publish()
+  local staged = prefix .. 'staged:' .. ARGV[3]
+  if redis.call('GET', GATE) ~= ARGV[3] or redis.call('LLEN', staged) ~= tonumber(ARGV[4]) then
+    return 'conflict'
+  end
+  redis.call('PERSIST', staged)
+  redis.call('RENAME', staged, PUBLISHED)
+  redis.call('DEL', GATE)
+  return 'done'
+end
+
+function operations.leave()
+  redis.call('UNLINK', prefix .. 'staged:' .. ARGV[3])
+  if redis.call('GET', GATE) == ARGV[3] then redis.call('DEL', GATE) end
+  return 'done'
+end
+
+-- The piece is removed last, so that a script which fails loses nothing.
+function operations.advance()
+  local piece = redis.call('LINDEX', PUBLISHED, 0)
+  if piece then
+    apply(by_kind(cmsgpack.unpack(piece), 1))
+    redis.call('LPOP', PUBLISHED)
+  end
+  return redis.call('LLEN', PUBLISHED)
+end
+
+return operations[ARGV[2]]()
