@@ -32,6 +32,11 @@
     </dependency>
     <dependency>
       <groupId>dev.siding</groupId>
+      <artifactId>queue-redis</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.siding</groupId>
       <artifactId>fixtures</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -54,6 +59,11 @@
       <groupId>org.jobrunr</groupId>
       <artifactId>jobrunr</artifactId>
       <version>9.0.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.redisson</groupId>
+      <artifactId>redisson</artifactId>
+      <version>4.8.0</version>
     </dependency>
     <dependency>
       <groupId>org.quartz-scheduler</groupId>

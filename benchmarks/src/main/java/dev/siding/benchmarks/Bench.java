@@ -1,6 +1,7 @@
 package dev.siding.benchmarks;
 
 import dev.siding.benchmarks.memory.MemorySuite;
+import dev.siding.benchmarks.stored.RedisSuite;
 import dev.siding.benchmarks.stored.SqlSuites;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,7 +9,7 @@ import java.util.List;
 /** Runs the suites and rows that the arguments name. Naming none of either means all of them. */
 public final class Bench {
   private static final List<Suite> SUITES =
-      List.of(MemorySuite.SUITE, SqlSuites.POSTGRES, SqlSuites.SQLITE);
+      List.of(MemorySuite.SUITE, SqlSuites.POSTGRES, SqlSuites.SQLITE, RedisSuite.SUITE);
 
   /** How many JVMs each contender gets for each row. */
   private static final int PASSES = Integer.parseInt(System.getenv().getOrDefault("PASSES", "1"));

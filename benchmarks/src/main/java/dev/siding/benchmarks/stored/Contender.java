@@ -8,10 +8,12 @@ interface Contender extends AutoCloseable {
   String DB_SCHEDULER = "db-scheduler";
   String EAGER_DB_SCHEDULER = "db-scheduler, 10 ms";
   String JOBRUNR = "JobRunr";
+  String REDISSON = "Redisson";
 
   static Contender open(String name, String url) {
     return switch (name) {
-      case SIDING -> new Siding(url);
+      case SIDING -> url.startsWith("redis:") ? new SidingOnRedis(url) : new Siding(url);
+      case REDISSON -> new RedissonExecutor(url);
       case DB_SCHEDULER -> new DbScheduler(url, Duration.ofMillis(100));
       case EAGER_DB_SCHEDULER -> new DbScheduler(url, Duration.ofMillis(10));
       case JOBRUNR -> new JobRunr(url);

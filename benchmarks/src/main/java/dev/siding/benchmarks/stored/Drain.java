@@ -5,7 +5,7 @@ import dev.siding.benchmarks.Trial;
 /** Jobs a second from the release of a backlog until its last outcome is committed. */
 public class Drain implements Trial {
   /** With fewer, the time would be mostly that of the last few jobs. */
-  private static final int FEWEST = Sizes.scaled(1_000);
+  static final int FEWEST = Sizes.scaled(1_000);
 
   private final Contender contender;
 

@@ -17,11 +17,7 @@ public final class SqlSuites {
   private static Suite suite(String name, Site site) {
     StoreRows make =
         new StoreRows(site, Contender.SIDING, Contender.DB_SCHEDULER, Contender.JOBRUNR);
-    List<Row> rows = new ArrayList<>();
-    rows.add(make.push("push1", "single pushes, 1 thread", 1, 1));
-    rows.add(make.push("push16", "single pushes, 16 threads", 16, 1));
-    rows.add(make.push("pushAll", "lists of 5,000", 1, Sizes.LIST));
-    rows.add(make.drain());
+    List<Row> rows = new ArrayList<>(make.throughput());
     rows.add(
         new Row(
             "wake",

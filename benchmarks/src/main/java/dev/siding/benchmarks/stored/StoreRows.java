@@ -36,11 +36,22 @@ final class StoreRows {
               String[] all =
                   Stream.concat(Stream.of(url), Stream.of(arguments).map(String::valueOf))
                       .toArray(String[]::new);
-              return Rounds.forked(options, type, all).of(contender);
+              return contender.equals(Sidekiq.NAME)
+                  ? Sidekiq.version(type, all).of(contender)
+                  : Rounds.forked(options, type, all).of(contender);
             });
   }
 
-  Row push(String name, String description, int threads, int list) {
+  /** The rows that every store has. */
+  List<Row> throughput() {
+    return List.of(
+        push("push1", "single pushes, 1 thread", 1, 1),
+        push("push16", "single pushes, 16 threads", 16, 1),
+        push("pushAll", "lists of 5,000", 1, Sizes.LIST),
+        drain());
+  }
+
+  private Row push(String name, String description, int threads, int list) {
     return new Row(
         name,
         description,
@@ -49,7 +60,7 @@ final class StoreRows {
         plain(Pushing.class, threads, list).anew());
   }
 
-  Row drain() {
+  private Row drain() {
     return new Row(
         "drain", "to the last commit", Unit.JOBS_PER_SECOND, contenders, plain(Drain.class).anew());
   }
