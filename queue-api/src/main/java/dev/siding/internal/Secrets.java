@@ -15,6 +15,14 @@ public final class Secrets {
   private final List<String> hidden = new ArrayList<>();
 
   public Secrets(Settings settings) {
+    this(settings, null);
+  }
+
+  /** Also hides the password as it is sent, which a URL may spell otherwise. */
+  public Secrets(Settings settings, @Nullable String sent) {
+    if (sent != null) {
+      hidden.add(sent);
+    }
     settings.find(Setting.PASSWORD).filter(password -> !password.isEmpty()).ifPresent(hidden::add);
     Matcher inUrl = IN_URL.matcher(settings.find(Setting.URL).orElse(""));
     while (inUrl.find()) {

@@ -66,7 +66,7 @@ final class Server implements AutoCloseable {
     address = Address.of(settings, timeout);
     prefix = settings.find(Setting.REDIS_PREFIX).orElse("siding:");
     channel = prefix + "news:" + address.database();
-    secrets = new Secrets(settings);
+    secrets = new Secrets(settings, address.config().getPassword());
     ConnectionPoolConfig config = new ConnectionPoolConfig();
     config.setMaxWait(timeout);
     config.setJmxEnabled(false);
