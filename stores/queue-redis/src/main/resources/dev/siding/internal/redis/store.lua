@@ -277,6 +277,9 @@ end
 -- token, how many pieces were staged
 function operations.publish()
   local staged = prefix .. 'staged:' .. ARGV[3]
+  if redis.call('LLEN', staged) < tonumber(ARGV[4]) then
+    return redis.error_reply('OOM a volatile policy evicted the staged pieces')
+  end
   if redis.call('GET', GATE) ~= ARGV[3] or redis.call('LLEN', staged) ~= tonumber(ARGV[4]) then
     return 'conflict'
   end
