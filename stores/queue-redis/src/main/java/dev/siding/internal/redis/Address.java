@@ -55,6 +55,7 @@ record Address(HostAndPort server, JedisClientConfig config, int database) {
             .orElseThrow(() -> settings.invalid(Setting.URL, "must look like " + FORM));
     Matcher parts = AUTHORITY.matcher(uri.getAuthority());
     if (!parts.matches()
+        || (parts.group(4) != null && Integer.parseInt(parts.group(4)) > 65_535)
         || (parts.group(1) != null
             && parts.group(2) == null
             && settings.find(Setting.PASSWORD).isEmpty())) {

@@ -27,6 +27,7 @@ final class RedisWatch implements SharedStore.Watch {
   private final BlockingQueue<String> heard = new LinkedBlockingQueue<>(1000);
   private final Runnable forbidden;
   private volatile boolean deaf;
+  private volatile boolean closed;
 
   private final JedisPubSub subscriber =
       new JedisPubSub() {
@@ -34,6 +35,10 @@ final class RedisWatch implements SharedStore.Watch {
         @Override
         public void onSubscribe(String channel, int count) {
           heard.offer("");
+          if (closed) {
+            // Jedis opens a connection again if it was closed before this thread began.
+            unsubscribe();
+          }
         }
 
         @Override
@@ -96,6 +101,7 @@ final class RedisWatch implements SharedStore.Watch {
 
   @Override
   public void close() {
+    closed = true;
     disconnect(renewals);
     disconnect(subscription);
   }
