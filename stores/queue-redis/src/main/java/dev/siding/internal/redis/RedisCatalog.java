@@ -104,19 +104,23 @@ record RedisCatalog(Server server, @Nullable LongSupplier clock) implements Cata
   private Reply lines(Set<JobState> states, String keyPrefix) {
     List<String> arguments = new ArrayList<>(List.of("[" + keyPrefix, "(" + Key.endOf(keyPrefix)));
     states.forEach(state -> arguments.add(Integer.toString(StateCodes.of(state))));
-    Reply reply = server.call(Access.READ, "survey", arguments);
+    return whole("survey", arguments);
+  }
+
+  /** A read that sees all that is committed. The fourth part of its reply says if it did not. */
+  private Reply whole(String operation, List<String> arguments) {
+    Reply reply = server.call(Access.READ, operation, arguments);
     if (reply.get(3).number() == 0) {
       return reply;
     }
     // A large commit is half applied, and its pusher may have died.
     Commit.finishPublished(server);
-    return lines(states, keyPrefix);
+    return server.call(Access.READ, operation, arguments);
   }
 
   @Override
   public Optional<Row> find(long id) {
-    return Layout.rows(server.call(Access.READ, "find", List.of("-1", Layout.id(id)))).stream()
-        .findFirst();
+    return Layout.rows(whole("find", List.of("-1", Layout.id(id)))).stream().findFirst();
   }
 
   @Override
@@ -140,7 +144,7 @@ record RedisCatalog(Server server, @Nullable LongSupplier clock) implements Cata
       if (to.equals(Place.FRONT)) {
         arguments.add("REV");
       }
-      List<Row> piece = Layout.rows(server.call(Access.READ, "page", arguments));
+      List<Row> piece = Layout.rows(whole("page", arguments));
       rows.addAll(piece);
       if (piece.size() < wanted) {
         break;

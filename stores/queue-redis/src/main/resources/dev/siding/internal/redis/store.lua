@@ -134,12 +134,14 @@ local function keys_between(from, to, limit)
   return {names, bulk('HMGET', KEYS_, names)}
 end
 
+-- Once 8 MB have been read, the remaining payloads are left out.
 local function rows(ids, payload_bytes)
-  local payloads = {}
+  local payloads, room = {}, 8000000
   for i, id in ipairs(payload_bytes == 0 and {} or ids) do
-    payloads[i] = (redis.call('HGET', PAYLOADS, id) or ''):sub(1, payload_bytes)
+    local payload = room > 0 and redis.call('HGET', PAYLOADS, id) or ''
+    payloads[i], room = payload:sub(1, payload_bytes), room - #payload
   end
-  return {ids, bulk('HMGET', JOBS, ids), payloads}
+  return {ids, bulk('HMGET', JOBS, ids), payloads, redis.call('EXISTS', PUBLISHED)}
 end
 
 local operations = {}
