@@ -173,7 +173,7 @@ final class RedisTransaction implements Transaction {
                         Integer.toString(MOST_BYTES_CLAIMED),
                         Layout.id(worker),
                         running,
-                        Layout.id(now)));
+                        Long.toString(catalog.time(0))));
             claimed.addAll(Layout.rows(reply));
             if (reply.get(3).number() == 0) {
               runs.exhausted.add(queue);
@@ -221,7 +221,9 @@ final class RedisTransaction implements Transaction {
             .map(Row::id)
             .filter(id -> runs.careful && !fences.containsKey(id))
             .toList();
-    Map<Long, Row> stored = read(List.of(), List.of(), unread).rows();
+    // To write a row is to lock it, or a job that begins to wait for it meanwhile would be missed.
+    List<Long> awaitable = changed.stream().filter(Row::isCoordinated).map(Row::id).toList();
+    Map<Long, Row> stored = read(awaitable, List.of(), unread).rows();
     fence(stored.values());
     List<Long> stale = new ArrayList<>();
     for (Row row : changed) {

@@ -13,6 +13,7 @@ import dev.siding.internal.Text;
 import dev.siding.internal.store.StoreException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
@@ -88,7 +89,8 @@ final class Server implements AutoCloseable {
 
   @CanIgnoreReturnValue
   Reply call(Access access, String operation, List<String> arguments) {
-    return borrowing(connection -> call(connection, access, operation, arguments));
+    Function<Connection, Reply> use = connection -> call(connection, access, operation, arguments);
+    return access == Access.READ ? repeatable(use) : borrowing(use);
   }
 
   Reply call(Connection connection, Access access, String operation, List<String> arguments) {
@@ -117,7 +119,7 @@ final class Server implements AutoCloseable {
 
   @CanIgnoreReturnValue
   Reply command(Command command, String... arguments) {
-    return borrowing(
+    return repeatable(
         connection ->
             translated(
                 false,
@@ -125,6 +127,19 @@ final class Server implements AutoCloseable {
                     new Reply(
                         connection.executeCommand(
                             new CommandArguments(command).addObjects((Object[]) arguments)))));
+  }
+
+  /** An idle connection shows only when it is used that the server has closed it, or restarted. */
+  private Reply repeatable(Function<Connection, Reply> use) {
+    try {
+      return borrowing(use);
+    } catch (StoreException e) {
+      if (e.getCause() instanceof JedisConnectionException
+          && !(Throwables.getRootCause(e) instanceof SocketTimeoutException)) {
+        return borrowing(use);
+      }
+      throw e;
+    }
   }
 
   private Reply borrowing(Function<Connection, Reply> use) {

@@ -214,7 +214,7 @@ function operations.renew()
   return {time, keys_between(ARGV[7], ARGV[8], -1)}
 end
 
--- token, queue, limit, most payload bytes, worker, the running state and place, started
+-- token, queue, limit, most payload bytes, worker, the running state and place, started (0 for the server's time)
 function operations.claim()
   local refusal = held_up(ARGV[3])
   if refusal then return refusal end
@@ -230,9 +230,11 @@ function operations.claim()
     end
   end
   local texts, written, joining, place = bulk('HMGET', JOBS, ids), {}, {}, ARGV[8]:sub(2)
+  -- A job may have been pushed since the caller read the time.
+  local started = string.format('%016x', ARGV[9] == '0' and now() or ARGV[9])
   for i, id in ipairs(ids) do
     local version = string.format('%08x', tonumber(texts[i]:sub(1, 8), 16) + 1)
-    texts[i] = version .. ARGV[7] .. ARGV[8] .. ARGV[9] .. version .. texts[i]:sub(74)
+    texts[i] = version .. ARGV[7] .. ARGV[8] .. started .. version .. texts[i]:sub(74)
     add(written, id, texts[i])
     add(joining, '0', place .. id)
   end
