@@ -4,13 +4,14 @@ import dev.siding.internal.Limits;
 import dev.siding.internal.store.Key;
 import dev.siding.internal.store.Row;
 import dev.siding.internal.store.Store;
+import dev.siding.internal.store.Transaction;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
 /** A named queue is paused for as long as its key exists. */
 final class Pauses {
-  static final String PREFIX = "pause/";
+  static final String PREFIX = Transaction.CLOSED;
 
   private Pauses() {}
 

@@ -8,6 +8,12 @@ import java.util.Optional;
 
 /** The operations that the engine's rules are made of. Later ones see what earlier ones wrote. */
 public interface Transaction {
+  /**
+   * With a queue's name, a key that closes its line. The engine hands back what is claimed from
+   * such a line; a store whose claims others can see before the commit must take nothing from it.
+   */
+  String CLOSED = "pause/";
+
   /** One time for the whole transaction. */
   long now();
 

@@ -173,7 +173,8 @@ final class RedisTransaction implements Transaction {
                         Integer.toString(MOST_BYTES_CLAIMED),
                         Layout.id(worker),
                         running,
-                        Long.toString(catalog.time(0))));
+                        Long.toString(catalog.time(0)),
+                        CLOSED + queue));
             claimed.addAll(Layout.rows(reply));
             if (reply.get(3).number() == 0) {
               runs.exhausted.add(queue);

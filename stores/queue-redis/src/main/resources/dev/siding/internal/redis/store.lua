@@ -214,10 +214,12 @@ function operations.renew()
   return {time, keys_between(ARGV[7], ARGV[8], -1)}
 end
 
--- token, queue, limit, most payload bytes, worker, the running state and place, started (0 for the server's time)
+-- token, queue, limit, most payload bytes, worker, the running state and place, started (0 for the
+-- server's time), and a key that closes the line
 function operations.claim()
   local refusal = held_up(ARGV[3])
   if refusal then return refusal end
+  if redis.call('HEXISTS', KEYS_, ARGV[10]) == 1 then return {{}, {}, {}, 0} end
   local ready, running = '2:' .. ARGV[4], '3:' .. ARGV[4]
   local members = redis.call('ZRANGE', prefix .. 'line:' .. ready, 0, ARGV[5] - 1)
   local ids, payloads, room = {}, {}, tonumber(ARGV[6])
