@@ -1,6 +1,7 @@
 package dev.siding.stores;
 
 import dev.siding.fixtures.Postgres;
+import dev.siding.fixtures.Redis;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -21,6 +22,7 @@ interface BreakableStore extends AutoCloseable {
     return switch (store) {
       case SQLITE -> new OnFile(store.newUrl(directory));
       case POSTGRES -> OnPostgres.launch();
+      case REDIS -> OnRedis.launch();
     };
   }
 
@@ -59,6 +61,28 @@ interface BreakableStore extends AutoCloseable {
       if (lock != null) {
         lock.close();
       }
+    }
+  }
+
+  record OnRedis(Redis server, String url) implements BreakableStore {
+    static OnRedis launch() {
+      Redis server = Redis.launch("appendfsync always");
+      return new OnRedis(server, server.newDatabase());
+    }
+
+    @Override
+    public void goAway() {
+      server.crash();
+    }
+
+    @Override
+    public void comeBack() {
+      server.start();
+    }
+
+    @Override
+    public void close() {
+      server.close();
     }
   }
 

@@ -90,7 +90,10 @@ final class Chaos implements AutoCloseable {
   }
 
   Verdict run() throws Exception {
-    Sql.execute(database.url(), ChaosJobs.TABLE);
+    audit.transactions = Stores.speaksSql(database.url());
+    if (audit.transactions) {
+      Sql.execute(database.url(), ChaosJobs.TABLE);
+    }
     List<Boolean> crashes = new ArrayList<>(Collections.nCopies(plan.kills(), false));
     crashes.addAll(Collections.nCopies(plan.crashes(), true));
     Collections.shuffle(crashes, random);
@@ -130,8 +133,10 @@ final class Chaos implements AutoCloseable {
     for (int worker = 0; worker < journals.size(); worker++) {
       audit.runs.addAll(Run.readAll(journals.get(worker), worker));
     }
-    audit.rows.addAll(Sql.numbers(database.url(), ChaosJobs.ROWS));
-    audit.keys.leftovers.addAll(new Database(database.url()).column(KeyAudit.LEFTOVERS));
+    if (audit.transactions) {
+      audit.rows.addAll(Sql.numbers(database.url(), ChaosJobs.ROWS));
+    }
+    audit.keys.leftovers.addAll(KeyAudit.leftovers(new Database(database.url())));
     return audit.verdict();
   }
 

@@ -33,6 +33,9 @@ final class ChaosAudit {
 
   long succeeded;
 
+  /** Whether the store can join transactions, so that jobs write exactly-once rows. */
+  boolean transactions = true;
+
   /** Each way in which a promise was broken, with the numbers of the jobs that show it. */
   record Verdict(String summary, Multimap<String, Integer> violations) {
     @Override
@@ -60,7 +63,9 @@ final class ChaosAudit {
     BitSet ran = new BitSet();
     runs.forEach(run -> ran.set(run.number()));
     checkPushes(ran, violations);
-    checkRows(ran, violations);
+    if (transactions) {
+      checkRows(ran, violations);
+    }
     keys.check(pushes, runs, violations);
     Multiset<Cause> repeats = checkRepeats(violations);
     if (succeeded != ran.cardinality()) {
@@ -74,7 +79,7 @@ final class ChaosAudit {
         Workers killed:     %,d (those that went down with a crash included)
         Database crashes:   %,d
         Repeats:            %,d held by a killed worker, %,d held during a crash, %,d unexplained
-        Exactly-once rows:  %,d
+        Exactly-once rows:  %s
         Runs under keys:    %,d
         Batches:            %,d
         Fan-ins:            %,d
@@ -90,7 +95,7 @@ final class ChaosAudit {
                 repeats.count(Cause.KILL),
                 repeats.count(Cause.CRASH),
                 repeats.count(Cause.NONE),
-                rows.size(),
+                transactions ? "%,d".formatted(rows.size()) : "not on this store",
                 keys.spans.size(),
                 acknowledgedWith(2),
                 acknowledgedWith(1),

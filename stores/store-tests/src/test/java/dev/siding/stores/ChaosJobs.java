@@ -31,7 +31,7 @@ final class ChaosJobs {
     if (hasKeys(number)) {
       return new Keyed(number);
     }
-    return writesARow(number) ? new ExactlyOnce(number) : new Plain(number);
+    return writesARow(number) && hasTransactions() ? new ExactlyOnce(number) : new Plain(number);
   }
 
   /** One job in twenty has keys. */
@@ -50,6 +50,11 @@ final class ChaosJobs {
 
   static boolean hasKeys(int number) {
     return optionsOf(number).involvesOthers();
+  }
+
+  /** Whether this process's store can join a transaction. */
+  static boolean hasTransactions() {
+    return Stores.speaksSql(System.getProperty("siding.url"));
   }
 
   static boolean writesARow(int number) {

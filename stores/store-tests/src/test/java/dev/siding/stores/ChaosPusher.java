@@ -84,7 +84,7 @@ final class ChaosPusher {
   private static Answer push(Queue queue, int first, int size) {
     try {
       Push push = new Push(Answer.UNKNOWN, first, first + size);
-      if (first % 5 == 0) {
+      if (first % 5 == 0 && ChaosJobs.hasTransactions()) {
         try (Connection transaction = Sql.connect(System.getProperty("siding.url"))) {
           transaction.setAutoCommit(false);
           send(queue.within(transaction), push);

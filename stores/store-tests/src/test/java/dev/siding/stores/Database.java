@@ -2,6 +2,7 @@ package dev.siding.stores;
 
 import dev.siding.Queue;
 import dev.siding.Queues;
+import java.net.URI;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -9,8 +10,11 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import redis.clients.jedis.Jedis;
 
-/** A SQL store as its administrator sees it, with no queue in between. */
+/** A store as its administrator sees it, with no queue in between. */
 record Database(String url) {
   Connection connect() throws SQLException {
     return DriverManager.getConnection(url);
@@ -53,7 +57,42 @@ record Database(String url) {
   }
 
   List<String> jobIds() throws SQLException {
-    return column("SELECT id FROM siding_jobs");
+    return read(
+        "SELECT id FROM siding_jobs",
+        redis ->
+            redis.hkeys("siding:jobs").stream().map(hex -> Long.toString(Long.parseLong(hex, 16))));
+  }
+
+  List<String> keyNames() throws SQLException {
+    return read(
+        "SELECT name FROM siding_keys",
+        redis ->
+            Stream.concat(
+                    redis.hkeys("siding:keys").stream(),
+                    redis.zrange("siding:key-names", 0, -1).stream())
+                .distinct());
+  }
+
+  List<String> keyDetails() throws SQLException {
+    return read("SELECT detail FROM siding_keys", redis -> redis.hvals("siding:keys").stream());
+  }
+
+  List<String> linkNames() throws SQLException {
+    return read(
+        "SELECT name FROM siding_links",
+        redis ->
+            redis.zrange("siding:links", 0, -1).stream()
+                .map(link -> link.substring(0, link.lastIndexOf('\n'))));
+  }
+
+  private List<String> read(String sql, Function<Jedis, Stream<String>> inRedis)
+      throws SQLException {
+    if (Stores.speaksSql(url)) {
+      return column(sql);
+    }
+    try (Jedis redis = new Jedis(URI.create(url))) {
+      return inRedis.apply(redis).toList();
+    }
   }
 
   Queue open(String... settings) {

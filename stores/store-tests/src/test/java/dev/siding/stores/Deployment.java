@@ -12,7 +12,9 @@ import dev.siding.Queue;
 import dev.siding.Queues;
 import dev.siding.fixtures.ChildJvm;
 import dev.siding.fixtures.ChildJvm.Signal;
+import dev.siding.fixtures.Proxy;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -119,6 +121,11 @@ final class Deployment implements AutoCloseable {
     ChildJvm child = builder.start();
     closer.register(child::close);
     return child;
+  }
+
+  /** A network that can be broken, in front of this store's server. */
+  Proxy network() throws IOException {
+    return new Proxy(URI.create(url.replace("jdbc:", "")).getPort());
   }
 
   /** Stops a process. One that froze with SQLite's write lock would stop all the others too. */

@@ -107,12 +107,14 @@ class ExactlyOnceTest {
     return Sql.numbers(app.url, "SELECT amount FROM payments");
   }
 
-  @OnEachStore
+  @OnSqlStores
+  @Execution(ExecutionMode.CONCURRENT)
   void aJobKilledBeforeItsCommitRunsAgainAndWritesOnce(Stores store) throws Exception {
     assertThat(heirsLinesAfterKill(store, Point.BEFORE_COMMIT)).containsExactly("holding pay");
   }
 
-  @OnEachStore
+  @OnSqlStores
+  @Execution(ExecutionMode.CONCURRENT)
   void aJobKilledAfterItsCommitHasSucceededAndDoesNotRunAgain(Stores store) throws Exception {
     assertThat(heirsLinesAfterKill(store, Point.AFTER_COMMIT)).isEmpty();
   }
@@ -133,7 +135,8 @@ class ExactlyOnceTest {
     }
   }
 
-  @OnEachStore
+  @OnSqlStores
+  @Execution(ExecutionMode.CONCURRENT)
   void aThawedJobThatWasTakenOverIsRefusedItsCommit(Stores store) throws Exception {
     try (Deployment app = shop(store)) {
       JobHandle job = app.push(new Pay(app.url, Point.BEFORE_WRITING));
@@ -153,7 +156,8 @@ class ExactlyOnceTest {
     }
   }
 
-  @OnEachStore
+  @OnSqlStores
+  @Execution(ExecutionMode.CONCURRENT)
   void aJobFrozenJustBeforeItsCommitIsNotRunBesideItsTransaction(Stores store) throws Exception {
     try (Deployment app = shop(store)) {
       JobHandle job = app.push(new Pay(app.url, Point.BEFORE_COMMIT));
@@ -175,12 +179,14 @@ class ExactlyOnceTest {
     }
   }
 
-  @OnEachStore
+  @OnSqlStores
+  @Execution(ExecutionMode.CONCURRENT)
   void aSuccessThatIsRolledBackDoesNotCount(Stores store) throws Exception {
     assertStumbles(store, false, 2);
   }
 
-  @OnEachStore
+  @OnSqlStores
+  @Execution(ExecutionMode.CONCURRENT)
   void aSuccessThatIsCommittedStandsThoughTheJobThenThrows(Stores store) throws Exception {
     assertStumbles(store, true, 1);
   }
@@ -199,7 +205,8 @@ class ExactlyOnceTest {
     }
   }
 
-  @OnEachStore
+  @OnSqlStores
+  @Execution(ExecutionMode.CONCURRENT)
   void aJobCancelledFromAnotherProcessIsRefusedItsCommit(Stores store) throws Exception {
     try (Deployment app = shop(store)) {
       JobHandle job = app.push(new Pay(app.url, Point.BEFORE_WRITING));

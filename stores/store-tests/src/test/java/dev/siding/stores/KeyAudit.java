@@ -19,6 +19,7 @@ import dev.siding.QueueAdmin;
 import dev.siding.admin.JobFilter;
 import dev.siding.admin.JobPage;
 import dev.siding.internal.engine.Claim;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -27,19 +28,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Holds a stepped store to what keys and batches promise, judging by the claims it gives out. */
 final class KeyAudit {
-  /** What should be gone once all jobs have ended. Rates and finished batches go with time. */
-  static final String LEFTOVERS =
-      """
-      SELECT name FROM siding_links WHERE name <> 'finished-batches'
-      UNION SELECT name FROM siding_keys
-      WHERE name LIKE 'key/order/%' OR name LIKE 'key/concurrency/%' OR name LIKE 'key/unique/%'
-        OR name LIKE 'key/coalesce/%' OR name LIKE 'batch-door/%'
-      """;
-
   /** The highest limit that a key named "changing" is given. */
   private static final int WIDEST = 3;
 
@@ -53,6 +46,16 @@ final class KeyAudit {
 
   KeyAudit(SteppedStore store) {
     this.store = store;
+  }
+
+  /** What should be gone once all jobs have ended. Rates and finished batches go with time. */
+  static List<String> leftovers(Database database) throws SQLException {
+    Pattern passing = Pattern.compile("^(key/(order|concurrency|unique|coalesce)|batch-door)/");
+    return Stream.concat(
+            database.linkNames().stream().filter(name -> !name.equals("finished-batches")),
+            database.keyNames().stream().filter(passing.asPredicate()))
+        .distinct()
+        .toList();
   }
 
   static List<JobInfo> all(QueueAdmin admin, JobFilter filter) {

@@ -9,27 +9,23 @@ import dev.siding.JobHandle;
 import dev.siding.JobOptions;
 import dev.siding.JobState;
 import dev.siding.fixtures.ChildJvm;
-import dev.siding.fixtures.Postgres;
 import dev.siding.fixtures.Proxy;
 import dev.siding.stores.Deployment.Local;
 import dev.siding.stores.Stage.Held;
 import dev.siding.stores.Stage.Quick;
 import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 
 class KeysAcrossWorkersTest {
   private static final JobOptions ALONE = JobOptions.defaults().concurrency("account", 1);
 
   @TempDir Path directory;
 
-  @Test
-  @Execution(ExecutionMode.CONCURRENT)
-  void aWorkerThatIsCutOffInterruptsALimitedJobBeforeAnotherTakesItOver() throws Exception {
-    try (Proxy network = new Proxy(Postgres.shared().port());
-        Deployment app = new Deployment(Stores.POSTGRES, directory)) {
+  @OnServers
+  void aWorkerThatIsCutOffInterruptsALimitedJobBeforeAnotherTakesItOver(Stores store)
+      throws Exception {
+    try (Deployment app = new Deployment(store, directory);
+        Proxy network = app.network()) {
       JobHandle job = app.queue.push(new Held("limited"), ALONE);
       Local cutOff = app.local("siding.url=" + network.route(app.url), "siding.push-timeout=2s");
       cutOff.awaitLine("holding limited");

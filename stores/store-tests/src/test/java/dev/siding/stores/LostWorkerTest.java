@@ -60,17 +60,17 @@ class LostWorkerTest {
       throws Exception {
     try (HikariDataSource pool = new HikariDataSource();
         Deployment app = new Deployment(store, directory)) {
-      pool.setJdbcUrl(app.url);
+      boolean shared = Stores.speaksSql(app.url);
+      pool.setJdbcUrl(shared ? app.url : Stores.SQLITE.newUrl(directory));
       pool.setMaximumPoolSize(3);
       Properties settings = app.settings("siding.lease=1s");
-      settings.remove("siding.url");
+      Queues.Builder builder = Queues.builder().service(DataSource.class, pool);
+      if (shared) {
+        settings.remove("siding.url");
+        builder.dataSource(pool);
+      }
       List<JobHandle> jobs = Stream.of(1, 2, 3).map(n -> app.push(new Hog("hog"))).toList();
-      Local worker =
-          app.local(
-              Queues.builder()
-                  .properties(settings)
-                  .dataSource(pool)
-                  .service(DataSource.class, pool));
+      Local worker = app.local(builder.properties(settings));
       worker.awaitLine("holding hog");
       eventually().until(() -> pool.getHikariPoolMXBean().getIdleConnections() == 0);
       assertThat(app.queue.admin().count(JobState.RUNNING)).isEqualTo(3);

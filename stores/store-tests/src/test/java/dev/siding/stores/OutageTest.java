@@ -4,6 +4,7 @@ import static dev.siding.stores.Deployment.assertSucceedsAtFirstAttempt;
 import static dev.siding.stores.Deployment.eventually;
 import static dev.siding.stores.Deployment.throughout;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.siding.JobHandle;
@@ -13,17 +14,27 @@ import dev.siding.Queue;
 import dev.siding.QueueException;
 import dev.siding.fixtures.Postgres;
 import dev.siding.fixtures.Proxy;
+import dev.siding.fixtures.Redis;
 import dev.siding.stores.BreakableStore.OnPostgres;
 import dev.siding.stores.Deployment.Local;
 import dev.siding.stores.Stage.Held;
 import dev.siding.stores.Stage.Quick;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.function.LongSupplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
+import redis.clients.jedis.Jedis;
 
 class OutageTest {
   private static final String QUICK_TO_GIVE_UP = "siding.push-timeout=2s";
@@ -78,34 +89,79 @@ class OutageTest {
     try (OnPostgres broken = OnPostgres.launch();
         Deployment app = new Deployment(Stores.POSTGRES, broken.url());
         Connection admin = Sql.connect(app.url)) {
-      JobHandle job = app.push(new Held("before"));
-      Local worker = app.local(QUICK_TO_GIVE_UP);
-      worker.awaitLine("holding before");
       Sql.execute(admin, "SET default_transaction_read_only = off");
-
-      setReadOnly(admin, "on");
-      eventually().until(() -> refusedWrites(broken) > 0);
-      worker.stage().release("before");
-      assertRefusesPushes(worker.queue());
-      long refused = refusedWrites(broken);
-      throughout(1, () -> assertThat(job.state()).isEqualTo(JobState.RUNNING));
-      assertThat(refusedWrites(broken) - refused).isBetween(1L, 60L);
-      setReadOnly(admin, "off");
-
-      assertSucceedsAtFirstAttempt(job);
-      assertResumes(app, worker);
+      assertBacksOffAndResumes(
+          app,
+          () -> setReadOnly(admin, "on"),
+          () -> setReadOnly(admin, "off"),
+          () -> logged(broken.server(), "read-only transaction"));
     }
+  }
+
+  @Test
+  @Execution(ExecutionMode.CONCURRENT)
+  void workersBackOffFromADemotedRedisAndResumeByThemselves() throws Exception {
+    try (Redis server = Redis.launch();
+        Deployment app = new Deployment(Stores.REDIS, server.newDatabase());
+        ServerSocket silentPrimary = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+        Jedis admin = new Jedis(URI.create(app.url))) {
+      assertBacksOffAndResumes(
+          app,
+          () ->
+              admin.replicaof(
+                  silentPrimary.getInetAddress().getHostAddress(), silentPrimary.getLocalPort()),
+          admin::replicaofNoOne,
+          () -> counted(admin, "errorstat_READONLY:count"));
+    }
+  }
+
+  private static void assertBacksOffAndResumes(
+      Deployment app,
+      ThrowingCallable forbidWrites,
+      ThrowingCallable allowWrites,
+      LongSupplier refusedWrites) {
+    JobHandle job = app.push(new Held("before"));
+    Local worker = app.local(QUICK_TO_GIVE_UP);
+    worker.awaitLine("holding before");
+
+    assertThatCode(forbidWrites).doesNotThrowAnyException();
+    eventually().until(() -> refusedWrites.getAsLong() > 0);
+    worker.stage().release("before");
+    assertRefusesPushes(worker.queue());
+    long refused = refusedWrites.getAsLong();
+    throughout(1, () -> assertThat(job.state()).isEqualTo(JobState.RUNNING));
+    assertThat(refusedWrites.getAsLong() - refused).isBetween(1L, 60L);
+    assertThatCode(allowWrites).doesNotThrowAnyException();
+
+    assertSucceedsAtFirstAttempt(job);
+    assertResumes(app, worker);
   }
 
   @Test
   @Execution(ExecutionMode.CONCURRENT)
   void queriesAndTheListenerTimeOutAndReconnectWhenPacketsAreDropped() throws Exception {
     try (Postgres server = Postgres.launch("log_statement = all");
-        Proxy network = new Proxy(server.port());
         Deployment app = new Deployment(Stores.POSTGRES, server.newDatabase())) {
+      assertReconnectsAfterABlackHole(app, () -> logged(server, ": LISTEN"));
+    }
+  }
+
+  @Test
+  @Execution(ExecutionMode.CONCURRENT)
+  void scriptsAndTheSubscriberTimeOutAndReconnectWhenPacketsAreDropped() throws Exception {
+    try (Redis server = Redis.launch();
+        Deployment app = new Deployment(Stores.REDIS, server.newDatabase());
+        Jedis admin = new Jedis(URI.create(app.url))) {
+      assertReconnectsAfterABlackHole(app, () -> counted(admin, "cmdstat_subscribe:calls"));
+    }
+  }
+
+  private static void assertReconnectsAfterABlackHole(Deployment app, LongSupplier listens)
+      throws IOException {
+    try (Proxy network = app.network()) {
       Local worker = app.local(QUICK_TO_GIVE_UP, "siding.url=" + network.route(app.url));
       assertSucceedsAtFirstAttempt(app.push(new Quick("before")));
-      long listens = logged(server, ": LISTEN");
+      long before = eventually().until(listens::getAsLong, count -> count > 0);
 
       network.blackHole();
       assertRefusesPushes(worker.queue());
@@ -114,8 +170,14 @@ class OutageTest {
       network.heal();
 
       assertResumes(app, worker);
-      eventually().until(() -> logged(server, ": LISTEN") > listens);
+      eventually().until(() -> listens.getAsLong() > before);
+      worker.queue().close();
     }
+  }
+
+  private static long counted(Jedis admin, String statistic) {
+    Matcher count = Pattern.compile(statistic + "=(\\d+)").matcher(admin.info("everything"));
+    return count.find() ? Long.parseLong(count.group(1)) : 0;
   }
 
   private static long logged(Postgres server, String text) {
@@ -125,10 +187,6 @@ class OutageTest {
   private static void setReadOnly(Connection admin, String value) throws SQLException {
     Sql.execute(admin, "ALTER SYSTEM SET default_transaction_read_only = " + value);
     Sql.execute(admin, "SELECT pg_reload_conf()");
-  }
-
-  private static long refusedWrites(OnPostgres store) {
-    return logged(store.server(), "read-only transaction");
   }
 
   private static void assertRefusesPushes(Queue queue) {

@@ -91,13 +91,7 @@ class SchedulesAcrossWorkersTest {
 
       Local next = declaring(app, Schedule.every(Duration.ofDays(1)));
       Database database = new Database(app.url);
-      eventually()
-          .until(
-              () ->
-                  database
-                      .column("SELECT detail FROM siding_keys")
-                      .toString()
-                      .contains("every 24h"));
+      eventually().until(() -> database.keyDetails().toString().contains("every 24h"));
       assertSilent(app);
 
       int runs = old.said().size();

@@ -25,6 +25,7 @@ import dev.siding.internal.engine.Schedules;
 import dev.siding.internal.jdbc.JdbcBackend;
 import dev.siding.internal.json.JsonCodec;
 import dev.siding.internal.memory.MemoryStore;
+import dev.siding.internal.redis.RedisBackend;
 import dev.siding.internal.store.Key;
 import dev.siding.internal.store.Micros;
 import dev.siding.internal.store.SharedStore;
@@ -85,6 +86,7 @@ final class SteppedStore implements Store.Listener, Gathering.Doorway, AutoClose
         switch (store) {
           case SQLITE -> new JdbcBackend.OnSqlite()::openStore;
           case POSTGRES -> new JdbcBackend.OnPostgres()::openStore;
+          case REDIS -> new RedisBackend()::openStore;
         });
   }
 

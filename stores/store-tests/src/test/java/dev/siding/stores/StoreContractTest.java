@@ -1,6 +1,7 @@
 package dev.siding.stores;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Suppliers;
 import dev.siding.Job;
@@ -26,8 +27,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class StoreContractTest {
-  private static final String KEYS_AND_LINKS =
-      "SELECT name FROM siding_keys WHERE name LIKE 'key/%' UNION SELECT name FROM siding_links";
   private static final Supplier<String> DATABASE =
       Suppliers.memoize(() -> Postgres.shared().newDatabase());
 
@@ -71,13 +70,15 @@ class StoreContractTest {
         JobHandle cancelled = queue.push(new Idle(), keys.coalesce("b"));
         queue.push(new Idle(), keys.after(first, cancelled));
         JobHandle last = queue.push(new Idle(), keys.unique("c").after(first));
-        assertThat(database.column(KEYS_AND_LINKS)).isNotEmpty();
+        assertThat(database.keyNames()).anyMatch(name -> name.startsWith("key/"));
+        assertThat(database.linkNames()).isNotEmpty();
 
         assertThat(cancelled.cancel()).isTrue();
         assertThat(queue.admin().retry(first.id())).isTrue();
 
         assertThat(last.await(StoreFixture.PATIENCE)).isEqualTo(JobState.SUCCEEDED);
-        assertThat(database.column(KEYS_AND_LINKS)).isEmpty();
+        assertThat(database.keyNames()).noneMatch(name -> name.startsWith("key/"));
+        assertThat(database.linkNames()).isEmpty();
       }
     }
 
@@ -105,6 +106,29 @@ class StoreContractTest {
     @Override
     String newUrl() {
       return emptiedDatabase();
+    }
+  }
+
+  @Nested
+  class OnRedis extends Stored {
+    @Override
+    String newUrl() {
+      return Stores.REDIS.newUrl(directory);
+    }
+
+    @Override
+    protected Optional<Connection> connect(Properties settings) {
+      return Optional.empty();
+    }
+
+    @Test
+    void joiningATransactionIsRefusedWithTheReason() throws SQLException {
+      try (Queue queue = new Database(newUrl()).pusher();
+          Connection transaction = new Database(Stores.SQLITE.newUrl(directory)).begin()) {
+        assertThatThrownBy(() -> queue.within(transaction))
+            .isInstanceOf(UnsupportedOperationException.class)
+            .hasMessageContaining("cannot join a database's transaction");
+      }
     }
   }
 

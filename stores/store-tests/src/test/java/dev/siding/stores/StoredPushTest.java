@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class StoredPushTest extends StoreFixture {
   private static final Parcel POISON = new Parcel("poison");
 
-  @OnSqlStores
+  @OnEachStore
   void aPushIsCommittedWhenItReturnsAndOutlivesItsQueue(Stores store) throws Exception {
     Database database = empty(store);
     String id;
@@ -89,7 +89,7 @@ class StoredPushTest extends StoreFixture {
     }
   }
 
-  @OnSqlStores
+  @OnEachStore
   void aPushAllWithAnUnstorableJobStoresNothing(Stores store) throws Exception {
     Database database = empty(store);
     try (Queue queue = database.pusher()) {

@@ -2,6 +2,7 @@ package dev.siding.stores;
 
 import dev.siding.fixtures.ChildJvm;
 import dev.siding.fixtures.Postgres;
+import dev.siding.fixtures.Redis;
 import java.nio.file.Path;
 import java.util.Properties;
 import java.util.UUID;
@@ -9,13 +10,20 @@ import java.util.UUID;
 /** The stores that tests run on. */
 enum Stores {
   SQLITE,
-  POSTGRES;
+  POSTGRES,
+  REDIS;
+
+  /** Whether the store at this URL can join an application's transaction. */
+  static boolean speaksSql(String url) {
+    return url.startsWith("jdbc:");
+  }
 
   /** The URL of a new, empty store. A file goes in the given directory. */
   String newUrl(Path directory) {
     return switch (this) {
       case SQLITE -> "jdbc:sqlite:" + directory.resolve(UUID.randomUUID() + ".db");
       case POSTGRES -> Postgres.shared().newDatabase();
+      case REDIS -> Redis.shared().newDatabase();
     };
   }
 
