@@ -25,7 +25,7 @@ final class Commit {
     }
   }
 
-  private static final int MOST_ENTRIES = 2200;
+  private static final int MOST_ENTRIES = 1100;
   private static final int MOST_CHARACTERS = 1 << 20;
 
   private final Server server;
