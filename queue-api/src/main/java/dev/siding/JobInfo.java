@@ -10,7 +10,8 @@ import java.util.Optional;
  *
  * @param id the job's id
  * @param type the name of its class
- * @param arguments its fields: the stored JSON, or in memory its {@code toString()}
+ * @param arguments its fields, with {@link Secret} ones masked: the stored JSON, or in memory its
+ *     {@code toString()}
  * @param state where it is in its life
  * @param options its named queue, priority, meta and so on
  * @param attempts how many attempts it has used, a running one included
@@ -21,6 +22,7 @@ import java.util.Optional;
  * @param endedAt when it ended, likewise
  * @param progress how far it last said it had come
  * @param result what it left for its pusher
+ * @param worker the id of the process that claimed it last
  */
 public record JobInfo(
     String id,
@@ -35,7 +37,8 @@ public record JobInfo(
     Optional<Instant> startedAt,
     Optional<Instant> endedAt,
     Optional<Progress> progress,
-    Optional<String> result) {
+    Optional<String> result,
+    Optional<String> worker) {
 
   /** The job's named queue. */
   public String queue() {

@@ -1,11 +1,19 @@
 package dev.siding;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.siding.admin.Activity;
+import dev.siding.admin.BatchInfo;
+import dev.siding.admin.DeadGroups;
 import dev.siding.admin.JobFilter;
 import dev.siding.admin.JobPage;
+import dev.siding.admin.KeyInfo;
 import dev.siding.admin.QueueInfo;
+import dev.siding.admin.ScheduleInfo;
+import dev.siding.admin.WorkerInfo;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.LongConsumer;
 
 /** Looks at a queue's jobs and steers them. It needs none of the jobs' classes. */
 public interface QueueAdmin {
@@ -49,4 +57,53 @@ public interface QueueAdmin {
 
   /** Undoes {@link #pause}. */
   void resume(String queue);
+
+  /**
+   * As {@link #retry}, for every job that the filter matches, whatever its limit. It works a
+   * thousand jobs at a time, and tells {@code progress} the total so far after each. Returns the
+   * total.
+   */
+  @CanIgnoreReturnValue
+  long retryAll(JobFilter filter, LongConsumer progress);
+
+  /** As {@link #retryAll}, for {@link #cancel}. */
+  @CanIgnoreReturnValue
+  long cancelAll(JobFilter filter, LongConsumer progress);
+
+  /** As {@link #retryAll}, for {@link #delete}. */
+  @CanIgnoreReturnValue
+  long deleteAll(JobFilter filter, LongConsumer progress);
+
+  /** The newest dead jobs, grouped by type and error. */
+  DeadGroups deadGroups();
+
+  /** What is keeping jobs from running, a sentence or two for each cause. Empty if all is well. */
+  List<String> trouble();
+
+  /**
+   * What workers have done in this window, up to an hour, oldest first. The last entry is still
+   * growing.
+   */
+  List<Activity> activity(Duration window);
+
+  /** The processes that run jobs. */
+  List<WorkerInfo> workers();
+
+  /** Every schedule that a process has declared, by name. */
+  List<ScheduleInfo> schedules();
+
+  /**
+   * Has a process that declares this schedule push its job within a few seconds, apart from its
+   * ticks.
+   *
+   * @return false if there is no such schedule
+   */
+  @CanIgnoreReturnValue
+  boolean runNow(String schedule);
+
+  /** Up to 100 batches: those that have not ended, then those that have, each newest first. */
+  List<BatchInfo> batches();
+
+  /** Keys at which jobs wait: up to 30 of each kind, among the first 1,000 by name. */
+  List<KeyInfo> busyKeys();
 }

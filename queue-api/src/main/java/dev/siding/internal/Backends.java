@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.TreeMap;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses the backend from the settings, and opens it. */
 public final class Backends {
@@ -42,21 +43,36 @@ public final class Backends {
     if (named.isPresent() && !MODULES.containsKey(Ascii.toLowerCase(named.get()))) {
       return openCustom(setup, named.get());
     }
-    Map<String, Backend> present = new TreeMap<>();
-    ServiceLoader.load(Backend.class, Backend.class.getClassLoader())
-        .forEach(backend -> present.put(backend.name(), backend));
-    Choice choice = choose(setup, present.values());
-    Backend backend = present.get(choice.name);
-    if (backend == null) {
-      throw new QueueException(
-          "The %s backend, chosen by %s, is not on the class path. Add the dependency dev.siding:%s."
-              .formatted(choice.name, choice.chosenBy, MODULES.get(choice.name)));
-    }
+    Choice choice = choose(setup, present().values());
+    Backend backend = backendFor(choice);
     Queue queue = backend.open(setup);
     announce(
         choice,
         backend.survivesRestart() ? "jobs survive a restart" : "jobs do not survive a restart");
     return queue;
+  }
+
+  /** The built-in backend that the settings choose; null for a user's own. */
+  public static @Nullable Backend chosen(Setup setup) {
+    Choice choice = choose(setup, present().values());
+    return MODULES.containsKey(choice.name) ? backendFor(choice) : null;
+  }
+
+  private static Map<String, Backend> present() {
+    Map<String, Backend> present = new TreeMap<>();
+    ServiceLoader.load(Backend.class, Backend.class.getClassLoader())
+        .forEach(backend -> present.put(backend.name(), backend));
+    return present;
+  }
+
+  private static Backend backendFor(Choice choice) {
+    Backend backend = present().get(choice.name);
+    if (backend == null) {
+      throw new QueueException(
+          "The %s backend, chosen by %s, is not on the class path. Add the dependency dev.siding:%s."
+              .formatted(choice.name, choice.chosenBy, MODULES.get(choice.name)));
+    }
+    return backend;
   }
 
   private static Choice choose(Setup setup, Collection<Backend> present) {

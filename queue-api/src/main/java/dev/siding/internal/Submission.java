@@ -133,6 +133,6 @@ public class Submission<T> extends WatchedFuture<T> implements Job {
 
   @Override
   public final String toString() {
-    return "submitted " + work;
+    return "submitted " + Text.describe(work);
   }
 }

@@ -9,6 +9,8 @@ import dev.siding.PushException;
 import dev.siding.Queue;
 import dev.siding.QueueAdmin;
 import dev.siding.QueueException;
+import dev.siding.admin.JobFilter;
+import dev.siding.internal.QueueExecutor;
 import dev.siding.internal.Refusal;
 import dev.siding.internal.Setup;
 import dev.siding.internal.Text;
@@ -20,6 +22,7 @@ import dev.siding.internal.store.Codec;
 import java.time.InstantSource;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 
 /**
  * Runs each job at once, on the caller's thread, whatever its options say it should wait for. A job
@@ -148,6 +151,13 @@ public final class InlineQueue extends SteppedQueue {
       @Override
       public boolean retry(String id) {
         boolean retried = super.retry(id);
+        runReady();
+        return retried;
+      }
+
+      @Override
+      public long retryAll(JobFilter filter, LongConsumer progress) {
+        long retried = super.retryAll(filter, progress);
         runReady();
         return retried;
       }

@@ -188,6 +188,7 @@ public final class TestQueue extends SteppedQueue {
     turning.lock();
     try {
       long end = Micros.roundUp(now.get() + Micros.of(time));
+      tick();
       runDue();
       for (int instants = 0; now.get() < end; instants++) {
         if (instants == MOST_INSTANTS) {

@@ -5,15 +5,26 @@ import static java.util.Objects.requireNonNull;
 import dev.siding.JobInfo;
 import dev.siding.JobState;
 import dev.siding.QueueAdmin;
+import dev.siding.admin.Activity;
+import dev.siding.admin.BatchInfo;
+import dev.siding.admin.DeadGroups;
 import dev.siding.admin.JobFilter;
 import dev.siding.admin.JobPage;
+import dev.siding.admin.KeyInfo;
 import dev.siding.admin.QueueInfo;
+import dev.siding.admin.ScheduleInfo;
+import dev.siding.admin.WorkerInfo;
+import dev.siding.internal.Limits;
 import dev.siding.internal.Text;
 import dev.siding.internal.store.Row;
 import dev.siding.internal.store.SharedStore;
+import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
+import java.util.function.LongConsumer;
 
 /** {@link QueueAdmin} for every queue that has an engine. */
 public class Admin implements QueueAdmin {
@@ -39,12 +50,12 @@ public class Admin implements QueueAdmin {
   }
 
   private Listing listing() {
-    return new Listing(engine.look(), engine.store.wallOffset());
+    return new Listing(engine);
   }
 
   @Override
   public Optional<JobInfo> info(String id) {
-    return row(id).map(row -> Listing.info(row, engine.store.wallOffset()));
+    return row(id).map(row -> Listing.info(row, engine));
   }
 
   @Override
@@ -88,5 +99,78 @@ public class Admin implements QueueAdmin {
   @Override
   public void resume(String queue) {
     Pauses.set(engine, queue, false);
+  }
+
+  @Override
+  public long retryAll(JobFilter filter, LongConsumer progress) {
+    return steerAll(filter, progress, Steering::retry);
+  }
+
+  @Override
+  public long cancelAll(JobFilter filter, LongConsumer progress) {
+    return steerAll(filter, progress, Steering::cancel);
+  }
+
+  @Override
+  public long deleteAll(JobFilter filter, LongConsumer progress) {
+    return steerAll(filter, progress, Steering::delete);
+  }
+
+  private long steerAll(
+      JobFilter filter, LongConsumer progress, BiFunction<Steering, List<Long>, List<Row>> change) {
+    AtomicLong total = new AtomicLong();
+    // A job may have moved on since it was listed, and is then no longer one that was meant.
+    Steering steering = new Steering(engine, EnumSet.of(filter.state()));
+    listing()
+        .scan(
+            filter,
+            rows -> {
+              if (!rows.isEmpty()) {
+                progress.accept(
+                    total.addAndGet(
+                        change.apply(steering, rows.stream().map(Row::id).toList()).size()));
+              }
+            });
+    return total.get();
+  }
+
+  @Override
+  public DeadGroups deadGroups() {
+    return new Overview(engine).deadGroups();
+  }
+
+  @Override
+  public List<String> trouble() {
+    return new Overview(engine).trouble();
+  }
+
+  @Override
+  public List<Activity> activity(Duration window) {
+    return engine.activity.read(Limits.notNegative(window, "A window"));
+  }
+
+  @Override
+  public List<WorkerInfo> workers() {
+    return new Overview(engine).workers();
+  }
+
+  @Override
+  public List<ScheduleInfo> schedules() {
+    return new Overview(engine).schedules();
+  }
+
+  @Override
+  public boolean runNow(String schedule) {
+    return Schedules.request(engine, Limits.name(schedule, "A schedule's name"));
+  }
+
+  @Override
+  public List<BatchInfo> batches() {
+    return new Overview(engine).batches();
+  }
+
+  @Override
+  public List<KeyInfo> busyKeys() {
+    return new Overview(engine).busyKeys();
   }
 }

@@ -37,6 +37,11 @@ final class Batches {
 
   static final Link FIRST_FINISHED = Link.start(FINISHED);
 
+  /**
+   * All batches, as people want to see them: open ones first, then ended ones, each newest first.
+   */
+  static final Link FIRST_SHOWN = Link.start("batches");
+
   private static final int KEPT_IN_MEMORY = 1000;
 
   private final Ledger ledger;
@@ -80,6 +85,15 @@ final class Batches {
   void created(Tally tally) {
     tallies.put(Tally.PREFIX + tally.id, Optional.of(tally));
     touched.add(tally);
+    ledger.tx.link(List.of(shownOpen(tally)));
+  }
+
+  private static Link shownOpen(Tally tally) {
+    return new Link(FIRST_SHOWN.name(), -tally.pushed - 1, tally.id);
+  }
+
+  private static Link shownEnded(Tally tally) {
+    return new Link(FIRST_SHOWN.name(), Long.MAX_VALUE - tally.pushed, tally.id);
   }
 
   /** Locks a batch, and has it looked at again. Empty once it has been pruned. */
@@ -160,7 +174,8 @@ final class Batches {
       return false;
     }
     tally.closed = true;
-    ledger.tx.link(List.of(new Link(FINISHED, ledger.now, tally.id)));
+    ledger.tx.unlink(List.of(shownOpen(tally)));
+    ledger.tx.link(List.of(new Link(FINISHED, ledger.now, tally.id), shownEnded(tally)));
     closedAny = true;
     return true;
   }
@@ -208,6 +223,7 @@ final class Batches {
             .filter(tally -> tally.closed)
             .collect(Collectors.partitioningBy(tally -> tally.onSuccess != 0));
     ledger.tx.unlink(old);
+    ledger.tx.unlink(requireNonNull(waiting.get(false)).stream().map(Batches::shownEnded).toList());
     ledger.tx.deleteKeys(
         requireNonNull(waiting.get(false)).stream().map(tally -> Tally.PREFIX + tally.id).toList());
     ledger.tx.link(

@@ -1,6 +1,7 @@
 package dev.siding.internal.engine;
 
 import dev.siding.internal.store.Row;
+import java.util.Optional;
 
 /** What the engine needs from whatever runs its jobs. */
 public interface Driver {
@@ -23,5 +24,10 @@ public interface Driver {
   /** Whether jobs run as they are pushed, whatever time or key they would wait for. */
   default boolean runsAtOnce() {
     return false;
+  }
+
+  /** The workers of a queue that is the only one on its store. Others are known by their leases. */
+  default Optional<Crews> crews() {
+    return Optional.empty();
   }
 }

@@ -39,6 +39,7 @@ public final class Engine {
   final Store store;
   final Codec codec;
   final Driver driver;
+  public final ActivityLog activity = new ActivityLog(this);
   final Endings endings = new Endings();
   final AtomicLong closedBatches = new AtomicLong();
   final Upkeep upkeep = new Upkeep(this);

@@ -130,11 +130,18 @@ final class Gate {
         .filter(key -> !key.equals(stored));
   }
 
-  /** The key as users wrote it, with its kind. */
+  String kind() {
+    return name.startsWith(Pass.ORDER)
+        ? "ordered"
+        : name.startsWith(Pass.RATE) ? "rate" : "concurrency";
+  }
+
+  /** As users wrote it. */
+  String key() {
+    return name.substring(name.indexOf('/', Upkeep.PREFIX.length()) + 1);
+  }
+
   String title() {
-    int slash = name.indexOf('/', Upkeep.PREFIX.length());
-    String kind =
-        name.startsWith(Pass.ORDER) ? "ordered" : name.substring(Upkeep.PREFIX.length(), slash);
-    return "the " + kind + " key \"" + name.substring(slash + 1) + "\"";
+    return "the " + kind() + " key \"" + key() + "\"";
   }
 }

@@ -76,7 +76,7 @@ final class Handle implements JobHandle, Awaited {
 
   @Override
   public JobInfo info() {
-    return Listing.info(row(), engine.store.wallOffset());
+    return Listing.info(row(), engine);
   }
 
   @Override

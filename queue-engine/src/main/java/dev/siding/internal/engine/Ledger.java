@@ -29,6 +29,9 @@ final class Ledger {
   /** Keys that this work has asked for, in this run and in those that were {@link Contended}. */
   @Nullable Set<String> wantedKeys;
 
+  /** The claims whose outcomes this writes. */
+  List<Claim> settled = List.of();
+
   private boolean holdsKeys;
   private @Nullable Coordination coordination;
   private @Nullable List<Long> ended;
@@ -132,6 +135,9 @@ final class Ledger {
   }
 
   void committed() {
+    if (!settled.isEmpty()) {
+      engine.activity.record(settled, now);
+    }
     if (ended != null) {
       ended.forEach(engine.endings::wake);
     }

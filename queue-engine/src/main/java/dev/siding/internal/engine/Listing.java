@@ -1,5 +1,6 @@
 package dev.siding.internal.engine;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
 import dev.siding.JobInfo;
@@ -22,22 +23,68 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
 
 /** Lists of jobs and of named queues, put together from a store's lines. */
-record Listing(Catalog catalog, long wallOffset) {
+record Listing(Engine engine, Catalog catalog) {
   /** How many rows a search reads before it returns a page, full or not. */
-  private static final int MOST_READ = 10_000;
+  private static final int MOST_READ = 4_000;
 
   private static final int MOST_PRIORITIES = 20;
+  private static final int PIECE = 1000;
+
+  /** How many rows all of the queues' counts may read together, and the least that one may. */
+  private static final int MOST_COUNTED = 100_000;
+
+  private static final int LEAST_CAP = 100;
+  private static final Pattern NUMBERS =
+      Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}|\\d+");
+
+  Listing(Engine engine) {
+    this(engine, engine.look());
+  }
+
+  private List<Line> lines(JobFilter filter) {
+    return filter.queue() != null
+        ? List.of(new Line(filter.state(), filter.queue()))
+        : catalog.survey(Set.of(filter.state()), Pauses.PREFIX).heads().stream()
+            .map(Catalog.Head::line)
+            .toList();
+  }
+
+  /**
+   * Hands over every matching row, a piece at a time. Ended jobs go newest first, so none is met
+   * twice.
+   */
+  void scan(JobFilter filter, Consumer<List<Row>> each) {
+    boolean backwards = filter.state().hasEnded();
+    for (Line line : lines(filter)) {
+      List<Row> rows = catalog.page(line, backwards ? Place.BACK : Place.FRONT, backwards, PIECE);
+      for (;
+          !rows.isEmpty();
+          rows = catalog.page(line, rows.get(rows.size() - 1).place(), backwards, PIECE)) {
+        each.accept(rows.stream().filter(row -> matches(row, filter)).toList());
+      }
+    }
+  }
+
+  /** What failures have in common that differ only in ids and counts. */
+  static String signature(List<JobInfo.FailedAttempt> errors) {
+    if (errors.isEmpty()) {
+      return "";
+    }
+    JobInfo.FailedAttempt last = errors.get(errors.size() - 1);
+    String message =
+        NUMBERS
+            .matcher(Ascii.truncate(last.message(), 200, "...").lines().findFirst().orElse(""))
+            .replaceAll("#");
+    return last.type() + (message.isEmpty() ? "" : ": " + message);
+  }
 
   JobPage page(JobFilter filter) {
     boolean backwards = filter.state().hasEnded();
-    List<Line> lines =
-        filter.queue() != null
-            ? List.of(new Line(filter.state(), filter.queue()))
-            : catalog.survey(Set.of(filter.state()), Pauses.PREFIX).heads().stream()
-                .map(Catalog.Head::line)
-                .toList();
+    List<Line> lines = lines(filter);
     Comparator<Row> order =
         Comparator.comparing(
             Row::place,
@@ -60,7 +107,7 @@ record Listing(Catalog catalog, long wallOffset) {
           if (jobs.size() == filter.limit()) {
             return new JobPage(jobs, Optional.of(format(from)));
           }
-          jobs.add(info(row, wallOffset));
+          jobs.add(info(row, engine));
         }
         from = row.place();
       }
@@ -79,6 +126,8 @@ record Listing(Catalog catalog, long wallOffset) {
             || type.equals(wanted)
             || type.endsWith("." + wanted)
             || type.endsWith("$" + wanted))
+        && (filter.error() == null || filter.error().equals(signature(row.notes().errors())))
+        && (filter.worker() == null || filter.worker().equals(Long.toString(row.worker())))
         && row.options().meta().entrySet().containsAll(filter.meta().entrySet());
   }
 
@@ -102,12 +151,15 @@ record Listing(Catalog catalog, long wallOffset) {
   List<QueueInfo> queues() {
     Catalog.Survey survey = catalog.survey(EnumSet.allOf(JobState.class), Pauses.PREFIX);
     Set<String> paused = Pauses.queuesIn(survey.keys());
+    int cap =
+        Math.max(
+            LEAST_CAP, MOST_COUNTED / Math.max(1, survey.heads().size()) / LEAST_CAP * LEAST_CAP);
     Map<String, Map<JobState, Long>> counts = new TreeMap<>();
     paused.forEach(queue -> counts.put(queue, new EnumMap<>(JobState.class)));
     for (Catalog.Head head : survey.heads()) {
       counts
           .computeIfAbsent(head.line().queue(), queue -> new EnumMap<>(JobState.class))
-          .put(head.line().state(), catalog.count(head.line(), QueueInfo.COUNT_CAP));
+          .put(head.line().state(), catalog.count(head.line(), cap));
     }
     List<QueueInfo> queues = new ArrayList<>();
     counts.forEach(
@@ -119,6 +171,7 @@ record Listing(Catalog catalog, long wallOffset) {
                   queue,
                   paused.contains(queue),
                   Map.copyOf(its),
+                  cap,
                   Micros.duration(survey.now() - oldest)));
         });
     return queues;
@@ -139,13 +192,13 @@ record Listing(Catalog catalog, long wallOffset) {
     return oldest;
   }
 
-  static JobInfo info(Row row, long wallOffset) {
-    Object payload = row.spec().payload;
+  static JobInfo info(Row row, Engine engine) {
+    long wallOffset = engine.store.wallOffset();
     boolean untimed = row.claim() == 0 && row.state() == JobState.SUCCEEDED;
     return new JobInfo(
         Long.toString(row.id()),
         row.spec().type,
-        payload instanceof String json ? json : Text.describe(payload),
+        engine.codec.describe(row.spec()),
         row.state(),
         row.options(),
         row.attempts() + (row.state() == JobState.RUNNING ? 1 : 0),
@@ -162,6 +215,9 @@ record Listing(Catalog catalog, long wallOffset) {
             ? Optional.of(Micros.instant(row.at() + wallOffset))
             : Optional.empty(),
         Optional.ofNullable(row.notes().saved().get(OwnRow.PROGRESS)).map(OwnRow::progressOf),
-        Optional.ofNullable(row.notes().saved().get(OwnRow.RESULT)));
+        Optional.ofNullable(row.notes().saved().get(OwnRow.RESULT)),
+        row.claim() == 0 && row.state() != JobState.RUNNING
+            ? Optional.empty()
+            : Optional.of(Long.toString(row.worker())));
   }
 }

@@ -1,5 +1,6 @@
 package dev.siding.internal.engine;
 
+import com.google.common.base.Joiner;
 import com.google.common.base.Splitter;
 import dev.siding.internal.Recurring;
 import dev.siding.internal.store.Key;
@@ -11,6 +12,8 @@ import java.util.List;
  * @param next its next tick
  * @param lastJob the job of its last run; 0 if none
  * @param lastTick its last tick, or when it was first declared
+ * @param lastRun when it last pushed a job
+ * @param requested whether someone has asked for a run apart from its ticks
  * @param declarer the newest process known to have this definition
  */
 record ScheduleKey(
@@ -18,6 +21,8 @@ record ScheduleKey(
     long next,
     long lastJob,
     long lastTick,
+    long lastRun,
+    boolean requested,
     long declarer,
     String type,
     String definition) {
@@ -31,13 +36,27 @@ record ScheduleKey(
         key.counter(),
         Long.parseLong(lines.get(0)),
         Long.parseLong(lines.get(1)),
-        lines.get(2),
-        lines.get(3));
+        Boolean.parseBoolean(lines.get(2)),
+        Long.parseLong(lines.get(3)),
+        lines.get(4),
+        lines.get(5));
   }
 
   Key toKey() {
     return new Key(
-        PREFIX + name, lastJob, next, lastTick + "\n" + declarer + "\n" + type + "\n" + definition);
+        PREFIX + name,
+        lastJob,
+        next,
+        Joiner.on('\n').join(lastTick, lastRun, requested, declarer, type, definition));
+  }
+
+  ScheduleKey asRequested() {
+    return new ScheduleKey(
+        name, next, lastJob, lastTick, lastRun, true, declarer, type, definition);
+  }
+
+  boolean isDue(long now) {
+    return requested || next <= now;
   }
 
   boolean isDefinedAs(Recurring recurring) {

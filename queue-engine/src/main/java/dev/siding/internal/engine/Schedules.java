@@ -62,6 +62,19 @@ public final class Schedules {
     declared.add(recurring);
   }
 
+  /** Asks whoever declares a schedule for a run. False if nobody ever has. */
+  static boolean request(Engine engine, String schedule) {
+    String name = ScheduleKey.PREFIX + schedule;
+    return engine.write(
+        ledger -> {
+          Key stored = ledger.lockKeys(List.of(name)).get(name);
+          if (stored != null) {
+            ledger.tx.putKeys(List.of(ScheduleKey.of(stored).asRequested().toKey()));
+          }
+          return stored != null;
+        });
+  }
+
   public boolean isEmpty() {
     return declared.isEmpty();
   }
@@ -84,8 +97,7 @@ public final class Schedules {
       }
       if (key.isDefinedAs(recurring)) {
         soonest =
-            Math.min(
-                soonest, Math.max(0, (key.next() <= now ? fire(recurring) : key).next() - now));
+            Math.min(soonest, Math.max(0, (key.isDue(now) ? fire(recurring) : key).next() - now));
       }
     }
     return soonest;
@@ -111,7 +123,7 @@ public final class Schedules {
     String definition = recurring.schedule().toString();
     if (stored == null) {
       return new ScheduleKey(
-          recurring.name(), next(recurring, now), 0, now, process, type, definition);
+          recurring.name(), next(recurring, now), 0, now, 0, false, process, type, definition);
     }
     if (stored.declarer() > process
         && !ledger.tx.peekKeys(List.of(WorkerKey.name(stored.declarer()))).isEmpty()) {
@@ -126,6 +138,8 @@ public final class Schedules {
         keepsTick ? stored.next() : next(recurring, now),
         stored.lastJob(),
         stored.lastTick(),
+        stored.lastRun(),
+        stored.requested(),
         process,
         type,
         definition);
@@ -159,12 +173,13 @@ public final class Schedules {
       Ledger ledger, Recurring recurring, @Nullable ScheduleKey stored, @Nullable Draft draft) {
     long now = ledger.now + engine.store.wallOffset();
     ScheduleKey key = stored != null ? stored : redeclared(ledger, recurring, null);
-    if (key.next() > now || !key.isDefinedAs(recurring)) {
+    if (!key.isDue(now) || !key.isDefinedAs(recurring)) {
       return key;
     }
     Schedule schedule = recurring.schedule();
     boolean wanted =
-        schedule.catchesUp()
+        key.requested()
+            || schedule.catchesUp()
             || next(recurring, now - MISSED_MICROS) <= now
             || now - key.next() <= MISSED_MICROS;
     long job = key.lastJob();
@@ -175,12 +190,15 @@ public final class Schedules {
       new Admission(ledger, false).admit(List.of(draft));
       job = draft.duplicateOf == null ? draft.id() : job;
     }
-    long following = next(recurring, key.next());
+    boolean ticked = key.next() <= now;
+    long following = ticked ? next(recurring, key.next()) : key.next();
     return new ScheduleKey(
         key.name(),
         following > now ? following : next(recurring, now),
         job,
-        now,
+        ticked ? now : key.lastTick(),
+        job == key.lastJob() ? key.lastRun() : now,
+        false,
         key.declarer(),
         key.type(),
         key.definition());

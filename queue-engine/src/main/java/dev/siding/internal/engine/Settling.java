@@ -37,6 +37,7 @@ record Settling(Ledger ledger, Store store) {
    * claim whose job left its own transaction open is deferred.
    */
   void settle(List<Claim> ended) {
+    ledger.settled = ended;
     List<Row> changed = new ArrayList<>(ended.size());
     List<Long> touched = new ArrayList<>();
     for (Claim claim : ended) {

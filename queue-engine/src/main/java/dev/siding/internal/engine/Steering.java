@@ -5,12 +5,18 @@ import dev.siding.internal.store.Notes;
 import dev.siding.internal.store.Notes.Mark;
 import dev.siding.internal.store.Row;
 import java.util.Collection;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** The changes that people make to jobs. Each returns those that it applied to, as they were. */
-record Steering(Engine engine) {
+record Steering(Engine engine, Set<JobState> only) {
+  Steering(Engine engine) {
+    this(engine, EnumSet.allOf(JobState.class));
+  }
+
   List<Row> cancel(Collection<Long> ids) {
     List<Row> were =
         engine.write(
@@ -117,7 +123,10 @@ record Steering(Engine engine) {
         });
   }
 
-  private static List<Row> locked(Ledger ledger, Collection<Long> ids, Predicate<Row> applies) {
-    return ledger.tx.lock(ids).stream().filter(applies).toList();
+  private List<Row> locked(Ledger ledger, Collection<Long> ids, Predicate<Row> applies) {
+    return ledger.tx.lock(ids).stream()
+        .filter(row -> only.contains(row.state()))
+        .filter(applies)
+        .toList();
   }
 }

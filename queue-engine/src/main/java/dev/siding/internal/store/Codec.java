@@ -3,6 +3,7 @@ package dev.siding.internal.store;
 import dev.siding.Job;
 import dev.siding.JobOptions;
 import dev.siding.internal.Settings;
+import dev.siding.internal.Text;
 
 /** Turns a job into what a store keeps, and back. */
 public interface Codec {
@@ -27,6 +28,13 @@ public interface Codec {
 
   /** Throws a {@link dev.siding.PushException} for a job that would not come back as it is. */
   Spec encode(Job job, JobOptions options);
+
+  /**
+   * The job's fields for people to read, with secrets masked. It needs none of the job's classes.
+   */
+  default String describe(Spec spec) {
+    return Text.describe(spec.payload);
+  }
 
   /** Never throws: a job that cannot be read comes back as an {@link Unreadable}. */
   Job decode(Spec spec);

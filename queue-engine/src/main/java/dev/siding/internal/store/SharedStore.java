@@ -53,6 +53,11 @@ public interface SharedStore extends Store, AutoCloseable {
 
   Watch watch(Duration renewalTimeout);
 
+  /** What in the store itself is slowing the queue, in sentences. */
+  default List<String> trouble() {
+    return List.of();
+  }
+
   /** Whether history should give way, to make room for new jobs. */
   default boolean isNearlyFull() {
     return false;

@@ -26,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -316,6 +317,11 @@ final class Desk implements Driver, Store.Listener, Gathering.Doorway {
 
   void followWallClock() {
     store.runLocked(promoter::followWallClock);
+  }
+
+  @Override
+  public Optional<Crews> crews() {
+    return Optional.of(crews);
   }
 
   @Override

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.siding.Job;
 import dev.siding.JobOptions;
+import dev.siding.admin.Activity;
 import dev.siding.internal.engine.Claim;
 import dev.siding.internal.engine.OwnRow;
 import dev.siding.internal.engine.Runner;
+import dev.siding.internal.store.Micros;
 import dev.siding.internal.store.Row;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -38,6 +40,9 @@ final class Lane {
 
   /** How many of the workers' successes the store has counted. Guarded by its lock. */
   private long counted;
+
+  private long charted;
+  private long lastLook;
 
   Lane(Desk desk, Pool<Task> pool, Room room, Runner runner) {
     this.desk = desk;
@@ -166,6 +171,13 @@ final class Lane {
     for (Worker worker : pool.workers()) {
       succeeded += worker.successes();
     }
+    long now = desk.clock.now();
+    // Nothing says when these ran, so they are charted only while someone keeps looking.
+    if (now - lastLook < Micros.of(Activity.STEP)) {
+      desk.engine.activity.recordUntimed(succeeded - charted, now);
+    }
+    lastLook = now;
+    charted = succeeded;
     filed.sort(Comparator.comparingLong(Row::id));
     desk.engine.adopt(filed);
     counted += filed.size();

@@ -29,6 +29,7 @@ import dev.siding.internal.store.StoreException;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -74,7 +75,7 @@ public final class StoredQueue extends EngineQueue {
                 setup.schedules(),
                 (job, writer) ->
                     pushOne(job, JobOptions.defaults(), drafts -> writer.accept(drafts.get(0)))),
-            Setting.lease(setup.settings()),
+            Collections.min(List.of(Setting.lease(setup.settings()), Duration.ofSeconds(4))),
             () -> {});
     store.listen(announcer);
   }

@@ -1,8 +1,10 @@
 package dev.siding.internal.threaded;
 
+import com.google.common.primitives.Longs;
 import dev.siding.internal.Alarms;
 import dev.siding.internal.Log;
 import dev.siding.internal.Settings;
+import dev.siding.internal.engine.ActivityLog;
 import dev.siding.internal.engine.Crews;
 import dev.siding.internal.engine.Engine;
 import dev.siding.internal.engine.Leases;
@@ -39,6 +41,8 @@ final class Workforce {
   private final Every renewal;
   private final Every sweep;
   private final Every prune;
+  private final Every chart = new Every(Duration.ofSeconds(2));
+  private final ActivityLog activity;
   private final AtomicBoolean someoneIsSilent = new AtomicBoolean();
 
   /** {@code pools} has one pool for each crew. */
@@ -57,6 +61,7 @@ final class Workforce {
     dispatcher = new Dispatcher(engine, leases, crews, pools, store);
     pruning = new Pruning(engine, settings);
     patience = leases.lease;
+    activity = engine.activity;
     renewal = new Every(leases.interval());
     sweep = new Every(leases.lease);
     prune = new Every(pruning.interval());
@@ -148,6 +153,10 @@ final class Workforce {
       leases.recover();
       sweep.done();
     }
+    if (chart.isDue()) {
+      activity.flush(leases.worker);
+      chart.done();
+    }
     if (prune.isDue()) {
       long start = System.nanoTime();
       if (pruning.step()) {
@@ -156,7 +165,7 @@ final class Workforce {
       }
       prune.done();
     }
-    return Math.min(sweep.nanosLeft(), prune.nanosLeft());
+    return Longs.min(sweep.nanosLeft(), prune.nanosLeft(), chart.nanosLeft());
   }
 
   /** Waits until every outcome so far is written. A job that is still running keeps its lease. */
@@ -177,6 +186,7 @@ final class Workforce {
     }
     try {
       leases.resign();
+      activity.flush(leases.worker);
     } catch (StoreException e) {
       // The lease runs out by itself.
     }

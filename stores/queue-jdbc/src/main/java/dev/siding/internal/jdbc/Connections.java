@@ -47,7 +47,7 @@ final class Connections implements AutoCloseable {
   private final Source unshared;
   private final Secrets secrets;
 
-  Connections(Product product, Setup setup) {
+  Connections(Product product, Setup setup, boolean mayCreate) {
     Settings settings = setup.settings();
     this.product = product;
     dialect = product.dialect(settings);
@@ -65,7 +65,7 @@ final class Connections implements AutoCloseable {
       unshared = pooled;
     } else {
       String url = url(product, settings);
-      Properties properties = dialect.connectionProperties();
+      Properties properties = dialect.connectionProperties(mayCreate);
       settings.find(Setting.USER).ifPresent(user -> properties.setProperty("user", user));
       settings
           .find(Setting.PASSWORD)

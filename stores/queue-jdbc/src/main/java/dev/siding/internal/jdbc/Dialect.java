@@ -21,10 +21,13 @@ interface Dialect {
   String sql(String name);
 
   /** The driver's settings for connections that Siding opens itself. */
-  Properties connectionProperties();
+  Properties connectionProperties(boolean mayCreate);
 
   /** Learns about the database at start-up, and refuses one that is unsafe. */
   void inspect(Session session) throws SQLException;
+
+  /** Changes what must be changed in the database before jobs are kept in it. */
+  default void prepare(Session session) throws SQLException {}
 
   /** Readies a statement for this session's kind of connection. */
   default void configure(PreparedStatement statement, Session session) throws SQLException {}

@@ -1,16 +1,19 @@
 package dev.siding.internal.jdbc;
 
 import dev.siding.Queue;
-import dev.siding.internal.Backend;
 import dev.siding.internal.Setup;
 import dev.siding.internal.json.JsonCodec;
 import dev.siding.internal.store.SharedStore;
+import dev.siding.internal.store.StoreBackend;
 import dev.siding.internal.threaded.StoredQueue;
+import java.util.Optional;
 import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The backends that keep jobs in a SQL database. */
-public abstract class JdbcBackend implements Backend {
+public abstract class JdbcBackend implements StoreBackend {
   /** {@code siding.backend=sqlite}. */
   public static final class OnSqlite extends JdbcBackend {
     public OnSqlite() {
@@ -37,17 +40,25 @@ public abstract class JdbcBackend implements Backend {
   }
 
   @Override
-  public final boolean survivesRestart() {
-    return true;
-  }
-
-  @Override
   public final Queue open(Setup setup) {
     return StoredQueue.start(setup, openStore(setup, null), new JsonCodec(setup.settings()));
   }
 
-  /** Connects and migrates. A test may give a clock, in microseconds, to stand for the server's. */
+  @Override
   public final SharedStore openStore(Setup setup, @Nullable LongSupplier clock) {
-    return JdbcStore.open(product, setup, clock);
+    return JdbcStore.open(product, setup, true, clock);
+  }
+
+  @Override
+  public final SharedStore openExisting(Setup setup) {
+    return JdbcStore.open(product, setup, false, null);
+  }
+
+  @Override
+  public final Optional<String> migrationSql() {
+    return Optional.of(
+        IntStream.rangeClosed(1, Schema.FORMAT)
+            .mapToObj(format -> Statements.migration(product, format))
+            .collect(Collectors.joining("\n")));
   }
 }

@@ -3,6 +3,7 @@ package dev.siding.internal.jdbc;
 import com.google.common.collect.ImmutableMap;
 import dev.siding.QueueException;
 import dev.siding.internal.Setup;
+import dev.siding.internal.Text;
 import dev.siding.internal.store.Catalog;
 import dev.siding.internal.store.Key;
 import dev.siding.internal.store.Micros;
@@ -42,16 +43,25 @@ final class JdbcStore implements SharedStore {
     this.clock = clock;
   }
 
-  static JdbcStore open(Product product, Setup setup, @Nullable LongSupplier clock) {
-    Connections connections = new Connections(product, setup);
+  static JdbcStore open(
+      Product product, Setup setup, boolean migrate, @Nullable LongSupplier clock) {
+    Connections connections = new Connections(product, setup, migrate);
     try (Session first = connections.unshared(connections.timeout)) {
       return connections.on(
           first,
           session -> {
             product.check(session.connection, "the DataSource");
             session.dialect.inspect(session);
-            session.connection.setNetworkTimeout(Runnable::run, (int) LONGEST_MIGRATION.toMillis());
-            Schema.migrate(session, product);
+            if (migrate) {
+              session.dialect.prepare(session);
+              session.connection.setNetworkTimeout(
+                  Runnable::run, (int) LONGEST_MIGRATION.toMillis());
+              Schema.migrate(session, product);
+            } else if (Schema.format(session) != Schema.FORMAT) {
+              throw new QueueException(
+                  "This database has no Siding tables, or older ones. Check siding.url, or run:"
+                      + " siding migrate");
+            }
             return new JdbcStore(connections, clock);
           });
     } catch (RuntimeException e) {
@@ -225,6 +235,25 @@ final class JdbcStore implements SharedStore {
   @Override
   public void publish(String message) {
     connections.use(session -> session.query("notify", row -> true, message));
+  }
+
+  @Override
+  public List<String> trouble() {
+    return !dialect.leavesDeadEntries()
+        ? List.of()
+        : connections.use(
+            session ->
+                session.query(
+                    "old-snapshots",
+                    row ->
+                        "PostgreSQL session %d (%s) has held a transaction open for %s. That holds back vacuum, and the queue slows as its table bloats. End it, for example with SELECT pg_terminate_backend(%d)."
+                            .formatted(
+                                row.getInt(1),
+                                row.getString(2),
+                                row.getObject(3) == null
+                                    ? "a long time"
+                                    : Text.duration(Duration.ofSeconds(row.getLong(3))),
+                                row.getInt(1))));
   }
 
   @Override

@@ -71,7 +71,7 @@ final class Postgres implements Dialect {
   }
 
   @Override
-  public Properties connectionProperties() {
+  public Properties connectionProperties(boolean mayCreate) {
     Properties properties = new Properties();
     for (String limit : List.of("connectTimeout", "socketTimeout", "loginTimeout")) {
       properties.setProperty(limit, Long.toString(timeoutSeconds));

@@ -66,8 +66,12 @@ final class Sqlite implements Dialect {
   }
 
   @Override
-  public Properties connectionProperties() {
+  public Properties connectionProperties(boolean mayCreate) {
     Properties properties = new Properties();
+    if (!mayCreate) {
+      // Read and write, with a URI allowed, but no create.
+      properties.setProperty("open_mode", "66");
+    }
     properties.setProperty("synchronous", "FULL");
     // SQLite's own wait sleeps up to 100 ms at a time, and so starves beside a busy writer.
     properties.setProperty("busy_timeout", "1");
@@ -93,14 +97,19 @@ final class Sqlite implements Dialect {
               + " siding.backend to threaded or test.");
     }
     log = new File(facts.get(1) + "-wal");
-    if (!session.one("use-wal", row -> row.getString(1)).equals("wal")) {
-      throw new QueueException(
-          "The SQLite file cannot be put in WAL mode. Keep it on a local disk.");
-    }
+
     if (Integer.parseInt(facts.get(2)) < SYNCHRONOUS_FULL) {
       Log.warn(
           "The SQLite connections are set below synchronous=FULL, so a power cut can lose the"
               + " latest pushes.");
+    }
+  }
+
+  @Override
+  public void prepare(Session session) throws SQLException {
+    if (!session.one("use-wal", row -> row.getString(1)).equals("wal")) {
+      throw new QueueException(
+          "The SQLite file cannot be put in WAL mode. Keep it on a local disk.");
     }
   }
 

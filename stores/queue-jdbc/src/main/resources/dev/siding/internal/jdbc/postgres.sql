@@ -183,6 +183,15 @@ SELECT -1, name, counter, stamp, detail FROM siding_keys WHERE name >= ? AND nam
 UNION ALL
 SELECT -2, '', 0, (extract(epoch FROM clock_timestamp()) * 1000000)::bigint, ''
 
+-- name: old-snapshots
+-- Another user's session hides its times, but not how many transactions behind it is.
+SELECT pid, concat_ws(', ', usename, nullif(application_name, '')),
+  extract(epoch FROM clock_timestamp() - xact_start)::bigint
+FROM pg_stat_activity
+WHERE datname = current_database() AND coalesce(backend_xmin, backend_xid) IS NOT NULL AND usename IS NOT NULL
+  AND (xact_start < clock_timestamp() - interval '1 minute' OR age(coalesce(backend_xmin, backend_xid)) > 10000)
+ORDER BY xact_start LIMIT 3
+
 -- name: listen
 LISTEN siding
 

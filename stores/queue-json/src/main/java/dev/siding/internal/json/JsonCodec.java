@@ -109,6 +109,11 @@ public final class JsonCodec implements Codec {
   }
 
   @Override
+  public String describe(Spec spec) {
+    return SecretFields.mask((String) spec.payload);
+  }
+
+  @Override
   public Job decode(Spec spec) {
     String type = Text.printable(spec.type);
     try {

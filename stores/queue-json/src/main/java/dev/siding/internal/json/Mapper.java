@@ -80,6 +80,7 @@ final class Mapper {
                 return Path.of(context.readValue(parser, String.class));
               }
             })
+        .setSerializerModifier(new SecretFields())
         .setDeserializerModifier(new Fields());
   }
 }

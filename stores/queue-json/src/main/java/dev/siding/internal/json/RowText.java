@@ -136,7 +136,21 @@ public final class RowText {
       return null;
     }
     ObjectNode json = Mapper.JOBS.createObjectNode();
-    notes.errors().forEach(error -> json.withArrayProperty("errors").addPOJO(error));
+    String previous = "";
+    for (JobInfo.FailedAttempt error : notes.errors()) {
+      ObjectNode entry =
+          json.withArrayProperty("errors")
+              .addObject()
+              .put("attempt", error.attempt())
+              .put("at", error.at().toString())
+              .put("type", error.type())
+              .put("message", error.message());
+      // Most attempts fail as the one before did, and a trace that is left out is that one's.
+      if (!error.stackTrace().equals(previous)) {
+        previous = error.stackTrace();
+        entry.put("stackTrace", previous);
+      }
+    }
     notes.marks().forEach(mark -> json.withArrayProperty("marks").add(mark.name()));
     notes.saved().forEach((name, value) -> json.withObjectProperty("saved").put(name, value));
     if (notes.lost() > 0) {
@@ -153,8 +167,16 @@ public final class RowText {
     try {
       JsonNode json = Mapper.JOBS.readTree(stored);
       List<JobInfo.FailedAttempt> errors = new ArrayList<>();
+      String trace = "";
       for (JsonNode error : json.path("errors")) {
-        errors.add(Mapper.JOBS.treeToValue(error, JobInfo.FailedAttempt.class));
+        trace = error.path("stackTrace").asText(trace);
+        errors.add(
+            new JobInfo.FailedAttempt(
+                error.path("attempt").intValue(),
+                Instant.parse(error.path("at").asText()),
+                error.path("type").asText(),
+                error.path("message").asText(),
+                trace));
       }
       Set<Notes.Mark> marks = EnumSet.noneOf(Notes.Mark.class);
       json.path("marks").forEach(mark -> marks.add(Notes.Mark.valueOf(mark.asText())));

@@ -29,7 +29,7 @@ final class Inspection {
     return facts;
   }
 
-  static void check(Server server, Settings settings) {
+  static void check(Server server, Settings settings, boolean toKeepJobs) {
     Map<String, String> facts = info(server);
     String mode = facts.getOrDefault("redis_mode", facts.getOrDefault("server_mode", ""));
     if (mode.equals("sentinel") || mode.equals("cluster")) {
@@ -58,7 +58,7 @@ final class Inspection {
     if (!"1".equals(facts.get("aof_enabled"))) {
       risks.add("keeps no append-only file, so a restart loses jobs (set appendonly to yes)");
     }
-    if (!risks.isEmpty() && !settings.find(Setting.REDIS_ALLOW_LOSS).orElse(false)) {
+    if (toKeepJobs && !risks.isEmpty() && !settings.find(Setting.REDIS_ALLOW_LOSS).orElse(false)) {
       throw new QueueException(
           "This Redis "
               + String.join(", and ", risks)
@@ -67,6 +67,12 @@ final class Inspection {
               + "=true.");
     }
     String format = server.command(Command.HGET, server.prefix + "format", "version").text();
+    if (format.isEmpty() && !toKeepJobs) {
+      throw new QueueException(
+          "This Redis has no Siding data under the prefix "
+              + server.prefix
+              + " Check siding.url and siding.redis-prefix.");
+    }
     if (!format.isEmpty() && Integer.parseInt(format) > RedisStore.FORMAT) {
       throw new QueueException(
           "Siding's data in Redis is in format "

@@ -1,0 +1,155 @@
+package dev.siding.internal.engine;
+
+import com.google.common.base.Splitter;
+import com.google.common.base.Strings;
+import com.google.common.primitives.Longs;
+import dev.siding.admin.Activity;
+import dev.siding.internal.store.Catalog;
+import dev.siding.internal.store.Key;
+import dev.siding.internal.store.Micros;
+import dev.siding.internal.store.SharedStore;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.LongStream;
+
+/**
+ * Counts this process's attempts by stretch of time. Each stretch becomes a key of this process's
+ * own, so that counting costs a job no write and no lock in the store.
+ */
+public final class ActivityLog {
+  private static final String PREFIX = "activity/";
+  private static final long STEP = Micros.of(Activity.STEP);
+  private static final long KEPT = Micros.of(Activity.KEPT);
+  private static final int PAGE = 5000;
+
+  private static final class Counts {
+    long succeeded;
+    long failed;
+    long timed;
+    long waitedMillis;
+    boolean changed;
+  }
+
+  private final Engine engine;
+  private final NavigableMap<Long, Counts> byStart = new TreeMap<>();
+
+  ActivityLog(Engine engine) {
+    this.engine = engine;
+  }
+
+  private Counts at(long now) {
+    long start = now - now % STEP;
+    Map.Entry<Long, Counts> last = byStart.lastEntry();
+    if (last == null || last.getKey() < start) {
+      byStart.headMap(start - KEPT).clear();
+    }
+    Counts counts =
+        last != null && last.getKey() == start
+            ? last.getValue()
+            : byStart.computeIfAbsent(start, any -> new Counts());
+    counts.changed = true;
+    return counts;
+  }
+
+  synchronized void record(List<Claim> ended, long now) {
+    Counts counts = null;
+    for (Claim claim : ended) {
+      boolean failed = claim.outcome() instanceof Outcome.Failed;
+      if (!claim.isDeferred() && (failed || claim.outcome() instanceof Outcome.Done)) {
+        counts = counts == null ? at(now) : counts;
+        counts.failed += failed ? 1 : 0;
+        counts.succeeded += failed ? 0 : 1;
+        counts.timed++;
+        counts.waitedMillis += Math.max(0, claim.row.started() - claim.row.due()) / 1000;
+      }
+    }
+  }
+
+  /** For jobs that succeeded with no row, and so with no times. */
+  public synchronized void recordUntimed(long succeeded, long now) {
+    at(now).succeeded += succeeded;
+  }
+
+  private synchronized List<Key> takeChanged(long process) {
+    List<Key> keys = new ArrayList<>();
+    byStart.forEach(
+        (start, counts) -> {
+          if (counts.changed) {
+            keys.add(
+                new Key(
+                    name(start) + process,
+                    counts.succeeded,
+                    start,
+                    Longs.join(" ", counts.failed, counts.timed, counts.waitedMillis)));
+            counts.changed = false;
+          }
+        });
+    return keys;
+  }
+
+  /** Writes the stretches that have changed, and removes those of any process that are too old. */
+  public void flush(long process) {
+    List<Key> keys = takeChanged(process);
+    if (keys.isEmpty()) {
+      return;
+    }
+    long oldest = keys.get(0).time() - KEPT;
+    List<String> old =
+        engine.store.catalog().keys(PREFIX, "", 100).stream()
+            .filter(key -> key.time() < oldest)
+            .map(Key::name)
+            .toList();
+    engine.write(
+        ledger -> {
+          ledger.tx.deleteKeys(old);
+          ledger.tx.putKeys(keys);
+          return keys;
+        });
+  }
+
+  /** Every stretch of the window, oldest first, the last being the one that is still going on. */
+  List<Activity> read(Duration window) {
+    Catalog catalog = engine.look();
+    if (!(engine.store instanceof SharedStore)) {
+      flush(0);
+    }
+    long now = catalog.survey(Set.of(), Pauses.PREFIX).now();
+    long first = Math.max(0, now - Math.min(KEPT, Micros.of(window))) / STEP * STEP;
+    Map<Long, long[]> sums = new TreeMap<>();
+    LongStream.iterate(first, start -> start <= now, start -> start + STEP)
+        .forEach(start -> sums.put(start, new long[4]));
+    for (List<Key> keys = catalog.keys(PREFIX, name(first), PAGE);
+        !keys.isEmpty();
+        keys =
+            keys.size() < PAGE
+                ? List.of()
+                : catalog.keys(PREFIX, keys.get(PAGE - 1).name(), PAGE)) {
+      for (Key key : keys) {
+        long[] sum = sums.getOrDefault(key.time(), new long[4]);
+        List<String> more = Splitter.on(' ').splitToList(key.text());
+        Arrays.setAll(
+            sum, i -> sum[i] + (i == 0 ? key.counter() : Long.parseLong(more.get(i - 1))));
+      }
+    }
+    List<Activity> activity = new ArrayList<>();
+    sums.forEach(
+        (start, sum) ->
+            activity.add(
+                new Activity(
+                    Micros.instant(start + engine.store.wallOffset()),
+                    sum[0],
+                    sum[1],
+                    Duration.ofMillis(sum[3] / Math.max(1, sum[2])))));
+    return activity;
+  }
+
+  private static String name(long start) {
+    return PREFIX + Strings.padStart(Long.toString(start / 1_000_000), 12, '0') + "/";
+  }
+}

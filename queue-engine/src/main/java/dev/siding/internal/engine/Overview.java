@@ -1,0 +1,221 @@
+package dev.siding.internal.engine;
+
+import com.google.common.collect.Sets;
+import dev.siding.JobInfo;
+import dev.siding.JobState;
+import dev.siding.admin.BatchInfo;
+import dev.siding.admin.DeadGroups;
+import dev.siding.admin.JobFilter;
+import dev.siding.admin.JobPage;
+import dev.siding.admin.KeyInfo;
+import dev.siding.admin.ScheduleInfo;
+import dev.siding.admin.WorkerInfo;
+import dev.siding.internal.QueueNames;
+import dev.siding.internal.Text;
+import dev.siding.internal.store.Catalog;
+import dev.siding.internal.store.Line;
+import dev.siding.internal.store.Link;
+import dev.siding.internal.store.Micros;
+import dev.siding.internal.store.Notes;
+import dev.siding.internal.store.Place;
+import dev.siding.internal.store.SharedStore;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What there is to know of a queue beyond its jobs: workers, schedules, batches, keys and trouble.
+ */
+record Overview(Engine engine, Catalog catalog) {
+  private static final int MOST_LISTED = 100;
+  private static final int MOST_KEYS_READ = 1000;
+  private static final int MOST_BUSY_KEYS = 30;
+  private static final int SAMPLE = 300;
+  private static final long OVERDUE_MICROS = 60_000_000;
+
+  Overview(Engine engine) {
+    this(engine, engine.look());
+  }
+
+  List<WorkerInfo> workers() {
+    Catalog.Survey survey = catalog.survey(Set.of(), WorkerKey.PREFIX);
+    Stream<WorkerKey> own =
+        engine.driver.crews().stream()
+            .map(
+                crews ->
+                    new WorkerKey(
+                        0, 1, survey.now(), "this process", crews.workers(), crews.served()));
+    return Stream.concat(own, survey.keys().stream().map(WorkerKey::of))
+        .map(
+            worker -> {
+              long silence = Math.max(0, survey.now() - worker.renewed());
+              return new WorkerInfo(
+                  Long.toString(worker.id()),
+                  worker.process(),
+                  worker.workers(),
+                  inWords(worker.serves()),
+                  Micros.duration(silence),
+                  silence > worker.leaseMicros());
+            })
+        .toList();
+  }
+
+  private static String inWords(QueueNames served) {
+    String names = String.join(", ", new TreeSet<>(served.names()));
+    return !served.except() ? names : names.isEmpty() ? "all" : "all but " + names;
+  }
+
+  List<ScheduleInfo> schedules() {
+    Catalog.Survey survey = catalog.survey(Set.of(), ScheduleKey.PREFIX);
+    long now = survey.now() + engine.store.wallOffset();
+    return survey.keys().stream()
+        .map(ScheduleKey::of)
+        .sorted(Comparator.comparing(ScheduleKey::name))
+        .map(
+            key -> {
+              Optional<ScheduleKey> ran = Optional.of(key).filter(any -> key.lastJob() != 0);
+              return new ScheduleInfo(
+                  key.name(),
+                  key.type(),
+                  key.definition(),
+                  Micros.instant(key.next()),
+                  ran.map(any -> Micros.instant(key.lastRun())),
+                  ran.map(any -> Long.toString(key.lastJob())),
+                  now - key.next() > OVERDUE_MICROS);
+            })
+        .toList();
+  }
+
+  List<BatchInfo> batches() {
+    List<String> names =
+        catalog.links(Batches.FIRST_SHOWN, MOST_LISTED).stream()
+            .map(link -> Tally.PREFIX + link.id())
+            .toList();
+    return catalog.findKeys(names).stream()
+        .sorted(Comparator.comparingInt(key -> names.indexOf(key.name())))
+        .map(Tally::of)
+        .map(
+            tally ->
+                new BatchInfo(
+                    Long.toString(tally.id),
+                    Micros.instant(tally.pushed + engine.store.wallOffset()),
+                    tally.progress()))
+        .toList();
+  }
+
+  List<KeyInfo> busyKeys() {
+    long now = catalog.survey(Set.of(), Pauses.PREFIX).now();
+    List<KeyInfo> busy = new ArrayList<>();
+    for (String kind : List.of(Pass.CONCURRENCY, Pass.RATE, Pass.ORDER)) {
+      catalog.keys(kind, "", MOST_KEYS_READ).stream()
+          .map(key -> new Gate(key.name(), key))
+          .filter(gate -> gate.room(now) <= 0)
+          .limit(MOST_BUSY_KEYS)
+          .map(
+              gate ->
+                  new KeyInfo(
+                      gate.kind(),
+                      gate.key(),
+                      limitOf(gate.pass),
+                      gate.holders.stream().map(String::valueOf).toList(),
+                      catalog.links(Link.start(gate.name), KeyInfo.CAP).size()))
+          .filter(key -> key.waiting() > 0)
+          .forEach(busy::add);
+    }
+    busy.sort(Comparator.comparingInt(KeyInfo::waiting).reversed());
+    return busy;
+  }
+
+  private static String limitOf(Pass pass) {
+    return pass.perMicros() == 0
+        ? pass.limit() + " at a time"
+        : pass.limit() + " in " + Text.duration(Micros.duration(pass.perMicros()));
+  }
+
+  List<String> trouble() {
+    List<String> trouble = new ArrayList<>();
+    Catalog.Survey survey =
+        catalog.survey(EnumSet.of(JobState.SCHEDULED, JobState.READY), Pauses.PREFIX);
+    Set<String> paused = Pauses.queuesIn(survey.keys());
+    Set<String> waiting = new TreeSet<>();
+    survey.heads().stream()
+        .filter(head -> head.line().state() == JobState.READY || head.at() <= survey.now())
+        .forEach(head -> waiting.add(head.line().queue()));
+    Sets.intersection(waiting, paused)
+        .forEach(
+            queue ->
+                trouble.add(
+                    "The queue \"" + queue + "\" is paused, and jobs wait in it. Resume it."));
+    if (engine.store instanceof SharedStore shared) {
+      List<WorkerKey> living = WorkerKey.living(catalog);
+      waiting.stream()
+          .filter(queue -> living.stream().noneMatch(worker -> worker.serves(queue)))
+          .forEach(
+              queue ->
+                  trouble.add(
+                      "No living worker serves the queue \""
+                          + queue
+                          + "\", and jobs wait in it. Start one, or check siding.workers and"
+                          + " siding.queues."));
+      unknownTypes(survey.heads())
+          .forEach(
+              type ->
+                  trouble.add(
+                      "Workers lack the class "
+                          + type
+                          + ", so its jobs wait. Deploy it, or name its successor in"
+                          + " siding.aliases."));
+      schedules().stream()
+          .filter(ScheduleInfo::overdue)
+          .forEach(
+              schedule ->
+                  trouble.add(
+                      "The schedule \""
+                          + schedule.name()
+                          + "\" has missed its tick, since no living worker declares it."));
+      trouble.addAll(shared.trouble());
+    }
+    return trouble;
+  }
+
+  /** Such jobs come back within a minute, so they are near the front of the scheduled. */
+  private Set<String> unknownTypes(List<Catalog.Head> heads) {
+    List<Line> lines =
+        heads.stream()
+            .map(Catalog.Head::line)
+            .filter(line -> line.state() == JobState.SCHEDULED)
+            .toList();
+    return lines.stream()
+        .flatMap(
+            line ->
+                catalog.page(line, Place.FRONT, false, Math.max(5, SAMPLE / lines.size())).stream())
+        .filter(row -> row.notes().has(Notes.Mark.UNKNOWN_TYPE))
+        .map(row -> row.spec().type)
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  DeadGroups deadGroups() {
+    JobPage newest = new Listing(engine).page(JobFilter.in(JobState.DEAD).limit(SAMPLE));
+    Map<List<String>, List<JobInfo>> groups =
+        newest.jobs().stream()
+            .collect(
+                Collectors.groupingBy(
+                    job -> List.of(job.type(), Listing.signature(job.errors())),
+                    LinkedHashMap::new,
+                    Collectors.toList()));
+    List<DeadGroups.Group> found = new ArrayList<>();
+    groups.forEach(
+        (key, jobs) ->
+            found.add(new DeadGroups.Group(key.get(0), key.get(1), jobs.size(), jobs.get(0))));
+    found.sort(Comparator.comparingInt(DeadGroups.Group::count).reversed());
+    return new DeadGroups(found, newest.jobs().size(), newest.next().isEmpty());
+  }
+}

@@ -1,0 +1,29 @@
+package dev.siding.internal.store;
+
+import dev.siding.internal.Backend;
+import dev.siding.internal.Setup;
+import java.util.Optional;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** A backend whose store can be opened with no queue on it. */
+public interface StoreBackend extends Backend {
+  @Override
+  default boolean survivesRestart() {
+    return true;
+  }
+
+  /**
+   * Connects, and creates or migrates the store. A test may give a clock, in microseconds, to stand
+   * for the server's.
+   */
+  SharedStore openStore(Setup setup, @Nullable LongSupplier clock);
+
+  /** Connects, and changes nothing. Refuses a store that is missing or in another format. */
+  SharedStore openExisting(Setup setup);
+
+  /** The SQL that makes the current format from nothing, if the store has any. */
+  default Optional<String> migrationSql() {
+    return Optional.empty();
+  }
+}
