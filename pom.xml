@@ -17,6 +17,8 @@
     <module>stores/queue-jdbc</module>
     <module>stores/queue-redis</module>
     <module>stores/store-tests</module>
+    <module>extras/queue-dashboard</module>
+    <module>extras/queue-cli</module>
     <module>examples</module>
     <module>fixtures</module>
   </modules>
@@ -53,6 +55,31 @@
         <groupId>redis.clients</groupId>
         <artifactId>jedis</artifactId>
         <version>8.0.2</version>
+      </dependency>
+      <dependency>
+        <groupId>gg.jte</groupId>
+        <artifactId>jte-runtime</artifactId>
+        <version>3.2.5</version>
+      </dependency>
+      <dependency>
+        <groupId>jakarta.servlet</groupId>
+        <artifactId>jakarta.servlet-api</artifactId>
+        <version>6.0.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.eclipse.jetty.ee10</groupId>
+        <artifactId>jetty-ee10-servlet</artifactId>
+        <version>12.1.15</version>
+      </dependency>
+      <dependency>
+        <groupId>info.picocli</groupId>
+        <artifactId>picocli</artifactId>
+        <version>4.7.7</version>
+      </dependency>
+      <dependency>
+        <groupId>org.slf4j</groupId>
+        <artifactId>slf4j-simple</artifactId>
+        <version>2.0.20</version>
       </dependency>
       <dependency>
         <groupId>com.zaxxer</groupId>

@@ -27,8 +27,13 @@ public final class Text {
 
   /** The text cut short, with line breaks and other control characters written as escapes. */
   public static String printable(String text) {
+    return escaped(Ascii.truncate(text, LIMIT, "..."));
+  }
+
+  /** As {@link #printable}, at any length. */
+  public static String escaped(String text) {
     return UNPRINTABLE
-        .matcher(Ascii.truncate(text, LIMIT, "..."))
+        .matcher(text)
         .replaceAll(match -> "\\\\u%04x".formatted(match.group().codePointAt(0)));
   }
 

@@ -10,7 +10,6 @@ import dev.siding.Queue;
 import dev.siding.QueueAdmin;
 import dev.siding.QueueException;
 import dev.siding.admin.JobFilter;
-import dev.siding.internal.QueueExecutor;
 import dev.siding.internal.Refusal;
 import dev.siding.internal.Setup;
 import dev.siding.internal.Text;

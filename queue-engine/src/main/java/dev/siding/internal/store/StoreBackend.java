@@ -1,6 +1,7 @@
 package dev.siding.internal.store;
 
 import dev.siding.internal.Backend;
+import dev.siding.internal.Settings;
 import dev.siding.internal.Setup;
 import java.util.Optional;
 import java.util.function.LongSupplier;
@@ -21,6 +22,9 @@ public interface StoreBackend extends Backend {
 
   /** Connects, and changes nothing. Refuses a store that is missing or in another format. */
   SharedStore openExisting(Setup setup);
+
+  /** Refuses a file that is not there, which opening would create. */
+  default void checkExists(Settings settings) {}
 
   /** The SQL that makes the current format from nothing, if the store has any. */
   default Optional<String> migrationSql() {

@@ -35,6 +35,8 @@ final class Connections implements AutoCloseable {
     Connection connect() throws SQLException;
   }
 
+  static final String DEFAULT_URL = "jdbc:sqlite:siding.db";
+
   private static final int POOL_SIZE = 8;
   private static final String READ_ONLY = "25006";
 
@@ -47,7 +49,7 @@ final class Connections implements AutoCloseable {
   private final Source unshared;
   private final Secrets secrets;
 
-  Connections(Product product, Setup setup, boolean mayCreate) {
+  Connections(Product product, Setup setup) {
     Settings settings = setup.settings();
     this.product = product;
     dialect = product.dialect(settings);
@@ -65,7 +67,7 @@ final class Connections implements AutoCloseable {
       unshared = pooled;
     } else {
       String url = url(product, settings);
-      Properties properties = dialect.connectionProperties(mayCreate);
+      Properties properties = dialect.connectionProperties();
       settings.find(Setting.USER).ifPresent(user -> properties.setProperty("user", user));
       settings
           .find(Setting.PASSWORD)
@@ -82,7 +84,7 @@ final class Connections implements AutoCloseable {
   private static String url(Product product, Settings settings) {
     Optional<String> given = settings.find(Setting.URL);
     if (given.isEmpty() && product == Product.SQLITE) {
-      return "jdbc:sqlite:siding.db";
+      return DEFAULT_URL;
     }
     String url =
         given.orElseThrow(

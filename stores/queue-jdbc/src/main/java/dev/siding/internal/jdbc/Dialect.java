@@ -21,7 +21,7 @@ interface Dialect {
   String sql(String name);
 
   /** The driver's settings for connections that Siding opens itself. */
-  Properties connectionProperties(boolean mayCreate);
+  Properties connectionProperties();
 
   /** Learns about the database at start-up, and refuses one that is unsafe. */
   void inspect(Session session) throws SQLException;

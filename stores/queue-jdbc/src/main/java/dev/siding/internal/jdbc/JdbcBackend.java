@@ -1,11 +1,17 @@
 package dev.siding.internal.jdbc;
 
 import dev.siding.Queue;
+import dev.siding.QueueException;
+import dev.siding.internal.Setting;
+import dev.siding.internal.Settings;
 import dev.siding.internal.Setup;
+import dev.siding.internal.Text;
 import dev.siding.internal.json.JsonCodec;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.StoreBackend;
 import dev.siding.internal.threaded.StoredQueue;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
@@ -50,7 +56,22 @@ public abstract class JdbcBackend implements StoreBackend {
   }
 
   @Override
+  public final void checkExists(Settings settings) {
+    String url = settings.find(Setting.URL).orElse(Connections.DEFAULT_URL);
+    String file = url.replaceFirst("(?i)^jdbc:sqlite:(file:)?", "").replaceFirst("\\?.*", "");
+    if (product == Product.SQLITE
+        && !file.equals(url.replaceFirst("\\?.*", ""))
+        && !Files.isRegularFile(Path.of(file))) {
+      throw new QueueException(
+          "There is no SQLite file at "
+              + Text.printable(Path.of(file).toAbsolutePath().toString())
+              + ". Check the path, or make one with: siding migrate --create");
+    }
+  }
+
+  @Override
   public final SharedStore openExisting(Setup setup) {
+    checkExists(setup.settings());
     return JdbcStore.open(product, setup, false, null);
   }
 

@@ -45,7 +45,7 @@ final class JdbcStore implements SharedStore {
 
   static JdbcStore open(
       Product product, Setup setup, boolean migrate, @Nullable LongSupplier clock) {
-    Connections connections = new Connections(product, setup, migrate);
+    Connections connections = new Connections(product, setup);
     try (Session first = connections.unshared(connections.timeout)) {
       return connections.on(
           first,

@@ -71,7 +71,7 @@ final class Postgres implements Dialect {
   }
 
   @Override
-  public Properties connectionProperties(boolean mayCreate) {
+  public Properties connectionProperties() {
     Properties properties = new Properties();
     for (String limit : List.of("connectTimeout", "socketTimeout", "loginTimeout")) {
       properties.setProperty(limit, Long.toString(timeoutSeconds));

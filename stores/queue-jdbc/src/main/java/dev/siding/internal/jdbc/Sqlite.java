@@ -66,12 +66,9 @@ final class Sqlite implements Dialect {
   }
 
   @Override
-  public Properties connectionProperties(boolean mayCreate) {
+  public Properties connectionProperties() {
     Properties properties = new Properties();
-    if (!mayCreate) {
-      // Read and write, with a URI allowed, but no create.
-      properties.setProperty("open_mode", "66");
-    }
+
     properties.setProperty("synchronous", "FULL");
     // SQLite's own wait sleeps up to 100 ms at a time, and so starves beside a busy writer.
     properties.setProperty("busy_timeout", "1");

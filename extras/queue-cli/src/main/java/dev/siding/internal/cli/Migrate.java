@@ -1,0 +1,40 @@
+package dev.siding.internal.cli;
+
+import dev.siding.internal.Settings;
+import dev.siding.internal.Setup;
+import dev.siding.internal.engine.Console;
+import dev.siding.internal.store.StoreBackend;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** Creates or upgrades the store. */
+@Command(
+    name = "migrate",
+    description = "Create or upgrade the store's tables, as a process does when it starts.")
+final class Migrate extends StoreCommand {
+  @Option(names = "--print", description = "Print the SQL instead, without connecting.")
+  boolean print;
+
+  @Option(names = "--create", description = "Create the SQLite file if there is none.")
+  boolean create;
+
+  @Override
+  public Integer call() {
+    Settings settings = settings();
+    StoreBackend backend = Console.backend(settings);
+    if (print) {
+      backend
+          .migrationSql()
+          .orElseThrow(() -> usage("The " + backend.name() + " backend has no SQL."))
+          .lines()
+          .forEach(terminal()::line);
+      return 0;
+    }
+    if (!create) {
+      backend.checkExists(settings);
+    }
+    backend.openStore(Setup.of(settings), null).close();
+    terminal().line("The " + backend.name() + " store is up to date.");
+    return 0;
+  }
+}

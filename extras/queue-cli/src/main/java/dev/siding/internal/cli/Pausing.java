@@ -1,0 +1,36 @@
+package dev.siding.internal.cli;
+
+import com.google.common.collect.ImmutableMap;
+import dev.siding.internal.engine.Console;
+import java.util.function.Consumer;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+/** Pauses or resumes a named queue. */
+abstract class Pausing extends StoreCommand.WithConsole {
+  @Parameters(paramLabel = "QUEUE", description = "The named queue.")
+  String queue = "";
+
+  @Override
+  final int run(Console console, Terminal terminal) {
+    boolean pause = this instanceof Pause;
+    if (console.admin().queues().stream().noneMatch(known -> known.name().equals(queue))) {
+      terminal.aside(
+          "The queue \"" + queue + "\" has no jobs. If that is a surprise, check its name.");
+    }
+    Consumer<String> change = pause ? console.admin()::pause : console.admin()::resume;
+    change.accept(queue);
+    if (json) {
+      terminal.json(ImmutableMap.of("queue", queue, "paused", pause));
+    } else {
+      terminal.line("The queue \"" + queue + "\" is " + (pause ? "paused." : "not paused."));
+    }
+    return 0;
+  }
+
+  @Command(name = "pause", description = "Start no more jobs of a named queue.")
+  static final class Pause extends Pausing {}
+
+  @Command(name = "resume", description = "Undo a pause.")
+  static final class Resume extends Pausing {}
+}

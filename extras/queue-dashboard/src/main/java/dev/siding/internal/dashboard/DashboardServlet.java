@@ -1,0 +1,136 @@
+package dev.siding.internal.dashboard;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableMap;
+import dev.siding.QueueAdmin;
+import dev.siding.QueueException;
+import dev.siding.internal.Text;
+import gg.jte.ContentType;
+import gg.jte.TemplateEngine;
+import gg.jte.output.StringOutput;
+import jakarta.servlet.http.HttpServlet;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Serves the pages, their assets and their buttons. All pages lie side by side, so every link is
+ * relative.
+ */
+@SuppressWarnings("serial") // Never serialised.
+public final class DashboardServlet extends HttpServlet {
+  private static final ImmutableMap<String, String> HEADERS =
+      ImmutableMap.of(
+          "Content-Security-Policy",
+              "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src"
+                  + " 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
+          "X-Content-Type-Options", "nosniff",
+          "Referrer-Policy", "same-origin",
+          "Cache-Control", "no-store");
+  private static final ImmutableMap<String, String> ASSETS =
+      ImmutableMap.of(
+          "assets/siding.css", "text/css",
+          "assets/siding.js", "text/javascript",
+          "assets/icon.svg", "image/svg+xml",
+          "assets/uplot/uPlot.min.css", "text/css",
+          "assets/uplot/uPlot.iife.min.js", "text/javascript");
+
+  private final TemplateEngine templates =
+      TemplateEngine.createPrecompiled(
+          null,
+          ContentType.Html,
+          DashboardServlet.class.getClassLoader(),
+          "dev.siding.internal.templates");
+  private final Access access;
+  private final Pages pages;
+  private final Changes changes;
+
+  public DashboardServlet(QueueAdmin admin, Access access) {
+    this.access = access;
+    this.pages = new Pages(admin);
+    this.changes = new Changes(admin);
+  }
+
+  @Override
+  protected void service(HttpServletRequest request, HttpServletResponse response)
+      throws IOException {
+    HEADERS.forEach(response::setHeader);
+    request.setCharacterEncoding("UTF-8");
+    try {
+      access.checkLook(request);
+      answer(request, response);
+    } catch (Refused e) {
+      problem(response, e.status, e);
+    } catch (IllegalArgumentException | UnsupportedOperationException e) {
+      problem(response, HttpServletResponse.SC_BAD_REQUEST, e);
+    } catch (QueueException e) {
+      problem(response, HttpServletResponse.SC_SERVICE_UNAVAILABLE, e);
+    }
+  }
+
+  private void answer(HttpServletRequest request, HttpServletResponse response) throws IOException {
+    String path = request.getPathInfo();
+    Query query = new Query(request);
+    if (path == null) {
+      String uri = request.getRequestURI();
+      if (uri.endsWith("/")) {
+        throw new Refused(500, "Map the dashboard's servlet to a path that ends in /*.");
+      }
+      redirect(response, "./" + uri.substring(uri.lastIndexOf('/') + 1) + "/");
+    } else if (request.getMethod().equals("POST") && path.equals("/change")) {
+      access.checkChange(request);
+      String next = changes.make(query);
+      pages.changed();
+      redirect(response, next);
+    } else if (!List.of("GET", "HEAD").contains(request.getMethod()) || path.equals("/change")) {
+      throw new Refused(405, "Pages take GET, and changes POST.");
+    } else if (ASSETS.containsKey(path.substring(1))) {
+      asset(response, path.substring(1));
+    } else {
+      String page = path.equals("/") ? "overview" : path.substring(1);
+      render(
+          response,
+          new Frame(page, access.readOnly(), Changes.notice(query)),
+          pages.model(page, query));
+    }
+  }
+
+  /** Not sendRedirect, which would put in the host and scheme from behind the load balancer. */
+  private static void redirect(HttpServletResponse response, String relative) {
+    response.setStatus(HttpServletResponse.SC_SEE_OTHER);
+    response.setHeader("Location", relative);
+  }
+
+  private static void asset(HttpServletResponse response, String name) throws IOException {
+    response.setContentType(ASSETS.get(name) + ";charset=utf-8");
+    response.setHeader("Cache-Control", "private, max-age=600");
+    try (InputStream in = requireNonNull(DashboardServlet.class.getResourceAsStream(name), name)) {
+      in.transferTo(response.getOutputStream());
+    }
+  }
+
+  private void problem(HttpServletResponse response, int status, RuntimeException why)
+      throws IOException {
+    response.setStatus(status);
+    if (status == HttpServletResponse.SC_UNAUTHORIZED) {
+      response.setHeader("WWW-Authenticate", "Basic realm=\"Siding\", charset=\"UTF-8\"");
+    }
+    render(response, new Frame("problem", true, ""), Map.of("message", Text.message(why)));
+  }
+
+  private void render(HttpServletResponse response, Frame frame, Map<String, Object> model)
+      throws IOException {
+    StringOutput html = new StringOutput();
+    templates.render(
+        frame.page() + ".jte",
+        ImmutableMap.<String, Object>builder().putAll(model).put("frame", frame).buildOrThrow(),
+        html);
+    response.setContentType("text/html;charset=utf-8");
+    response.getOutputStream().write(html.toString().getBytes(UTF_8));
+  }
+}

@@ -1,0 +1,19 @@
+@import dev.siding.internal.dashboard.*
+@param Frame frame
+@param String action
+@param String id
+@param String label
+@param String error = ""
+@param String confirm = ""
+@if(!frame.readOnly())
+  <form method="post" action="change" class="change">
+    <input type="hidden" name="action" value="${action}">
+    <input type="hidden" name="id" value="${id}">
+    <input type="hidden" name="error" value="${error}">
+    @if(confirm.isEmpty())
+      <button>${label}</button>
+    @else
+      <details><summary>${label}</summary><button class="danger">${confirm}</button></details>
+    @endif
+  </form>
+@endif

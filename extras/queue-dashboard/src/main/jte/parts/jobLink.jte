@@ -1,0 +1,3 @@
+@import dev.siding.internal.dashboard.*
+@param String id
+<a class="id" href="${Query.link("job", "id", id)}">${id}</a>

@@ -1,0 +1,3 @@
+@import dev.siding.internal.dashboard.*
+@param java.time.Instant at
+<time datetime="${at.toString()}" title="${at.toString()}">${Show.relative(at)}</time>
