@@ -25,7 +25,12 @@ final class Commit {
     }
   }
 
-  private static final int MOST_ENTRIES = 1100;
+  /** Enough for the outcomes of two claims. */
+  private static final int MOST_AT_ONCE = 2200;
+
+  /** A staged entry costs more, since it is unpacked too. */
+  private static final int MOST_STAGED = 1100;
+
   private static final int MOST_CHARACTERS = 1 << 20;
 
   private final Server server;
@@ -52,15 +57,15 @@ final class Commit {
     if (writes.isEmpty() && checks.isEmpty()) {
       return;
     }
-    List<List<String>> pieces = pieces(writes);
-    if (pieces.size() <= 1 && checks.size() <= 3 * MOST_ENTRIES) {
+    if (pieces(writes, MOST_AT_ONCE).size() <= 1 && checks.size() <= 3 * MOST_AT_ONCE) {
       expectDone(whenFree(server, access, "commit", arguments(Iterables.concat(checks, writes))));
       return;
     }
+    List<List<String>> pieces = pieces(writes, MOST_STAGED);
     try {
       pieces.forEach(piece -> server.call(access, "stage", arguments(piece)));
       whenFree(server, Access.WORK, "enter", List.of(token));
-      pieces(checks)
+      pieces(checks, MOST_AT_ONCE)
           .forEach(piece -> expectDone(server.call(Access.WORK, "check", arguments(piece))));
       expectDone(
           server.call(Access.WORK, "publish", List.of(token, Integer.toString(pieces.size()))));
@@ -79,15 +84,13 @@ final class Commit {
     return ImmutableList.<String>builder().add(token).addAll(entries).build();
   }
 
-  private static List<List<String>> pieces(List<String> entries) {
+  private static List<List<String>> pieces(List<String> entries, int most) {
     List<List<String>> pieces = new ArrayList<>();
     int start = 0;
     long characters = 0;
     for (int end = 3; end <= entries.size(); end += 3) {
       characters += entries.get(end - 1).length();
-      if (end - start == 3 * MOST_ENTRIES
-          || characters > MOST_CHARACTERS
-          || end == entries.size()) {
+      if (end - start == 3 * most || characters > MOST_CHARACTERS || end == entries.size()) {
         pieces.add(entries.subList(start, end));
         start = end;
         characters = 0;

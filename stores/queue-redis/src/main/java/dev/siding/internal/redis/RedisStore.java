@@ -152,9 +152,10 @@ final class RedisStore implements SharedStore {
     }
   }
 
+  /** Redis runs one script while this process prepares or reads another. */
   @Override
   public boolean writesInParallel() {
-    return false;
+    return true;
   }
 
   @Override

@@ -44,9 +44,6 @@ import org.jspecify.annotations.Nullable;
 final class RedisTransaction implements Transaction {
   private static final int STRIPES = 1 << 16;
 
-  /** So that the outcomes of two claims still fit one script call. */
-  private static final int MOST_CLAIMED = 540;
-
   private static final int MOST_BYTES_CLAIMED = 4 << 20;
 
   /** What outlives one run of the work. */
@@ -164,7 +161,7 @@ final class RedisTransaction implements Transaction {
       String running = StateCodes.of(JobState.RUNNING) + Layout.place(0, now);
       shares.forEach(
           (queue, share) -> {
-            String limit = Integer.toString(Math.min(share, MOST_CLAIMED));
+            String limit = Integer.toString(Math.min(share, RedisCatalog.PIECE));
             Reply reply =
                 Commit.whenFree(
                     server,
