@@ -16,6 +16,15 @@
   <dependencies>
     <dependency>
       <groupId>dev.siding</groupId>
+      <artifactId>queue-dashboard</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty.ee10</groupId>
+      <artifactId>jetty-ee10-servlet</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.siding</groupId>
       <artifactId>queue-inline</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -53,6 +62,17 @@
     <dependency>
       <groupId>org.mockito</groupId>
       <artifactId>mockito-core</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.siding</groupId>
+      <artifactId>fixtures</artifactId>
+      <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

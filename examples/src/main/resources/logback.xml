@@ -6,6 +6,7 @@
     </encoder>
   </appender>
   <logger name="com.zaxxer.hikari" level="WARN"/>
+  <logger name="org.eclipse.jetty" level="WARN"/>
   <root level="INFO">
     <appender-ref ref="console"/>
   </root>
