@@ -43,7 +43,7 @@ public final class Siding implements CommandLine.IVersionProvider {
   static final int FAILED = 1;
 
   public static void main(String[] args) {
-    System.exit(commandLine().execute(args));
+    System.exit(commandLine().execute(args.length == 0 ? new String[] {"--help"} : args));
   }
 
   static CommandLine commandLine() {
