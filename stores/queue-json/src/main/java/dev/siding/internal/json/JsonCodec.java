@@ -132,7 +132,15 @@ public final class JsonCodec implements Codec {
           requireNonNull(
               Mapper.JOBS.readValue((String) spec.payload, found.get()), "its JSON is null");
     } catch (IOException | RuntimeException | LinkageError | StackOverflowError e) {
-      return unreadable(type, explain(e), e);
+      // Jackson's own message would quote the value.
+      return SecretFields.failedIn(e, (String) spec.payload)
+          .map(
+              field ->
+                  unreadable(
+                      type,
+                      "its secret field " + Text.printable(field) + " does not fit the class.",
+                      null))
+          .orElseGet(() -> unreadable(type, explain(e), e));
     }
   }
 

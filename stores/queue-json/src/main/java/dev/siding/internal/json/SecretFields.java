@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.BeanDescription;
+import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.SerializationConfig;
 import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.ser.BeanPropertyWriter;
@@ -15,6 +16,7 @@ import java.io.StringWriter;
 import java.lang.reflect.Field;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -63,6 +65,16 @@ final class SecretFields extends BeanSerializerModifier {
       out.writeBooleanField(MARK + getName(), true);
       super.serializeAsField(bean, out, provider);
     }
+  }
+
+  /** The secret field of this JSON at or in which reading failed, if it did. */
+  static Optional<String> failedIn(Throwable error, String json) {
+    return error instanceof JsonMappingException mapping
+        ? mapping.getPath().stream()
+            .map(JsonMappingException.Reference::getFieldName)
+            .filter(name -> name != null && json.contains('"' + MARK + name + '"'))
+            .findFirst()
+        : Optional.empty();
   }
 
   /** The JSON with each secret's value masked and the marks left out. */
