@@ -34,6 +34,7 @@ final class Serving {
 
     @Override
     public Integer call() {
+      Terminal.guardStandardError();
       classPath.use();
       Optional.ofNullable(workers)
           .ifPresent(value -> System.setProperty(Setting.WORKERS.key(), value));

@@ -21,7 +21,7 @@ import picocli.CommandLine.ScopeType;
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {
       "0:done",
-      "1:failed, no such job, nothing changed, or check found jobs",
+      "1:failed, a named job is missing or was not changed, or check found jobs",
       "2:wrong usage"
     },
     subcommands = {

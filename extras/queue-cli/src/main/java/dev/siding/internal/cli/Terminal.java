@@ -9,14 +9,18 @@ import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import com.google.common.base.Strings;
 import dev.siding.internal.Text;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All output goes through here, so that no control character in a job's text reaches the terminal.
@@ -32,6 +36,8 @@ final class Terminal {
           .addModules(new Jdk8Module(), new JavaTimeModule())
           .build();
 
+  private static final Pattern BETWEEN_BREAKS = Pattern.compile("[^\\t\\n]+");
+
   private final PrintWriter out;
   private final PrintWriter err;
   private long lastProgress = System.nanoTime();
@@ -43,6 +49,20 @@ final class Terminal {
 
   static String safe(String text) {
     return Text.escaped(text);
+  }
+
+  /** Logged stack traces hold jobs' text too. Their line breaks and tabs are kept. */
+  static void guardStandardError() {
+    System.setErr(
+        new PrintStream(System.err, true) {
+          @Override
+          public void print(@Nullable String text) {
+            super.print(
+                BETWEEN_BREAKS
+                    .matcher(String.valueOf(text))
+                    .replaceAll(part -> Matcher.quoteReplacement(safe(part.group()))));
+          }
+        });
   }
 
   void line(String text) {

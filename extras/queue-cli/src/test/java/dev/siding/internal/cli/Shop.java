@@ -17,6 +17,12 @@ final class Shop {
     }
   }
 
+  /** {@link Mail}, after its secret has changed type. */
+  record PinMail(String address, @Secret int token) implements Job {
+    @Override
+    public void run() {}
+  }
+
   record Broken(String text) implements Job {
     @Override
     public void run() {

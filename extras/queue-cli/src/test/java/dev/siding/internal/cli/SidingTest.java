@@ -170,16 +170,32 @@ class SidingTest {
   }
 
   @Test
-  void workRunsJobsFromTheGivenClassPath() throws Exception {
+  void checkDoesNotQuoteASecretThatNoLongerFitsItsField() throws Exception {
+    try (Queue queue = pusher()) {
+      rewrite(queue.push(WELCOME, MAIL).id(), "type = '" + Shop.PinMail.class.getName() + "'");
+    }
+
+    assertThat(siding.exits(1, "check", "-cp=" + SHOP_CLASSES, "--json").out())
+        .contains("secret field token")
+        .doesNotContain("hunter2");
+  }
+
+  @Test
+  void workRunsJobsFromTheGivenClassPathAndLogsNoControlCharacters() throws Exception {
     try (Queue queue = pusher();
         ChildJvm worker = siding.command("work", "-cp=" + SHOP_CLASSES, "--workers=1").start()) {
       JobHandle job = queue.push(WELCOME, MAIL);
 
       assertThat(worker.awaitLine("Mailed")).isEqualTo("Mailed ann@example.com");
+      assertThat(queue.push(new Broken(Shop.ESCAPES), MAIL.maxAttempts(1)).await(PATIENCE))
+          .isEqualTo(JobState.DEAD);
       worker.signal(ChildJvm.Signal.TERM);
       worker.awaitExit();
 
       assertThat(job.state()).isEqualTo(JobState.SUCCEEDED);
+      assertThat(worker.stderr())
+          .contains("No luck with", "\n\tat ")
+          .doesNotContainPattern("[\\p{Cc}&&[^\\n\\t]]");
     }
   }
 
