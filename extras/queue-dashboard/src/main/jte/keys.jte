@@ -13,7 +13,7 @@
         <tr>
           <th scope="row">${key.key()} <small>${key.kind()}</small></th>
           <td data-label="Limit">${key.limit()}</td>
-          <td class="wide">@for(String id : key.holders().stream().limit(3).toList())@template.parts.jobLink(id = id) @endfor${key.holders().size() > 3 ? "and " + (key.holders().size() - 3) + " more" : ""}</td>
+          <td class="wide" data-label="Held by">@for(String id : key.holders().stream().limit(3).toList())@template.parts.jobLink(id = id) @endfor${key.holders().size() > 3 ? "and " + (key.holders().size() - 3) + " more" : ""}</td>
           <td class="number" data-label="Waiting">${key.waiting()}${key.waiting() >= KeyInfo.CAP ? "+" : ""}</td>
         </tr>
       @endfor

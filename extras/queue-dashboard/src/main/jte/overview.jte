@@ -13,8 +13,8 @@
     @for(String cause : trouble)<p class="trouble">${cause}</p>@endfor
   </div>
   <div class="charts">
-    <figure><figcaption>Succeeded <small>a second</small></figcaption><div data-chart="1" data-colour="--good" role="img" aria-label="Jobs that succeeded each second, over 30 minutes"></div></figure>
-    <figure><figcaption>Failed <small>a second</small></figcaption><div data-chart="2" data-colour="--bad" role="img" aria-label="Attempts that failed each second, over 30 minutes"></div></figure>
+    <figure><figcaption>Succeeded <small>per second</small></figcaption><div data-chart="1" data-colour="--good" role="img" aria-label="Jobs that succeeded each second, over 30 minutes"></div></figure>
+    <figure><figcaption>Failed <small>per second</small></figcaption><div data-chart="2" data-colour="--bad" role="img" aria-label="Attempts that failed each second, over 30 minutes"></div></figure>
     <figure><figcaption>Waiting time <small>mean, in seconds</small></figcaption><div data-chart="3" data-colour="--accent" role="img" aria-label="How long jobs waited to start, over 30 minutes"></div></figure>
   </div>
   <h2>Queues</h2>

@@ -12,7 +12,7 @@
     !{List<JobInfo> its = running.jobs().stream().filter(job -> job.worker().equals(java.util.Optional.of(worker.id()))).toList();}
     <section>
       <h2>${worker.process().isEmpty() ? worker.id() : worker.process()}@if(worker.lost()) <span class="badge dead">lost</span>@endif</h2>
-      <p class="note">${worker.threads()} threads. Queues: ${worker.queues()}. Heard from ${Show.duration(worker.silentFor())} ago.</p>
+      <p class="note">${worker.threads()} ${worker.threads() == 1 ? "thread" : "threads"}. Queues: ${worker.queues()}. Heard from ${Show.duration(worker.silentFor())} ago.</p>
       @if(its.isEmpty())<p class="empty">Idle.</p>@else @template.parts.jobTable(jobs = its) @endif
     </section>
   @endfor

@@ -14,7 +14,7 @@
       </td>
       <td data-label="Queue">${job.queue()}</td>
       <td data-label="Attempts" class="number">${job.attempts()}</td>
-      <td data-label="When" class="number">@template.parts.time(at = Show.timeOf(job))</td>
+      <td class="number">@template.parts.time(at = Show.timeOf(job))</td>
     </tr>
   @endfor
   </tbody>

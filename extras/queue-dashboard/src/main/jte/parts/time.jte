@@ -1,3 +1,4 @@
 @import dev.siding.internal.dashboard.*
 @param java.time.Instant at
-<time datetime="${at.toString()}" title="${at.toString()}">${Show.relative(at)}</time>
+<time datetime="${at.toString()}" title="${at.toString()}">${Show.relative(at)}</time><%-- No line break, which would show as a space before punctuation.
+--%>

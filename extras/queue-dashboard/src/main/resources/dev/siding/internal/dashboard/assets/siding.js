@@ -17,14 +17,15 @@
     const stroke = () => colour(element.dataset.colour);
     const chart = new uPlot({
       ...size(element),
+      padding: [10, 14, 0, 0],
       legend: {show: false},
       cursor: {show: false},
       scales: {y: {range: (_, least, most) => [0, most > 0 ? most * 1.15 : 1]}},
       axes: [
         axis({size: 24, space: 70, values: (_, times) => times.map(time => clock.format(time * 1000))}),
-        axis({size: 44, space: 28, values: (_, values) => values.map(value => compact.format(value))}),
+        axis({size: 40, space: 28, values: (_, values) => values.map(value => compact.format(value))}),
       ],
-      series: [{}, {stroke, fill: () => stroke() + '22', width: 2, points: {show: false}}],
+      series: [{}, {stroke, fill: () => stroke() + '22', width: 1.5, points: {show: false}}],
     }, data(element), element);
     new ResizeObserver(() => chart.setSize(size(element))).observe(element);
     return () => chart.setData(data(element));
