@@ -17,6 +17,15 @@
   <dependencies>
     <dependency>
       <groupId>dev.siding</groupId>
+      <artifactId>queue-dashboard</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty.ee10</groupId>
+      <artifactId>jetty-ee10-servlet</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.siding</groupId>
       <artifactId>queue-threaded</artifactId>
       <version>${project.version}</version>
     </dependency>

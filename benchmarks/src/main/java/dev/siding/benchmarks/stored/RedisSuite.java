@@ -26,6 +26,7 @@ public final class RedisSuite {
             Unit.MILLISECONDS,
             alone,
             make.trial(LongestScript.class)));
+    rows.addAll(make.dashboard());
     return new Suite("redis", rows);
   }
 }

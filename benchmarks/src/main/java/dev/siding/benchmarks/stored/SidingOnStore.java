@@ -31,10 +31,14 @@ abstract class SidingOnStore implements Contender {
   }
 
   private Queue load(int workers) {
+    return Queues.load(settings(url, workers));
+  }
+
+  static Properties settings(String url, int workers) {
     Properties settings = new Properties();
     settings.setProperty("siding.url", url);
     settings.setProperty("siding.workers", Integer.toString(workers));
-    return Queues.load(settings);
+    return settings;
   }
 
   /** The job at this place in a list. */

@@ -57,6 +57,7 @@ public final class SqlSuites {
                     "-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch", "-XX:+ExitOnOutOfMemoryError"),
                 Backlog.class)));
     IntStream.rangeClosed(1, 3).mapToObj(make::mixed).forEach(rows::add);
+    rows.addAll(make.dashboard());
     return new Suite(name, rows);
   }
 }

@@ -128,6 +128,18 @@ final class StoreRows {
         contender -> (contender.equals(other) ? theirs : ours).of(contender));
   }
 
+  /** The rows about the dashboard. */
+  List<Row> dashboard() {
+    return List.of(
+        new Row(
+            "admin",
+            "slowest page, 5,000,000",
+            Unit.MILLISECONDS,
+            List.of(Contender.SIDING),
+            trial(AdminPages.class)),
+        besidePlainDrain("watched", "with the dashboard open", trial(Watched.class)));
+  }
+
   Row mixed(int processes) {
     return new Row(
         "mixed" + processes,
