@@ -25,6 +25,7 @@ public abstract class QueueContract
         FailureCases,
         ListCases,
         SteeringCases,
+        OverviewCases,
         UniqueCases,
         LimitCases,
         RateCases,

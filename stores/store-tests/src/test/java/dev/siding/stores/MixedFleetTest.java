@@ -46,6 +46,8 @@ class MixedFleetTest {
 
       eventually()
           .until(() -> app.queue.admin().why(job.id()).contains("a worker that has the class"));
+      assertThat(app.queue.admin().trouble())
+          .anyMatch(text -> text.contains("Workers lack the class " + Added.class.getName()));
       assertSucceedsAtFirstAttempt(app.push(new Quick("known")));
       Local upgraded = app.local();
 
