@@ -4,6 +4,7 @@
 @param DeadGroups dead
 @template.parts.layout(frame = frame, title = "Dead jobs", body = @`
   @if(dead.groups().isEmpty())<p class="empty">No job is dead.</p>@endif
+  @if(!dead.groups().isEmpty())<p class="note">Errors that differ only in numbers, shown as #, are one group.</p>@endif
   @if(!dead.complete())<p class="note">The groups and counts are from the newest ${Show.number(dead.sampled())} dead jobs. Retry and delete act on the whole group, however large.</p>@endif
   @for(DeadGroups.Group group : dead.groups())
     <section class="card group">

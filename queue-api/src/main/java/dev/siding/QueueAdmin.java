@@ -104,6 +104,9 @@ public interface QueueAdmin {
   /** Up to 100 batches: those that have not ended, then those that have, each newest first. */
   List<BatchInfo> batches();
 
-  /** Keys at which jobs wait: up to 30 of each kind, among the first 1,000 by name. */
+  /**
+   * Keys at which jobs wait: up to 30 of each kind, among the first 1,000 by name and 200 that are
+   * full.
+   */
   List<KeyInfo> busyKeys();
 }

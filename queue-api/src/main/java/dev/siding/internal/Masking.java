@@ -1,85 +1,121 @@
 package dev.siding.internal;
 
+import com.google.common.collect.Iterables;
 import dev.siding.Secret;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.ConcurrentModificationException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.StringJoiner;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Writes an object that holds a {@link Secret} field by field, since its own toString() would show
- * it.
+ * it. Every part that holds none is left to its own toString(), which may hide things too.
  */
 public final class Masking {
   public static final String MASK = "***";
 
   private static final int DEEPEST = 8;
   private static final int MOST_VALUES = 2000;
+  private static final int MOST_ELEMENTS = 100;
 
-  private boolean masked;
+  private int secrets;
+
+  /** How many parts were not looked into, and so may hold a secret. */
+  private int cuts;
+
   private int visited;
 
   private Masking() {}
 
-  /** Empty if the object holds no secret. */
-  static Optional<String> ifSecret(Object value) {
-    Masking masking = new Masking();
-    String text = masking.write(value, 0);
-    return masking.masked ? Optional.of(text) : Optional.empty();
+  static String describe(Object value) {
+    return new Masking().write(value, 0).get();
   }
 
-  private String write(@Nullable Object value, int depth) {
+  /** The text comes later, so that no toString() is called on a part that is not shown. */
+  private Supplier<String> write(@Nullable Object value, int depth) {
     if (depth > DEEPEST || ++visited > MOST_VALUES) {
-      return "...";
+      cuts++;
+      return () -> "...";
     }
+    if (value == null || value instanceof Enum<?>) {
+      return () -> String.valueOf(value);
+    }
+    int secretsBefore = secrets;
+    int cutsBefore = cuts;
+    Collection<?> elements = elementsOf(value);
+    List<Supplier<String>> parts =
+        elements != null ? writeElements(elements, depth) : writeFields(value, depth);
+    if (elements == null && !value.getClass().isRecord()) {
+      // Unlike a record's or a collection's, its toString() is its author's choice.
+      cuts = cutsBefore;
+    }
+    String name = elements == null ? value.getClass().getSimpleName() : "";
+    return secrets == secretsBefore && cuts == cutsBefore
+        ? value::toString
+        : () ->
+            parts.stream().map(Supplier::get).collect(Collectors.joining(", ", name + "[", "]"));
+  }
+
+  private static @Nullable Collection<?> elementsOf(Object value) {
     if (value instanceof Optional<?> optional) {
-      return write(optional.orElse(null), depth + 1);
+      return optional.stream().toList();
+    }
+    if (value instanceof AtomicReference<?> reference) {
+      return Collections.singleton(reference.get());
     }
     if (value instanceof Map.Entry<?, ?> entry) {
-      return write(entry.getKey(), depth + 1) + "=" + write(entry.getValue(), depth + 1);
+      return Arrays.asList(entry.getKey(), entry.getValue());
     }
-    Collection<?> elements =
-        value instanceof Map<?, ?> map
-            ? map.entrySet()
-            : value instanceof Object[] array
-                ? Arrays.asList(array)
-                : value instanceof Collection<?> some ? some : null;
-    if (elements != null) {
-      return elements.stream()
-          .limit(100)
-          .map(element -> write(element, depth + 1))
-          .collect(Collectors.joining(", ", "[", "]"));
+    if (value instanceof Map<?, ?> map) {
+      return map.entrySet();
     }
-    if (value == null || value instanceof Enum<?> || value.getClass().getClassLoader() == null) {
-      return String.valueOf(value);
+    return value instanceof Object[] array
+        ? Arrays.asList(array)
+        : value instanceof Collection<?> some ? some : null;
+  }
+
+  private List<Supplier<String>> writeElements(Collection<?> elements, int depth) {
+    List<Supplier<String>> parts = new ArrayList<>();
+    for (Object element : Iterables.limit(elements, MOST_ELEMENTS + 1)) {
+      parts.add(write(element, parts.size() < MOST_ELEMENTS ? depth + 1 : DEEPEST + 1));
     }
-    StringJoiner fields = new StringJoiner(", ", value.getClass().getSimpleName() + "[", "]");
-    for (Class<?> type = value.getClass();
+    return parts;
+  }
+
+  private List<Supplier<String>> writeFields(Object owner, int depth) {
+    List<Supplier<String>> parts = new ArrayList<>();
+    for (Class<?> type = owner.getClass();
         type != null && type.getClassLoader() != null;
         type = type.getSuperclass()) {
       for (Field field : type.getDeclaredFields()) {
         if (!Modifier.isStatic(field.getModifiers())) {
-          fields.add(field.getName() + "=" + write(field, value, depth));
+          Supplier<String> text = write(field, owner, depth);
+          parts.add(() -> field.getName() + "=" + text.get());
         }
       }
     }
-    return fields.toString();
+    return parts;
   }
 
-  private String write(Field field, Object owner, int depth) {
+  private Supplier<String> write(Field field, Object owner, int depth) {
     if (field.isAnnotationPresent(Secret.class)) {
-      masked = true;
-      return MASK;
+      secrets++;
+      return () -> MASK;
     }
     try {
-      return field.trySetAccessible() ? write(field.get(owner), depth + 1) : "...";
-    } catch (IllegalAccessException e) {
-      return "...";
+      return field.trySetAccessible() ? write(field.get(owner), depth + 1) : () -> "...";
+    } catch (IllegalAccessException | ConcurrentModificationException e) {
+      return () -> "...";
     }
   }
 }

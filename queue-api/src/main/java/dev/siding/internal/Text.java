@@ -16,10 +16,7 @@ public final class Text {
   /** One short line that names a job or an error. */
   public static String describe(Object value) {
     try {
-      return printable(
-          value instanceof Throwable
-              ? value.toString()
-              : Masking.ifSecret(value).orElseGet(value::toString));
+      return printable(value instanceof Throwable ? value.toString() : Masking.describe(value));
     } catch (Throwable broken) {
       return value.getClass().getName();
     }

@@ -9,10 +9,12 @@ import dev.siding.JobState;
 import dev.siding.Queue;
 import dev.siding.Queues;
 import dev.siding.Secret;
+import dev.siding.inline.TestQueue;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Properties;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -46,5 +48,20 @@ class SecretTest {
 
     assertThat(job.info().arguments()).contains("host=mail").doesNotContain("hunter2");
     assertThat(output.onlyError()).contains("Connect").doesNotContain("hunter2");
+  }
+
+  @Test
+  void aSecretBeyondWhatIsLookedIntoIsNotShown() {
+    record Login(@Secret String password) {}
+    record Holding(Object content) implements Job {
+      @Override
+      public void run() {}
+    }
+    Object deep = new Login("hunter2");
+    for (int i = 0; i < 12; i++) {
+      deep = List.of(deep);
+    }
+    JobHandle job = new TestQueue().push(new Holding(deep), JobOptions.defaults());
+    assertThat(job.info().arguments()).startsWith("Holding[").doesNotContain("hunter2");
   }
 }

@@ -8,6 +8,7 @@ import dev.siding.internal.store.Catalog;
 import dev.siding.internal.store.Key;
 import dev.siding.internal.store.Micros;
 import dev.siding.internal.store.SharedStore;
+import dev.siding.internal.store.StoreException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -96,9 +97,21 @@ public final class ActivityLog {
   /** Writes the stretches that have changed, and removes those of any process that are too old. */
   public void flush(long process) {
     List<Key> keys = takeChanged(process);
-    if (keys.isEmpty()) {
-      return;
+    try {
+      if (!keys.isEmpty()) {
+        write(keys);
+      }
+    } catch (StoreException e) {
+      markChanged(keys);
+      throw e;
     }
+  }
+
+  private synchronized void markChanged(List<Key> unwritten) {
+    unwritten.forEach(key -> at(key.time()));
+  }
+
+  private void write(List<Key> keys) {
     long oldest = keys.get(0).time() - KEPT;
     List<String> old =
         engine.store.catalog().keys(PREFIX, "", 100).stream()

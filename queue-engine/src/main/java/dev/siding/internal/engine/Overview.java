@@ -37,6 +37,7 @@ import java.util.stream.Stream;
 record Overview(Engine engine, Catalog catalog) {
   private static final int MOST_LISTED = 100;
   private static final int MOST_KEYS_READ = 1000;
+  private static final int MOST_FULL_KEYS = 200;
   private static final int MOST_BUSY_KEYS = 30;
   private static final int SAMPLE = 300;
   private static final long OVERDUE_MICROS = 60_000_000;
@@ -118,7 +119,7 @@ record Overview(Engine engine, Catalog catalog) {
       catalog.keys(kind, "", MOST_KEYS_READ).stream()
           .map(key -> new Gate(key.name(), key))
           .filter(gate -> gate.room(now) <= 0)
-          .limit(MOST_BUSY_KEYS)
+          .limit(MOST_FULL_KEYS)
           .map(
               gate ->
                   new KeyInfo(
@@ -128,6 +129,7 @@ record Overview(Engine engine, Catalog catalog) {
                       gate.holders.stream().map(String::valueOf).toList(),
                       catalog.links(Link.start(gate.name), KeyInfo.CAP).size()))
           .filter(key -> key.waiting() > 0)
+          .limit(MOST_BUSY_KEYS)
           .forEach(busy::add);
     }
     busy.sort(Comparator.comparingInt(KeyInfo::waiting).reversed());

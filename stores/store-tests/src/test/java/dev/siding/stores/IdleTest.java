@@ -19,15 +19,16 @@ class IdleTest extends StoreFixture {
     try (Postgres postgres = Postgres.launch("log_statement = all", "log_line_prefix = '%n '");
         Queue queue = new Database(postgres.newDatabase()).open()) {
       assertThat(new Parcel("last").pushTo(queue).await(PATIENCE)).isEqualTo(SUCCEEDED);
-      // The first second still belongs to the job.
-      double from = Iterables.getLast(statementTimes(postgres)) + 1;
-      double until = from + 5;
+      // The first seconds still belong to the job, whose count is written for the charts.
+      double from = Iterables.getLast(statementTimes(postgres)) + 3;
+      // One whole round of everything that recurs.
+      double until = from + 10;
 
       patiently().until(() -> Iterables.getLast(statementTimes(postgres)) > until);
 
       assertThat(statementTimes(postgres))
           .filteredOn(time -> time > from && time <= until)
-          .hasSizeBetween(1, 15);
+          .hasSizeBetween(1, 30);
     }
   }
 

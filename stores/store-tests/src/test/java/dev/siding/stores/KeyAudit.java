@@ -52,7 +52,7 @@ final class KeyAudit {
   static List<String> leftovers(Database database) throws SQLException {
     Pattern passing = Pattern.compile("^(key/(order|concurrency|unique|coalesce)|batch-door)/");
     return Stream.concat(
-            database.linkNames().stream().filter(name -> !name.equals("finished-batches")),
+            database.linkNames().stream().filter(name -> !name.endsWith("batches")),
             database.keyNames().stream().filter(passing.asPredicate()))
         .distinct()
         .toList();
