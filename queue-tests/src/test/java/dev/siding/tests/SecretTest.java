@@ -52,12 +52,11 @@ class SecretTest {
 
   @Test
   void aSecretBeyondWhatIsLookedIntoIsNotShown() {
-    record Login(@Secret String password) {}
     record Holding(Object content) implements Job {
       @Override
       public void run() {}
     }
-    Object deep = new Login("hunter2");
+    Object deep = new Login("ann", "hunter2");
     for (int i = 0; i < 12; i++) {
       deep = List.of(deep);
     }
