@@ -30,6 +30,16 @@
     <!-- The newest that runs on Java 17. -->
     <formatter.version>1.28.0</formatter.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone>
+
+    <!-- Spring Boot manages these too, so a test module may override them. -->
+    <hikaricp.version>7.1.0</hikaricp.version>
+    <jackson.version>2.23.0</jackson.version>
+    <jedis.version>8.0.2</jedis.version>
+    <junit.version>5.14.5</junit.version>
+    <logback.version>1.5.38</logback.version>
+    <postgresql.version>42.7.15</postgresql.version>
+    <slf4j.version>2.0.20</slf4j.version>
+    <sqlite-jdbc.version>3.54.1.0</sqlite-jdbc.version>
   </properties>
 
   <dependencyManagement>
@@ -42,19 +52,19 @@
       <dependency>
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-api</artifactId>
-        <version>2.0.20</version>
+        <version>${slf4j.version}</version>
       </dependency>
       <dependency>
         <groupId>com.fasterxml.jackson</groupId>
         <artifactId>jackson-bom</artifactId>
-        <version>2.23.0</version>
+        <version>${jackson.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
       <dependency>
         <groupId>redis.clients</groupId>
         <artifactId>jedis</artifactId>
-        <version>8.0.2</version>
+        <version>${jedis.version}</version>
       </dependency>
       <dependency>
         <groupId>gg.jte</groupId>
@@ -79,27 +89,27 @@
       <dependency>
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-simple</artifactId>
-        <version>2.0.20</version>
+        <version>${slf4j.version}</version>
       </dependency>
       <dependency>
         <groupId>com.zaxxer</groupId>
         <artifactId>HikariCP</artifactId>
-        <version>7.1.0</version>
+        <version>${hikaricp.version}</version>
       </dependency>
       <dependency>
         <groupId>org.postgresql</groupId>
         <artifactId>postgresql</artifactId>
-        <version>42.7.15</version>
+        <version>${postgresql.version}</version>
       </dependency>
       <dependency>
         <groupId>org.xerial</groupId>
         <artifactId>sqlite-jdbc</artifactId>
-        <version>3.54.1.0</version>
+        <version>${sqlite-jdbc.version}</version>
       </dependency>
       <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
-        <version>5.14.5</version>
+        <version>${junit.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -116,7 +126,7 @@
       <dependency>
         <groupId>ch.qos.logback</groupId>
         <artifactId>logback-classic</artifactId>
-        <version>1.5.38</version>
+        <version>${logback.version}</version>
       </dependency>
     </dependencies>
   </dependencyManagement>
