@@ -48,13 +48,13 @@ public abstract class QueueContract
     TIMEOUTS,
     /** The option {@code meta}. */
     META,
-    /** {@link JobHandle} and {@link Queue#find}. */
+    /** {@link dev.siding.JobHandle} and {@link Queue#find}. */
     HANDLES,
-    /** {@link QueueAdmin}, but for pausing. */
+    /** {@link dev.siding.QueueAdmin}, but for pausing. */
     ADMIN,
-    /** {@link QueueAdmin#pause} and {@link QueueAdmin#resume}. */
+    /** {@link dev.siding.QueueAdmin#pause} and {@link dev.siding.QueueAdmin#resume}. */
     PAUSE,
-    /** {@link JobContext}, services, run interceptors and the error handler. */
+    /** {@link dev.siding.JobContext}, services, run interceptors and the error handler. */
     CONTEXT,
     /** The options {@code unique} and {@code coalesce}. */
     UNIQUE,
