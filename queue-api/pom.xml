@@ -9,6 +9,10 @@
   <artifactId>queue-api</artifactId>
   <description>Jobs, queues, settings and backend discovery.</description>
 
+  <properties>
+    <module.name>dev.siding</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.google.guava</groupId>

@@ -9,6 +9,10 @@
   <artifactId>queue-engine</artifactId>
   <description>The rules of a job's life.</description>
 
+  <properties>
+    <module.name>dev.siding.engine</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.siding</groupId>

@@ -9,6 +9,10 @@
   <artifactId>queue-inline</artifactId>
   <description>Queues that run jobs on the caller's thread.</description>
 
+  <properties>
+    <module.name>dev.siding.inline</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.siding</groupId>

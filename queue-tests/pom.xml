@@ -9,6 +9,10 @@
   <artifactId>queue-tests</artifactId>
   <description>The test kit. Its own tests run every backend.</description>
 
+  <properties>
+    <module.name>dev.siding.test</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.siding</groupId>

@@ -9,6 +9,10 @@
   <artifactId>queue-threaded</artifactId>
   <description>The threads that run jobs in the background.</description>
 
+  <properties>
+    <module.name>dev.siding.threaded</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.siding</groupId>

@@ -10,6 +10,10 @@
   <artifactId>queue-cli</artifactId>
   <description>The siding command.</description>
 
+  <properties>
+    <module.name>dev.siding.cli</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.siding</groupId>

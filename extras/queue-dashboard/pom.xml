@@ -10,6 +10,10 @@
   <artifactId>queue-dashboard</artifactId>
   <description>A web page to see and steer a queue.</description>
 
+  <properties>
+    <module.name>dev.siding.dashboard</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.siding</groupId>

@@ -10,6 +10,10 @@
   <artifactId>queue-jdbc</artifactId>
   <description>Jobs in SQLite or PostgreSQL. The application adds the driver.</description>
 
+  <properties>
+    <module.name>dev.siding.jdbc</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.siding</groupId>

@@ -10,6 +10,10 @@
   <artifactId>queue-json</artifactId>
   <description>Jobs to and from JSON.</description>
 
+  <properties>
+    <module.name>dev.siding.json</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.siding</groupId>
@@ -31,6 +35,13 @@
     <dependency>
       <groupId>com.fasterxml.jackson.datatype</groupId>
       <artifactId>jackson-datatype-guava</artifactId>
+      <!-- In an application, its older version would be nearer than queue-api's, and win. -->
+      <exclusions>
+        <exclusion>
+          <groupId>com.google.guava</groupId>
+          <artifactId>guava</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>dev.siding</groupId>

@@ -10,6 +10,10 @@
   <artifactId>queue-redis</artifactId>
   <description>Jobs in Redis or Valkey.</description>
 
+  <properties>
+    <module.name>dev.siding.redis</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.siding</groupId>
