@@ -10,6 +10,9 @@
     <input type="hidden" name="action" value="${action}">
     <input type="hidden" name="id" value="${id}">
     <input type="hidden" name="error" value="${error}">
+    @for(var field : frame.formFields().entrySet())
+      <input type="hidden" name="${field.getKey().toString()}" value="${field.getValue().toString()}">
+    @endfor
     @if(confirm.isEmpty())
       <button>${label}</button>
     @else

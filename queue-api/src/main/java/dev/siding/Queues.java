@@ -136,7 +136,7 @@ public final class Queues {
      * @throws QueueException if a setting is wrong
      */
     public Queue build() {
-      return open(settings != null ? settings : SettingsSources.discover());
+      return open(settings != null ? settings : services.host().settings());
     }
 
     private Queue open(Settings chosen) {
@@ -150,7 +150,7 @@ public final class Queues {
                   ? errorHandler
                   : chosen.instance(Setting.ERROR_HANDLER, ErrorHandler.class).orElse(null),
               threadFactory,
-              dataSource,
+              dataSource != null ? dataSource : services.host().dataSource(chosen),
               Recurring.all(schedules, chosen)));
     }
   }

@@ -90,7 +90,11 @@ public final class Backends {
       return new Choice(backendOf(dataSource), "the DataSource");
     }
     List<String> stores =
-        present.stream().filter(Backend::survivesRestart).map(Backend::name).toList();
+        present.stream()
+            .filter(Backend::survivesRestart)
+            .map(Backend::name)
+            .filter(name -> !setup.host().bundles(name))
+            .toList();
     if (!stores.isEmpty()) {
       throw new QueueException(
           "No backend is chosen, and a store is on the class path. Set siding.url, or set siding.backend to %s, or to threaded for jobs that do not survive a restart."
@@ -124,7 +128,7 @@ public final class Backends {
                 "The DataSource leads to "
                     + product
                     + ", and Siding keeps jobs only in SQLite and PostgreSQL. Give it another, or"
-                    + " set siding.url or siding.backend instead.");
+                    + " set siding.url, or set siding.backend to threaded or test.");
       };
     } catch (SQLException e) {
       throw new QueueException("The DataSource gave no connection.", e);

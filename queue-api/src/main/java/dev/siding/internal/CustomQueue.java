@@ -23,11 +23,13 @@ import java.util.function.Supplier;
 final class CustomQueue implements Queue {
   private final Queue backend;
   private final Intake intake;
+  private final Host host;
   private final ShutdownHook hook = new ShutdownHook(this::close);
   private final Once closing = new Once();
   private final AtomicInteger pushing = new AtomicInteger();
 
-  private CustomQueue(Queue backend, Intake intake) {
+  private CustomQueue(Queue backend, Intake intake, Host host) {
+    this.host = host;
     this.backend = backend;
     this.intake = intake;
   }
@@ -60,28 +62,43 @@ final class CustomQueue implements Queue {
       backend.close();
       throw Refusal.of(backend, String.join(" or ", asked));
     }
-    CustomQueue queue = new CustomQueue(backend, new Intake(setup.pushInterceptors()));
+    CustomQueue queue =
+        new CustomQueue(backend, new Intake(setup.pushInterceptors()), setup.host());
     queue.hook.installIfWanted(setup.settings());
     return queue;
   }
 
   @Override
   public void push(Job job) {
-    whileOpen(
-        () -> intake.intercept(job, Intake.optionsOf(job, JobOptions.defaults()), this::forward));
+    pushOne(job, JobOptions.defaults());
   }
 
-  private Job forward(Job job, JobOptions options) {
-    if (options.equals(JobOptions.defaults())) {
-      backend.push(job);
-    } else {
-      backend.push(job, options);
+  private void pushOne(Job job, JobOptions options) {
+    intake.intercept(
+        job,
+        Intake.optionsOf(job, options),
+        (same, chosen) -> {
+          handOver(List.of(Map.entry(job, chosen)), this::forwardEach);
+          return job;
+        });
+  }
+
+  private void forwardEach(List<Map.Entry<Job, JobOptions>> jobs) {
+    for (Map.Entry<Job, JobOptions> entry : jobs) {
+      if (entry.getValue().equals(JobOptions.defaults())) {
+        backend.push(entry.getKey());
+      } else {
+        backend.push(entry.getKey(), entry.getValue());
+      }
     }
-    return job;
   }
 
   @Override
   public JobHandle push(Job job, JobOptions options) {
+    if (host.transaction() != null) {
+      pushOne(job, options);
+      return new Untracked(backend);
+    }
     return whileOpen(() -> intake.intercept(job, Intake.optionsOf(job, options), backend::push));
   }
 
@@ -93,18 +110,31 @@ final class CustomQueue implements Queue {
         job ->
             all.add(
                 intake.intercept(job, Intake.optionsOf(job, JobOptions.defaults()), Map::entry)));
-    if (!takesOptions()) {
-      all.forEach(entry -> Untracked.checkNone(backend, entry.getValue()));
+    boolean plain = all.stream().allMatch(entry -> entry.getValue().equals(JobOptions.defaults()));
+    handOver(
+        all,
+        plain
+            ? same -> backend.pushAll(all.stream().map(Map.Entry::getKey).toList())
+            : this::forwardEach);
+  }
+
+  private void handOver(
+      List<Map.Entry<Job, JobOptions>> jobs, Consumer<List<Map.Entry<Job, JobOptions>>> push) {
+    if (jobs.stream().anyMatch(entry -> !entry.getValue().equals(JobOptions.defaults()))
+        && !takesOptions()) {
+      jobs.forEach(entry -> Untracked.checkNone(backend, entry.getValue()));
     }
-    whileOpen(
-        () -> {
-          if (all.stream().allMatch(entry -> entry.getValue().equals(JobOptions.defaults()))) {
-            backend.pushAll(all.stream().map(Map.Entry::getKey).toList());
-          } else {
-            all.forEach(entry -> forward(entry.getKey(), entry.getValue()));
-          }
-          return all;
-        });
+    onceCommitted(() -> push.accept(jobs));
+  }
+
+  private void onceCommitted(Runnable push) {
+    host.onceCommitted(
+        () ->
+            whileOpen(
+                () -> {
+                  push.run();
+                  return true;
+                }));
   }
 
   private boolean takesOptions() {
@@ -126,20 +156,19 @@ final class CustomQueue implements Queue {
 
   @Override
   public Queue within(Connection transaction) {
-    return new CustomQueue(backend.within(transaction), intake);
+    return new CustomQueue(backend.within(transaction), intake, Host.NONE);
   }
 
   @Override
   public void pushAtomically(Consumer<Queue> pushes) {
-    whileOpen(
-        () -> {
-          backend.pushAtomically(pushes);
-          return pushes;
-        });
+    onceCommitted(() -> backend.pushAtomically(pushes));
   }
 
   @Override
   public Batch pushBatch(Consumer<Batch.Contents> pushes) {
+    if (host.transaction() != null) {
+      throw Refusal.of(backend, "pushBatch() inside a transaction");
+    }
     return whileOpen(() -> backend.pushBatch(pushes));
   }
 

@@ -14,7 +14,8 @@ public final class Services {
   }
 
   public <T> T get(Class<T> type) {
-    Object service = byType.get(type);
+    Object given = byType.get(type);
+    Object service = given != null ? given : host().service(type);
     if (service == null) {
       throw new IllegalStateException(
           "The queue has no service of type %s; it has %s. Add one with service(%s.class, ...) where the queue is made."
@@ -34,7 +35,11 @@ public final class Services {
     return copy;
   }
 
+  public Host host() {
+    return (Host) byType.getOrDefault(Host.class, Host.NONE);
+  }
+
   boolean isEmpty() {
-    return byType.isEmpty();
+    return byType.keySet().stream().allMatch(Host.class::equals);
   }
 }

@@ -52,7 +52,7 @@ public record Setting<T>(String key, Function<String, T> parser) {
   public static final Setting<Boolean> REDIS_ALLOW_LOSS =
       new Setting<>("siding.redis-allow-loss", Values::flag);
 
-  static final ImmutableMap<String, Setting<?>> ALL =
+  public static final ImmutableMap<String, Setting<?>> ALL =
       Maps.uniqueIndex(
           List.<Setting<?>>of(
               BACKEND,

@@ -36,7 +36,7 @@ public final class SettingsSources {
   public static Settings only(Properties properties) {
     SettingsSources sources = new SettingsSources();
     sources.addProperties(properties, "the given properties", false);
-    return new Settings(sources.entries);
+    return sources.toSettings();
   }
 
   public static Settings withFile(Path file) {
@@ -44,23 +44,38 @@ public final class SettingsSources {
   }
 
   public static Settings discover() {
+    return over(discoverFile());
+  }
+
+  /** Starts from the file alone, for a host that adds its own layers, each over those before. */
+  public static SettingsSources overFile() {
+    SettingsSources sources = new SettingsSources();
+    sources.addFile(discoverFile());
+    return sources;
+  }
+
+  public Settings toSettings() {
+    return new Settings(entries);
+  }
+
+  private static List<SettingsFile.Line> discoverFile() {
     String named = System.getProperty(CONFIG, System.getenv("SIDING_CONFIG"));
     if (named != null) {
-      return withFile(Path.of(SettingsFile.trim(named)));
+      return SettingsFile.read(Path.of(SettingsFile.trim(named)));
     }
     URL resource = Classes.loader().getResource(FILE);
     if (resource != null) {
-      return over(SettingsFile.read(resource, FILE + " on the class path"));
+      return SettingsFile.read(resource, FILE + " on the class path");
     }
     if (Files.exists(Path.of(FILE))) {
-      return withFile(Path.of(FILE));
+      return SettingsFile.read(Path.of(FILE));
     }
     for (String name : MISNAMED) {
       if (Files.exists(Path.of(name)) || Classes.loader().getResource(name) != null) {
         throw new QueueException("Found " + name + " but no " + FILE + ". Rename it.");
       }
     }
-    return over(List.of());
+    return List.of();
   }
 
   private static Settings over(List<SettingsFile.Line> file) {
@@ -68,7 +83,7 @@ public final class SettingsSources {
     sources.addFile(file);
     sources.addEnvironment(System.getenv());
     sources.addProperties(System.getProperties(), "the system properties", true);
-    return new Settings(sources.entries);
+    return sources.toSettings();
   }
 
   private void addFile(List<SettingsFile.Line> lines) {
@@ -91,7 +106,7 @@ public final class SettingsSources {
     entries.putAll(layer);
   }
 
-  private void addEnvironment(Map<String, String> variables) {
+  public void addEnvironment(Map<String, String> variables) {
     Map<String, Settings.Entry> layer = new LinkedHashMap<>();
     variables.forEach(
         (name, value) -> {
@@ -118,7 +133,7 @@ public final class SettingsSources {
     entries.putAll(layer);
   }
 
-  private void addProperties(Properties properties, String source, boolean mayNameFile) {
+  public void addProperties(Properties properties, String source, boolean mayNameFile) {
     Map<String, Object> all = new TreeMap<>();
     properties.stringPropertyNames().forEach(name -> all.put(name, properties.getProperty(name)));
     // put("siding.workers", 4) makes an entry that getProperty does not see.

@@ -31,6 +31,10 @@ public record Setup(
     return new Setup(settings, new Services(), List.of(), List.of(), null, null, null, List.of());
   }
 
+  public Host host() {
+    return services.host();
+  }
+
   /** With one more run interceptor, innermost. */
   public Setup aroundRun(RunInterceptor interceptor) {
     List<RunInterceptor> all =

@@ -8,12 +8,18 @@ import org.jspecify.annotations.Nullable;
 /** Holds the process's one queue. */
 public final class SharedQueue {
   private static volatile @Nullable Queue queue;
+  private static volatile @Nullable Supplier<Queue> promised;
 
   private SharedQueue() {}
 
   public static Queue get(Supplier<Queue> loader) {
     Queue current = queue;
-    return current != null ? current : load(loader);
+    if (current != null) {
+      return current;
+    }
+    // Outside the lock, since a host takes its own.
+    Supplier<Queue> host = promised;
+    return host != null ? host.get() : load(loader);
   }
 
   private static synchronized Queue load(Supplier<Queue> loader) {
@@ -25,11 +31,18 @@ public final class SharedQueue {
     return current;
   }
 
+  /** Has a host that is still starting make its queue, for whoever asks before it is set. */
+  public static synchronized void promise(Supplier<Queue> host) {
+    promised = host;
+    queue = null;
+  }
+
   /** Returns the queue that was there, without loading one. */
   @CanIgnoreReturnValue
   public static synchronized @Nullable Queue swap(@Nullable Queue next) {
     Queue previous = queue;
     queue = next;
+    promised = null;
     return previous;
   }
 }

@@ -1,12 +1,10 @@
 package dev.siding.inline;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.siding.Batch;
 import dev.siding.Job;
 import dev.siding.JobHandle;
 import dev.siding.JobOptions;
 import dev.siding.PushException;
-import dev.siding.Queue;
 import dev.siding.QueueAdmin;
 import dev.siding.QueueException;
 import dev.siding.admin.JobFilter;
@@ -15,12 +13,13 @@ import dev.siding.internal.Setup;
 import dev.siding.internal.Text;
 import dev.siding.internal.engine.Admin;
 import dev.siding.internal.engine.Claim;
+import dev.siding.internal.engine.Draft;
 import dev.siding.internal.engine.Outcome;
 import dev.siding.internal.memory.SteadyClock;
 import dev.siding.internal.store.Codec;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 
 /**
@@ -62,24 +61,18 @@ public final class InlineQueue extends SteppedQueue {
   @Override
   @CanIgnoreReturnValue
   public JobHandle push(Job job, JobOptions options) {
-    int[] depth = DEPTH.get();
-    if (depth[0] == DEEPEST) {
+    if (DEPTH.get()[0] == DEEPEST) {
       throw new PushException(
           "Jobs have pushed jobs %d deep, most lately %s. An inline queue runs each inside its pusher, so a job that pushes itself never ends. Give it an end, or use a TestQueue."
               .formatted(DEEPEST, Text.describe(job)));
     }
-    depth[0]++;
-    try {
-      return stepper.accept(
-          job,
-          options,
-          draft -> {
-            runAll(stepper.seize(draft), depth[0] == 1);
-            return stepper.engine.handle(draft);
-          });
-    } finally {
-      depth[0]--;
-    }
+    return stepper.accept(
+        job,
+        options,
+        draft -> {
+          stepper.host.onceCommitted(() -> runFrom(stepper.seize(draft)));
+          return stepper.engine.handle(draft);
+        });
   }
 
   /**
@@ -104,25 +97,25 @@ public final class InlineQueue extends SteppedQueue {
   }
 
   private void runReady() {
+    runFrom(Optional.empty());
+  }
+
+  private void runFrom(Optional<Claim> first) {
     int[] depth = DEPTH.get();
     try {
-      runAll(Optional.empty(), ++depth[0] == 1);
+      runAll(first, ++depth[0] == 1);
     } finally {
       depth[0]--;
     }
   }
 
   @Override
-  public void pushAtomically(Consumer<Queue> pushes) {
-    stepper.gather().atomically(pushes);
-    runReady();
-  }
-
-  @Override
-  public Batch pushBatch(Consumer<Batch.Contents> pushes) {
-    Batch batch = stepper.gather().batch(pushes);
-    runReady();
-    return batch;
+  void write(List<Draft> drafts) {
+    stepper.host.onceCommitted(
+        () -> {
+          stepper.write(drafts);
+          runReady();
+        });
   }
 
   private Claim run(Claim first) {

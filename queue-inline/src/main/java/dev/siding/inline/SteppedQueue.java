@@ -6,16 +6,37 @@ import dev.siding.JobHandle;
 import dev.siding.JobOptions;
 import dev.siding.Queue;
 import dev.siding.internal.QueueExecutor;
+import dev.siding.internal.engine.Draft;
+import dev.siding.internal.engine.Gathering;
 import dev.siding.internal.engine.QueueView;
 import java.sql.Connection;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 
 /** What is the same in both queues that run jobs on the caller's thread. */
 abstract class SteppedQueue implements Queue {
   abstract Stepper stepper();
+
+  /** Takes jobs that were pushed together. */
+  abstract void write(List<Draft> drafts);
+
+  @Override
+  public void pushAtomically(Consumer<Queue> pushes) {
+    gather().atomically(pushes);
+  }
+
+  @Override
+  public Batch pushBatch(Consumer<Batch.Contents> pushes) {
+    return gather().batch(pushes);
+  }
+
+  private Gathering gather() {
+    return new Gathering(stepper().engine, stepper().intake, stepper().writing(this::write));
+  }
 
   @Override
   public void push(Job job) {

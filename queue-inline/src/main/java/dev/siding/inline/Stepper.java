@@ -10,6 +10,7 @@ import dev.siding.Queue;
 import dev.siding.QueueException;
 import dev.siding.internal.CurrentJob;
 import dev.siding.internal.Failures;
+import dev.siding.internal.Host;
 import dev.siding.internal.Intake;
 import dev.siding.internal.Once;
 import dev.siding.internal.Setup;
@@ -49,6 +50,7 @@ final class Stepper implements Driver, Store.Listener, Gathering.Doorway {
   final Engine engine;
   final Intake intake;
   final Failures failures;
+  final Host host;
 
   private final boolean atOnce;
   private final Agenda agenda = new Agenda(Crews.SINGLE);
@@ -68,6 +70,7 @@ final class Stepper implements Driver, Store.Listener, Gathering.Doorway {
           }
         };
     failures = all;
+    host = setup.host();
     intake = new Intake(setup.pushInterceptors());
     store = new MemoryStore(clock, () -> 0, () -> {});
     engine = new Engine(store, codec, new Runner(queue, setup, new Failures(some)), this);
@@ -91,8 +94,13 @@ final class Stepper implements Driver, Store.Listener, Gathering.Doorway {
     store.runLocked(() -> engine.push(drafts));
   }
 
-  Gathering gather() {
-    return new Gathering(engine, intake, this);
+  /** Removes every job and key. */
+  void clear() {
+    store.runLocked(
+        () -> {
+          store.clear();
+          engine.survey(agenda);
+        });
   }
 
   @Override

@@ -4,17 +4,15 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.siding.Batch;
 import dev.siding.Job;
 import dev.siding.JobContext;
 import dev.siding.JobHandle;
 import dev.siding.JobOptions;
-import dev.siding.JobState;
-import dev.siding.Queue;
 import dev.siding.QueueAdmin;
 import dev.siding.QueueException;
 import dev.siding.Schedule;
 import dev.siding.internal.Limits;
+import dev.siding.internal.OpenTransaction;
 import dev.siding.internal.Recurring;
 import dev.siding.internal.Setup;
 import dev.siding.internal.Text;
@@ -29,14 +27,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /**
@@ -49,8 +44,6 @@ public final class TestQueue extends SteppedQueue {
   private static final int MOST_GROWTH = 500_000;
 
   private static final int MOST_INSTANTS = 2_000_000;
-  private static final Set<JobState> WAITING =
-      EnumSet.of(JobState.SCHEDULED, JobState.BLOCKED, JobState.READY);
 
   /** With queue-json on the class path, jobs make the same round trip as in a store. */
   private static final Optional<Codec.Factory> JSON =
@@ -59,7 +52,15 @@ public final class TestQueue extends SteppedQueue {
   private final AtomicLong now = new AtomicLong();
   private final ReentrantLock turning = new ReentrantLock();
   private final Stepper stepper;
-  private final Schedules schedules;
+  private final Setup setup;
+  private final OpenTransaction.Ending<String> undo =
+      new OpenTransaction.Ending<>() {
+        @Override
+        public void rolledBack(List<String> ids) {
+          ids.forEach(admin()::delete);
+        }
+      };
+  private volatile Schedules schedules;
   private volatile boolean retrying;
   private volatile boolean twice;
 
@@ -92,7 +93,12 @@ public final class TestQueue extends SteppedQueue {
             JSON.map(json -> json.create(setup.settings())).orElse(Codec.IN_MEMORY),
             now::get,
             failure -> retrying || setup.errorHandler() != null);
-    schedules =
+    this.setup = setup;
+    schedules = declared(setup, stepper);
+  }
+
+  private static Schedules declared(Setup setup, Stepper stepper) {
+    Schedules schedules =
         new Schedules(
             stepper.engine,
             0,
@@ -106,6 +112,21 @@ public final class TestQueue extends SteppedQueue {
                       return draft;
                     }));
     schedules.tick();
+    return schedules;
+  }
+
+  /**
+   * Readies the queue for another test: it has no jobs, its clock is at the present, and it runs
+   * jobs as a new one does. Its services stay, and so do the schedules that it was made with.
+   */
+  public void reset() {
+    stepper.clear();
+    now.set(Micros.of(Instant.now().truncatedTo(ChronoUnit.MILLIS)));
+    retrying = false;
+    twice = false;
+    stepper.engine.runner.lastAttempt = 1;
+    stepper.engine.runner.stopsAtCheckpoints = false;
+    schedules = declared(setup, stepper);
   }
 
   /** Pushes a job at each tick that {@link #advance} passes. */
@@ -157,7 +178,7 @@ public final class TestQueue extends SteppedQueue {
 
   /** The jobs that wait, due or not, in push order. */
   public List<Job> jobs() {
-    return stepper.store.all(WAITING).stream()
+    return stepper.store.allWaiting().stream()
         .map(row -> stepper.engine.decode(row.spec()))
         .toList();
   }
@@ -258,7 +279,7 @@ public final class TestQueue extends SteppedQueue {
         job,
         options,
         draft -> {
-          stepper.write(List.of(draft));
+          write(List.of(draft));
           return stepper.engine.handle(draft);
         });
   }
@@ -268,17 +289,17 @@ public final class TestQueue extends SteppedQueue {
   public void pushAll(Iterable<? extends Job> jobs) {
     List<Draft> drafts = new ArrayList<>();
     jobs.forEach(job -> drafts.add(stepper.accept(job, JobOptions.defaults(), draft -> draft)));
+    write(drafts);
+  }
+
+  /** A test's own transaction never commits, so jobs show at once, and a rollback removes them. */
+  @Override
+  void write(List<Draft> drafts) {
     stepper.write(drafts);
-  }
-
-  @Override
-  public void pushAtomically(Consumer<Queue> pushes) {
-    stepper.gather().atomically(pushes);
-  }
-
-  @Override
-  public Batch pushBatch(Consumer<Batch.Contents> pushes) {
-    return stepper.gather().batch(pushes);
+    OpenTransaction open = stepper.host.transaction();
+    if (open != null) {
+      drafts.forEach(draft -> open.atEnd(undo, Long.toString(draft.id())));
+    }
   }
 
   @Override

@@ -12,6 +12,9 @@ import jakarta.servlet.http.HttpServlet;
  * Web pages to see and steer a queue. Immutable. Nothing is served until it is mounted or started.
  */
 public final class Dashboard {
+  /** A request attribute: a map of hidden fields to put in each form, such as a CSRF token. */
+  public static final String FORM_FIELDS = "dev.siding.dashboard.form-fields";
+
   private final QueueAdmin admin;
   private final Access access;
 
@@ -44,11 +47,8 @@ public final class Dashboard {
     return new DashboardServlet(admin, access);
   }
 
-  /**
-   * As {@link #servlet}, for a server that listens on loopback alone, and so must check the Host
-   * header.
-   */
-  HttpServlet loopbackServlet() {
+  /** As {@link #servlet}, for a server that listens on loopback alone and has no login. It answers only to localhost's names. */
+  public HttpServlet loopbackServlet() {
     return new DashboardServlet(admin, new Access(access.readOnly(), access.login(), true));
   }
 

@@ -52,7 +52,7 @@ public final class Draft {
     staysDuplicate = duplicateOf != null;
   }
 
-  /** For a write whose answer was lost, and that turned out to have gone through. */
+  /** For a write that is only now known to have gone through. */
   public void markCommitted() {
     committed = true;
   }

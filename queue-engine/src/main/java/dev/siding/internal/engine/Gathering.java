@@ -26,6 +26,26 @@ public final class Gathering implements Batch.Contents {
 
     void write(List<Draft> drafts);
 
+    /** This doorway, with another way to write. */
+    default Doorway writing(Consumer<List<Draft>> writer) {
+      return new Doorway() {
+        @Override
+        public Draft draft(Job job, JobOptions options) {
+          return Doorway.this.draft(job, options);
+        }
+
+        @Override
+        public void write(List<Draft> drafts) {
+          writer.accept(drafts);
+        }
+
+        @Override
+        public void discard(int drafts) {
+          Doorway.this.discard(drafts);
+        }
+      };
+    }
+
     /** Undoes {@link #draft} for so many jobs, which will not be written. */
     default void discard(int drafts) {}
   }

@@ -7,7 +7,6 @@ import dev.siding.QueueException;
 import dev.siding.internal.memory.MemoryStore;
 import dev.siding.internal.store.Row;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -45,8 +44,7 @@ public final class Leftovers {
     List<Row> rows =
         engine.write(
             ledger -> {
-              List<Row> waiting =
-                  store.all(EnumSet.of(JobState.SCHEDULED, JobState.BLOCKED, JobState.READY));
+              List<Row> waiting = store.allWaiting();
               ledger.apply(
                   waiting.stream()
                       .map(

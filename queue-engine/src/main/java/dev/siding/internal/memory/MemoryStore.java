@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * keeps its own state {@linkplain #locked under it} never misses a change.
  */
 public final class MemoryStore implements Store, Catalog {
-  final MemoryRows rows = new MemoryRows();
+  MemoryRows rows = new MemoryRows();
   final NavigableMap<String, Key> keys = new TreeMap<>();
   final Map<String, NavigableSet<Link>> links = new HashMap<>();
   @Nullable Listener listener;
@@ -95,6 +96,18 @@ public final class MemoryStore implements Store, Catalog {
   /** Adds to the total jobs that succeeded without ever having a row. Call it under the lock. */
   public void countSucceeded(long jobs) {
     rows.shelf(JobState.SUCCEEDED).total += jobs;
+  }
+
+  /** Forgets everything. Call it under the lock. */
+  public void clear() {
+    rows = new MemoryRows();
+    keys.clear();
+    links.clear();
+  }
+
+  /** Every row that has yet to run, in push order. */
+  public List<Row> allWaiting() {
+    return all(EnumSet.of(JobState.SCHEDULED, JobState.BLOCKED, JobState.READY));
   }
 
   /** Every row in these states, in push order. */

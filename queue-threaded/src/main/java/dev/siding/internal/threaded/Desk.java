@@ -1,9 +1,7 @@
 package dev.siding.internal.threaded;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.siding.Job;
 import dev.siding.JobOptions;
-import dev.siding.PushException;
 import dev.siding.internal.Intake;
 import dev.siding.internal.Limits;
 import dev.siding.internal.engine.Agenda;
@@ -12,7 +10,6 @@ import dev.siding.internal.engine.Crews;
 import dev.siding.internal.engine.Draft;
 import dev.siding.internal.engine.Driver;
 import dev.siding.internal.engine.Engine;
-import dev.siding.internal.engine.Gathering;
 import dev.siding.internal.engine.Leftovers;
 import dev.siding.internal.engine.Outcome;
 import dev.siding.internal.engine.Runner;
@@ -39,11 +36,12 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>All state is guarded by the store's lock.
  */
-final class Desk implements Driver, Store.Listener, Gathering.Doorway {
+final class Desk implements Driver, Store.Listener {
   final SteadyClock clock;
   final MemoryStore store;
   final Engine engine;
   final Lane lane;
+  final Entrance entrance;
 
   private final Crews crews;
   private final Room room;
@@ -77,65 +75,26 @@ final class Desk implements Driver, Store.Listener, Gathering.Doorway {
     laneCrew = crews.crewOf(JobOptions.DEFAULT_QUEUE);
     lane = new Lane(this, pools.get(Math.max(0, laneCrew)), room, runner);
     lane.diverted = laneCrew == Crews.NONE;
+    entrance = new Entrance(this, crews, room);
     store.listen(this);
   }
 
-  /** Stores jobs that have the same options. Returns the first. */
-  @CanIgnoreReturnValue
-  Draft push(List<Job> jobs, JobOptions options) {
-    List<Draft> drafts = draft(jobs, options);
-    write(drafts, engine::push);
-    return drafts.get(0);
-  }
-
-  /**
-   * Each draft has a place in the room, which {@link #write} or {@link #discard} must account for.
-   */
-  private List<Draft> draft(List<Job> jobs, JobOptions options) {
-    List<Draft> drafts = new ArrayList<>(jobs.size());
-    long id = room.enter(jobs.size());
-    for (Job job : jobs) {
-      drafts.add(new Draft(id++, engine.encode(job, options)));
-    }
-    return drafts;
-  }
-
-  @Override
-  public Draft draft(Job job, JobOptions options) {
-    return draft(List.of(job), options).get(0);
-  }
-
-  @Override
-  public void write(List<Draft> drafts) {
-    write(drafts, engine::push);
-  }
-
-  void write(List<Draft> drafts, Consumer<List<Draft>> writer) {
+  /** Has the writer make rows of drafts, whose places in the room pass to those rows. */
+  void seat(List<Draft> drafts, Consumer<List<Draft>> writer) {
     store.runLocked(
         () -> {
           seated += drafts.size();
-          drafts.forEach(this::check);
+          if (swept) {
+            // Drafted long ago, for a transaction or a batch. Nobody is left to run or report them.
+            throw Intake.closed();
+          }
+          for (Draft draft : drafts) {
+            if (draft.spec().options.at().isPresent()) {
+              promoter.watchWallClock();
+            }
+          }
           writer.accept(drafts);
         });
-  }
-
-  private void check(Draft draft) {
-    JobOptions options = draft.spec().options;
-    if (draft.isJob() && crews.crewOf(options.queue()) == Crews.NONE) {
-      throw new PushException(
-          "No worker serves the queue \""
-              + options.queue()
-              + "\", and the threaded backend has no other process that could. Change siding.queues"
-              + " or siding.workers.");
-    }
-    if (options.at().isPresent()) {
-      promoter.watchWallClock();
-    }
-  }
-
-  @Override
-  public void discard(int drafts) {
-    room.leave(drafts);
   }
 
   void adoptWaiting(List<Row> rows, int places) {

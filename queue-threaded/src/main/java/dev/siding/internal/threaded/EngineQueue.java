@@ -4,6 +4,7 @@ import dev.siding.Batch;
 import dev.siding.JobHandle;
 import dev.siding.Queue;
 import dev.siding.QueueAdmin;
+import dev.siding.internal.Host;
 import dev.siding.internal.Intake;
 import dev.siding.internal.Once;
 import dev.siding.internal.QueueExecutor;
@@ -36,12 +37,17 @@ abstract class EngineQueue implements Queue {
 
   final Drain drain = new Drain(pools);
   final ShutdownHook hook = new ShutdownHook(this::close);
+  final Host host;
   final Runner runner;
   final Intake intake;
   final Room room;
 
+  /** Whether the workers have been started, which a host may put off. */
+  volatile boolean started;
+
   EngineQueue(Setup setup, @Nullable Duration defaultShutdownTimeout) {
     threads = new Threads(setup);
+    host = setup.host();
     shutdownTimeout =
         setup.settings().find(Setting.SHUTDOWN_TIMEOUT).orElse(defaultShutdownTimeout);
     runner = new Runner(this, setup);
@@ -63,6 +69,17 @@ abstract class EngineQueue implements Queue {
 
   /** The last step, run once. If not {@code quiet}, closing has run out of time. */
   abstract void stop(boolean quiet);
+
+  final void startWhenReady(Runnable start, boolean standing) {
+    host.whenReady(() -> startUnlessClosing(start), standing);
+  }
+
+  private synchronized void startUnlessClosing(Runnable start) {
+    if (!runner.closing) {
+      start.run();
+      started = true;
+    }
+  }
 
   final Pool<Task> addPool(int size) {
     Pool<Task> pool = Pool.ofTasks(threads, size);
@@ -138,9 +155,12 @@ abstract class EngineQueue implements Queue {
       return;
     }
     room.beginClosing();
-    runner.closing = true;
+    synchronized (this) {
+      runner.closing = true;
+    }
     beginClosing();
-    boolean quiet = drain.await(() -> room.isClosed() || closeIfQuiet(), shutdownTimeout);
+    boolean quiet =
+        started && drain.await(() -> room.isClosed() || closeIfQuiet(), shutdownTimeout);
     stopping.run(() -> stop(quiet));
     hook.remove();
   }

@@ -57,7 +57,7 @@ final class ListPush {
     if (desk.lane.takes(options)) {
       desk.lane.push(jobs, options);
     } else {
-      desk.push(Arrays.asList(jobs), options);
+      desk.entrance.push(Arrays.asList(jobs), options);
     }
     taken += size;
     size = 0;

@@ -11,6 +11,7 @@ import dev.siding.PushException;
 import dev.siding.Queue;
 import dev.siding.internal.Intake;
 import dev.siding.internal.Mdc;
+import dev.siding.internal.OpenTransaction;
 import dev.siding.internal.Setting;
 import dev.siding.internal.Setup;
 import dev.siding.internal.engine.Crews;
@@ -32,6 +33,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** A queue on a {@link SharedStore}: the same engine and threads, whichever store it is. */
@@ -44,6 +46,10 @@ public final class StoredQueue extends EngineQueue {
   private final Submissions submissions;
   private final Ticker ticker;
   private final @Nullable Workforce workforce;
+  private final @Nullable DataSource dataSource;
+
+  private final Withholding withholding;
+  private final OpenTransaction.Ending<List<Draft>> joined;
 
   private StoredQueue(Setup setup, SharedStore store, Codec codec) {
     super(setup, Duration.ofSeconds(25));
@@ -53,6 +59,16 @@ public final class StoredQueue extends EngineQueue {
     ids = new IdBlocks(store);
     committer = new Committer(engine, Setting.pushTimeout(setup.settings()));
     announcer = new Announcer(store, ids.process());
+    dataSource = setup.dataSource();
+    withholding = new Withholding(engine, doorway(committer::push));
+    joined =
+        new OpenTransaction.Ending<>() {
+          @Override
+          public void committed(List<List<Draft>> pushes) {
+            pushes.forEach(push -> push.forEach(Draft::markCommitted));
+            announcer.heardOfChange();
+          }
+        };
     // Submitted work has threads of its own, since it must run in a process that only pushes.
     submissions =
         submissionsOn(addPool(crews.workers() > 0 ? crews.workers() : Setting.defaultWorkers()));
@@ -84,15 +100,19 @@ public final class StoredQueue extends EngineQueue {
   public static Queue start(Setup setup, SharedStore store, Codec codec) {
     try {
       StoredQueue queue = new StoredQueue(setup, store, codec);
-      if (queue.workforce != null) {
-        queue.workforce.start(queue::release);
-        queue.ticker.start();
-      }
+      queue.startWhenReady(queue::startWorkers, queue.workforce != null);
       queue.hook.installIfWanted(setup.settings());
       return queue;
     } catch (RuntimeException | Error e) {
       store.close();
       throw e;
+    }
+  }
+
+  private void startWorkers() {
+    if (workforce != null) {
+      workforce.start(this::release);
+      ticker.start();
     }
   }
 
@@ -114,17 +134,42 @@ public final class StoredQueue extends EngineQueue {
 
   @Override
   public void push(Job job) {
-    pushOne(job, JobOptions.defaults(), committer::push);
+    pushOne(job, JobOptions.defaults(), this::route);
   }
 
   @Override
   public JobHandle push(Job job, JobOptions options) {
-    return engine.handle(pushOne(job, options, committer::push));
+    return engine.handle(pushOne(job, options, this::route));
   }
 
   @Override
   public void pushAll(Iterable<? extends Job> jobs) {
-    pushMany(jobs, committer::push);
+    pushMany(jobs, this::route);
+  }
+
+  /** A push joins the host's transaction if the store is in it, and otherwise waits for it. */
+  private void route(List<Draft> drafts) {
+    OpenTransaction open = host.transaction();
+    if (open == null) {
+      committer.push(drafts);
+      return;
+    }
+    Connection transaction = dataSource == null ? null : open.connectionTo(dataSource);
+    if (transaction != null) {
+      join(transaction, drafts);
+    }
+    open.atEnd(transaction == null ? withholding : joined, drafts);
+  }
+
+  private void join(Connection transaction, List<Draft> drafts) {
+    try {
+      engine.pushWithin(transaction, drafts);
+    } catch (StoreException e) {
+      throw new PushException(
+          "The push failed inside the caller's transaction, so roll that back. " + e.getMessage(),
+          0,
+          e);
+    }
   }
 
   @Override
@@ -132,15 +177,7 @@ public final class StoredQueue extends EngineQueue {
     store.checkWithin(requireNonNull(transaction, "transaction"));
     Consumer<List<Draft>> writer =
         drafts -> {
-          try {
-            engine.pushWithin(transaction, drafts);
-          } catch (StoreException e) {
-            throw new PushException(
-                "The push failed inside the caller's transaction, so roll that back. "
-                    + e.getMessage(),
-                0,
-                e);
-          }
+          join(transaction, drafts);
           announcer.expectCommit();
         };
     return new QueueView(this, transaction) {
@@ -191,7 +228,7 @@ public final class StoredQueue extends EngineQueue {
 
   @Override
   Gathering.Doorway doorway() {
-    return doorway(committer::push);
+    return doorway(this::route);
   }
 
   private Gathering.Doorway doorway(Consumer<List<Draft>> writer) {
@@ -246,7 +283,7 @@ public final class StoredQueue extends EngineQueue {
     }
     room.close();
     sweepRoom(() -> {});
-    if (workforce == null) {
+    if (workforce == null || !started) {
       release();
     } else {
       workforce.stop();

@@ -2,11 +2,14 @@ package dev.siding.internal.threaded;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.Job;
 import dev.siding.JobHandle;
 import dev.siding.JobOptions;
 import dev.siding.Queue;
+import dev.siding.internal.Host;
 import dev.siding.internal.Log;
+import dev.siding.internal.OpenTransaction;
 import dev.siding.internal.Setting;
 import dev.siding.internal.Settings;
 import dev.siding.internal.Setup;
@@ -26,6 +29,8 @@ final class ThreadedQueue extends EngineQueue {
   private final Desk desk;
   private final Submissions submissions;
   private final Ticker ticker;
+  private final List<Pool<Task>> pools;
+  private final Withholding withholding;
   private final BiFunction<Job, JobOptions, Job> route = this::route;
 
   private ThreadedQueue(Setup setup, InstantSource wall) {
@@ -38,10 +43,15 @@ final class ThreadedQueue extends EngineQueue {
           "is 0, so nothing would run the threaded backend's jobs. Give it workers, or choose a"
               + " stored backend");
     }
-    List<Pool<Task>> pools = crews.sizes().stream().map(this::addPool).toList();
+    pools = crews.sizes().stream().map(this::addPool).toList();
     desk = new Desk(runner, crews, pools, room, wall);
+    withholding = new Withholding(desk.engine, desk.entrance);
+    // Submitted work starts its pool, and must not start jobs before a host is ready for them.
     submissions =
-        submissionsOn(pools.stream().filter(pool -> pool.size > 0).findFirst().orElseThrow());
+        submissionsOn(
+            host.equals(Host.NONE)
+                ? pools.stream().filter(pool -> pool.size > 0).findFirst().orElseThrow()
+                : addPool(crews.workers()));
     Schedules schedules =
         new Schedules(
             desk.engine,
@@ -52,19 +62,23 @@ final class ThreadedQueue extends EngineQueue {
                     job,
                     JobOptions.defaults(),
                     (same, options) -> {
-                      Draft draft = desk.draft(job, options);
-                      desk.write(List.of(draft), any -> writer.accept(draft));
+                      Draft draft = desk.entrance.draft(job, options);
+                      desk.entrance.write(List.of(draft), any -> writer.accept(draft));
                       return draft;
                     }));
     ticker = new Ticker(schedules, Duration.ofSeconds(1), desk::followWallClock);
-    pools.forEach(Pool::start);
   }
 
   static Queue start(Setup setup, InstantSource wall) {
     ThreadedQueue queue = new ThreadedQueue(setup, wall);
 
+    queue.startWhenReady(
+        () -> {
+          queue.pools.forEach(Pool::start);
+          queue.ticker.start();
+        },
+        !setup.schedules().isEmpty());
     queue.hook.installIfWanted(setup.settings());
-    queue.ticker.start();
     return queue;
   }
 
@@ -74,23 +88,43 @@ final class ThreadedQueue extends EngineQueue {
   }
 
   private Job route(Job job, JobOptions options) {
-    if (desk.lane.takes(options)) {
+    if (desk.lane.takes(options) && host.transaction() == null) {
       desk.lane.push(job, options);
     } else {
-      desk.push(List.of(job), options);
+      pushRow(job, options);
     }
     return job;
   }
 
   @Override
   public JobHandle push(Job job, JobOptions options) {
-    return intake.accept(
-        job, options, (same, chosen) -> desk.engine.handle(desk.push(List.of(job), chosen)));
+    return intake.accept(job, options, (same, chosen) -> desk.engine.handle(pushRow(job, chosen)));
+  }
+
+  @CanIgnoreReturnValue
+  private Draft pushRow(Job job, JobOptions options) {
+    Draft draft = desk.entrance.draft(job, options);
+    write(List.of(draft));
+    return draft;
+  }
+
+  private void write(List<Draft> drafts) {
+    OpenTransaction open = host.transaction();
+    if (open == null) {
+      desk.entrance.write(drafts);
+    } else {
+      desk.entrance.check(drafts);
+      open.atEnd(withholding, drafts);
+    }
   }
 
   @Override
   public void pushAll(Iterable<? extends Job> jobs) {
-    new ListPush(desk, requireNonNull(jobs, "jobs")).feed(jobs, intake);
+    if (host.transaction() == null) {
+      new ListPush(desk, requireNonNull(jobs, "jobs")).feed(jobs, intake);
+    } else {
+      pushAtomically(together -> jobs.forEach(together::push));
+    }
   }
 
   @Override
@@ -107,7 +141,7 @@ final class ThreadedQueue extends EngineQueue {
 
   @Override
   Gathering.Doorway doorway() {
-    return desk;
+    return desk.entrance.writing(this::write);
   }
 
   @Override

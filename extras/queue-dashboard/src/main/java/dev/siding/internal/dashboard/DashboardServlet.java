@@ -1,5 +1,6 @@
 package dev.siding.internal.dashboard;
 
+import dev.siding.dashboard.Dashboard;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -95,7 +96,7 @@ public final class DashboardServlet extends HttpServlet {
       String page = path.equals("/") ? "overview" : path.substring(1);
       render(
           response,
-          new Frame(page, access.readOnly(), Changes.notice(query)),
+          new Frame(page, access.readOnly(), Changes.notice(query), request.getAttribute(Dashboard.FORM_FIELDS) instanceof Map<?, ?> fields ? fields : Map.of()),
           pages.model(page, query));
     }
   }
@@ -120,7 +121,7 @@ public final class DashboardServlet extends HttpServlet {
     if (status == HttpServletResponse.SC_UNAUTHORIZED) {
       response.setHeader("WWW-Authenticate", "Basic realm=\"Siding\", charset=\"UTF-8\"");
     }
-    render(response, new Frame("problem", true, ""), Map.of("message", Text.message(why)));
+    render(response, new Frame("problem", true, "", Map.of()), Map.of("message", Text.message(why)));
   }
 
   private void render(HttpServletResponse response, Frame frame, Map<String, Object> model)

@@ -1,5 +1,6 @@
 package dev.siding.internal.jdbc;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.HikariPoolMXBean;
 import dev.siding.internal.Alarms;
@@ -9,11 +10,13 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes connections from the application's DataSource on another thread. That puts a limit on the
@@ -23,7 +26,12 @@ record Borrowing(DataSource source, Duration limit) {
   private static final Executor THREADS =
       Executors.newCachedThreadPool(work -> Alarms.daemon("siding-borrower", work));
 
-  Connection connect() throws SQLException {
+  /** {@code spare} is used if it is free, or becomes so before the DataSource answers. */
+  Connection connect(@Nullable Spare spare) throws SQLException {
+    Connection kept = spare == null ? null : spare.take();
+    if (kept != null) {
+      return kept;
+    }
     // A plain pool with a connection to spare needs neither.
     HikariPoolMXBean pool =
         source instanceof HikariDataSource hikari ? hikari.getHikariPoolMXBean() : null;
@@ -32,8 +40,19 @@ record Borrowing(DataSource source, Duration limit) {
     }
     CompletableFuture<Connection> borrowed = new CompletableFuture<>();
     THREADS.execute(() -> borrow(borrowed));
+    CompletableFuture<Connection> answer =
+        borrowed.orTimeout(limit.toMillis(), TimeUnit.MILLISECONDS);
+    while (spare != null && !isAnsweredSoon(answer)) {
+      kept = spare.take();
+      if (kept != null) {
+        if (answer.complete(kept)) {
+          return kept;
+        }
+        spare.giveBack(kept, true);
+      }
+    }
     try {
-      return borrowed.orTimeout(limit.toMillis(), TimeUnit.MILLISECONDS).join();
+      return answer.join();
     } catch (CompletionException e) {
       if (e.getCause() instanceof SQLException cause) {
         throw cause;
@@ -45,6 +64,15 @@ record Borrowing(DataSource source, Duration limit) {
                   + ". A process with workers keeps one for itself, and needs another")
           : new SQLException(e.getCause());
     }
+  }
+
+  private static boolean isAnsweredSoon(CompletableFuture<Connection> answer) {
+    try {
+      Uninterruptibles.getUninterruptibly(answer, Duration.ofMillis(1));
+    } catch (ExecutionException | TimeoutException e) {
+      // The caller looks at the answer.
+    }
+    return answer.isDone();
   }
 
   private void borrow(CompletableFuture<Connection> borrowed) {

@@ -46,6 +46,7 @@ final class Connections implements AutoCloseable {
 
   private final Source pooled;
   private final @Nullable HikariDataSource ownPool;
+  private final @Nullable Spare spare;
   private final Source unshared;
   private final Secrets secrets;
 
@@ -62,9 +63,12 @@ final class Connections implements AutoCloseable {
           throw settings.invalid(other, "cannot go with a DataSource. Keep one of the two");
         }
       }
-      pooled = new Borrowing(given, timeout)::connect;
+      Borrowing borrowing = new Borrowing(given, timeout);
+      Spare kept = new Spare(given);
+      spare = kept;
+      pooled = () -> borrowing.connect(kept);
       ownPool = null;
-      unshared = pooled;
+      unshared = () -> borrowing.connect(null);
     } else {
       String url = url(product, settings);
       Properties properties = dialect.connectionProperties();
@@ -78,6 +82,7 @@ final class Connections implements AutoCloseable {
       unshared = () -> dialect.execute(() -> driver.connect(url, properties));
       ownPool = pool(driver, url, properties, timeout);
       pooled = ownPool::getConnection;
+      spare = null;
     }
   }
 
@@ -147,31 +152,35 @@ final class Connections implements AutoCloseable {
   }
 
   <T> T use(Duration limit, Use<T> use) {
-    try (Session session = open(pooled, limit)) {
+    // A long read must not keep the spare from pushes.
+    boolean brief = spare == null || limit.equals(timeout);
+    try (Session session = open(brief ? pooled : unshared, brief ? spare : null, limit)) {
       return on(session, use);
     }
   }
 
   /** A session that waits for no pool of Siding's own. */
   Session unshared(Duration limit) {
-    return open(unshared, limit);
+    return open(unshared, null, limit);
   }
 
   Session callers(Connection transaction) {
     try {
-      return new Session(transaction, dialect, true, timeout);
+      return new Session(transaction, dialect, null, timeout);
     } catch (SQLException e) {
       throw failure(StoreException.Kind.LASTING, "The caller's connection cannot be used", e);
     }
   }
 
-  private Session open(Source source, Duration limit) {
+  private Session open(Source source, @Nullable Spare keeper, Duration limit) {
+    Session.Release release =
+        keeper != null ? keeper::giveBack : (connection, sound) -> connection.close();
     try {
       Connection connection = source.connect();
       try {
-        return new Session(connection, dialect, false, limit);
+        return new Session(connection, dialect, release, limit);
       } catch (SQLException e) {
-        connection.close();
+        release.release(connection, false);
         throw e;
       }
     } catch (SQLException e) {
@@ -186,11 +195,13 @@ final class Connections implements AutoCloseable {
     try {
       return use.on(session);
     } catch (SQLException e) {
+      StoreException.Kind kind = dialect.classify(e, session.committing);
+      session.failed |= kind == StoreException.Kind.PASSING || kind == StoreException.Kind.UNKNOWN;
       if (ownPool != null && !session.callers && READ_ONLY.equals(e.getSQLState())) {
         // After a failover, a new connection may reach the new primary.
         ownPool.getHikariPoolMXBean().softEvictConnections();
       }
-      throw failure(dialect.classify(e, session.committing), product.title + " failed", e);
+      throw failure(kind, product.title + " failed", e);
     }
   }
 
@@ -211,6 +222,13 @@ final class Connections implements AutoCloseable {
   public void close() {
     if (ownPool != null) {
       ownPool.close();
+    }
+    try {
+      if (spare != null) {
+        spare.close();
+      }
+    } catch (SQLException broken) {
+      // Its pool discards it.
     }
   }
 }

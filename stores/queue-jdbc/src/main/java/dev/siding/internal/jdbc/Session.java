@@ -27,6 +27,11 @@ final class Session implements AutoCloseable {
     T run(long now) throws SQLException;
   }
 
+  /** Takes a connection that has been used. It is not {@code sound} if it may be broken. */
+  interface Release {
+    void release(Connection connection, boolean sound) throws SQLException;
+  }
+
   static final Reader<Long> FIRST_LONG = row -> row.getLong(1);
 
   final Connection connection;
@@ -41,15 +46,20 @@ final class Session implements AutoCloseable {
    */
   boolean committing;
 
+  boolean failed;
+
+  private final @Nullable Release release;
   private final Duration timeout;
   private final boolean autoCommitWas;
   private final int networkTimeoutWas;
 
-  Session(Connection connection, Dialect dialect, boolean callers, Duration timeout)
+  /** The caller's connection has no {@code release}. */
+  Session(Connection connection, Dialect dialect, @Nullable Release release, Duration timeout)
       throws SQLException {
     this.connection = connection;
     this.dialect = dialect;
-    this.callers = callers;
+    this.release = release;
+    this.callers = release == null;
     this.timeout = timeout;
     autoCommitWas = connection.getAutoCommit();
     networkTimeoutWas = connection.getNetworkTimeout();
@@ -203,13 +213,19 @@ final class Session implements AutoCloseable {
    */
   @Override
   public void close() {
-    if (callers) {
+    if (release == null) {
       return;
     }
-    try (connection) {
-      connection.setNetworkTimeout(Runnable::run, networkTimeoutWas);
-      if (!autoCommitWas) {
-        connection.setAutoCommit(false);
+    boolean sound = false;
+    try {
+      try {
+        connection.setNetworkTimeout(Runnable::run, networkTimeoutWas);
+        if (!autoCommitWas) {
+          connection.setAutoCommit(false);
+        }
+        sound = !failed;
+      } finally {
+        release.release(connection, sound);
       }
     } catch (SQLException broken) {
       // A pool discards a connection that fails like this.

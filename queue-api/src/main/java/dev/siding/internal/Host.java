@@ -1,0 +1,54 @@
+package dev.siding.internal;
+
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** The framework that a queue lives in. One is given to the builder as a service of this type. */
+public interface Host {
+  /** Plain Java. */
+  Host NONE = new Host() {};
+
+  /** The settings, unless the builder was given some. */
+  default Settings settings() {
+    return SettingsSources.discover();
+  }
+
+  /** The application's database, if these settings leave the choice of one to it. */
+  default @Nullable DataSource dataSource(Settings settings) {
+    return null;
+  }
+
+  /** Whether this backend comes with the host, so that its presence is no sign of a wish for it. */
+  default boolean bundles(String backend) {
+    return false;
+  }
+
+  /** A service that the builder was not given. */
+  default <T> @Nullable T service(Class<T> type) {
+    return null;
+  }
+
+  /**
+   * Starts the workers, now or once the application can run jobs.
+   *
+   * @param standing whether they get work that this process does not push
+   */
+  default void whenReady(Runnable start, boolean standing) {
+    start.run();
+  }
+
+  /** The transaction that this thread is in. */
+  default @Nullable OpenTransaction transaction() {
+    return null;
+  }
+
+  /** Runs work after this thread's transaction has committed, or now if it is in none. */
+  default void onceCommitted(Runnable work) {
+    OpenTransaction open = transaction();
+    if (open == null) {
+      work.run();
+    } else {
+      open.afterCommit(work);
+    }
+  }
+}

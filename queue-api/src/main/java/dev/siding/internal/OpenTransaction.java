@@ -1,0 +1,25 @@
+package dev.siding.internal;
+
+import java.sql.Connection;
+import java.util.List;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** A transaction of the {@link Host}, whose fate a push must share. */
+public interface OpenTransaction {
+  /** Is given all the items that were left with it, at once and in order. */
+  interface Ending<T> {
+    default void committed(List<T> items) {}
+
+    /** Also called for the items since a savepoint that is rolled back to. */
+    default void rolledBack(List<T> items) {}
+  }
+
+  /** Its connection, if it is a transaction on this database and can write. */
+  @Nullable Connection connectionTo(DataSource source);
+
+  <T> void atEnd(Ending<T> ending, T item);
+
+  /** Runs work after the commit, outside the transaction, so that it may begin one of its own. */
+  void afterCommit(Runnable work);
+}
