@@ -98,7 +98,9 @@ public final class Masking {
         type != null && type.getClassLoader() != null;
         type = type.getSuperclass()) {
       for (Field field : type.getDeclaredFields()) {
-        if (!Modifier.isStatic(field.getModifiers())) {
+        // Kotlin's lazy properties are in no toString(), and may be made from a secret.
+        if (!Modifier.isStatic(field.getModifiers())
+            && !field.getType().getName().equals("kotlin.Lazy")) {
           Supplier<String> text = write(field, owner, depth);
           parts.add(() -> field.getName() + "=" + text.get());
         }

@@ -6,13 +6,22 @@ import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import com.fasterxml.jackson.databind.cfg.MapperConfig;
 import com.fasterxml.jackson.databind.introspect.Annotated;
 import com.fasterxml.jackson.databind.introspect.AnnotatedClass;
+import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
+import com.fasterxml.jackson.databind.introspect.AnnotatedParameter;
+import com.fasterxml.jackson.databind.introspect.AnnotatedWithParams;
 import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
+import com.fasterxml.jackson.databind.introspect.PotentialCreator;
 import com.fasterxml.jackson.databind.jsontype.NamedType;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Jackson's annotations, except that no field is left out and a sealed type needs none. */
+/**
+ * Jackson's annotations, except that no null is left out, and a sealed type or a Kotlin data class
+ * needs none.
+ */
 final class Annotations extends JacksonAnnotationIntrospector {
   private static final long serialVersionUID = 1;
 
@@ -42,6 +51,42 @@ final class Annotations extends JacksonAnnotationIntrospector {
             .map(NamedType::new)
             .toList()
         : own;
+  }
+
+  @Override
+  public boolean hasIgnoreMarker(AnnotatedMember member) {
+    return KotlinClasses.isLazy(member.getMember()) || super.hasIgnoreMarker(member);
+  }
+
+  /** A data class is made as a record is, so that its checks and initialisers run. */
+  @Override
+  @SuppressWarnings("deprecation") // Jackson 2.19, which Spring Boot 3.5 chooses, has only this.
+  public @Nullable PotentialCreator findDefaultCreator(
+      MapperConfig<?> config,
+      AnnotatedClass type,
+      List<PotentialCreator> constructors,
+      List<PotentialCreator> factories) {
+    return constructors.stream()
+        .filter(constructor -> !setBy(constructor.creator()).isEmpty())
+        .findFirst()
+        .orElse(null);
+  }
+
+  @Override
+  public @Nullable String findImplicitPropertyName(AnnotatedMember member) {
+    if (member instanceof AnnotatedParameter parameter) {
+      List<Field> fields = setBy(parameter.getOwner());
+      if (!fields.isEmpty()) {
+        return fields.get(parameter.getIndex()).getName();
+      }
+    }
+    return super.findImplicitPropertyName(member);
+  }
+
+  private static List<Field> setBy(AnnotatedWithParams creator) {
+    return creator.getMember() instanceof Constructor<?> constructor
+        ? KotlinClasses.setBy(constructor)
+        : List.of();
   }
 
   private static boolean isSealed(Annotated annotated) {

@@ -20,6 +20,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -42,14 +43,20 @@ final class Fields extends BeanDeserializerModifier {
       DeserializationConfig config, BeanDescription bean, BeanDeserializerBuilder builder) {
     ValueInstantiator own = builder.getValueInstantiator();
     Class<?> type = bean.getBeanClass();
-    if (!type.isRecord()
+    Optional<Field> singleton = KotlinClasses.singleton(type);
+    if (singleton.isPresent()) {
+      // The whole process shares it, so no row may set its fields.
+      ImmutableList.copyOf(builder.getProperties())
+          .forEach(property -> builder.removeProperty(property.getFullName()));
+      builder.setValueInstantiator(new Made(type, () -> singleton.get().get(null)));
+    } else if (!type.isRecord()
         && !bean.getType().isAbstract()
         && !Sameness.isJdk(type)
         && !own.canCreateUsingDefault()
         && !own.canCreateFromObjectWith()
         && !own.canCreateUsingDelegate()
         && bean.findJsonValueAccessor() == null) {
-      builder.setValueInstantiator(new Bare(type));
+      builder.setValueInstantiator(new Made(type, bareConstructor(type)::newInstance));
     }
     return builder;
   }
@@ -131,28 +138,35 @@ final class Fields extends BeanDeserializerModifier {
    * Makes a class that lacks a constructor for Jackson without running any, as the JDK's own tools
    * do.
    */
-  @SuppressWarnings("serial") // Never serialised.
-  private static final class Bare extends ValueInstantiator.Base {
-    private final Constructor<?> constructor;
+  private static Constructor<?> bareConstructor(Class<?> type) {
+    try {
+      Class<?> factory = Class.forName("sun.reflect.ReflectionFactory");
+      return (Constructor<?>)
+          factory
+              .getMethod("newConstructorForSerialization", Class.class, Constructor.class)
+              .invoke(
+                  factory.getMethod("getReflectionFactory").invoke(null),
+                  type,
+                  Object.class.getConstructor());
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalArgumentException(
+          type.getName()
+              + " needs a constructor with no arguments, or the JDK's module jdk.unsupported",
+          e);
+    }
+  }
 
-    Bare(Class<?> type) {
+  private interface Maker {
+    Object make() throws ReflectiveOperationException;
+  }
+
+  @SuppressWarnings("serial") // Never serialised.
+  private static final class Made extends ValueInstantiator.Base {
+    private final Maker maker;
+
+    Made(Class<?> type, Maker maker) {
       super(type);
-      try {
-        Class<?> factory = Class.forName("sun.reflect.ReflectionFactory");
-        constructor =
-            (Constructor<?>)
-                factory
-                    .getMethod("newConstructorForSerialization", Class.class, Constructor.class)
-                    .invoke(
-                        factory.getMethod("getReflectionFactory").invoke(null),
-                        type,
-                        Object.class.getConstructor());
-      } catch (ReflectiveOperationException e) {
-        throw new IllegalArgumentException(
-            type.getName()
-                + " needs a constructor with no arguments, or the JDK's module jdk.unsupported",
-            e);
-      }
+      this.maker = maker;
     }
 
     @Override
@@ -163,7 +177,7 @@ final class Fields extends BeanDeserializerModifier {
     @Override
     public Object createUsingDefault(DeserializationContext context) throws IOException {
       try {
-        return constructor.newInstance();
+        return maker.make();
       } catch (ReflectiveOperationException e) {
         return context.handleInstantiationProblem(getValueClass(), null, e);
       }

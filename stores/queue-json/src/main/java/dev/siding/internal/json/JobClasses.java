@@ -31,6 +31,7 @@ final class JobClasses {
     boolean inner = type.getEnclosingClass() != null && !Modifier.isStatic(type.getModifiers());
     if (type.isHidden()
         || type.isSynthetic()
+        || type.isAnonymousClass()
         || inner
         || java.lang.reflect.Proxy.isProxyClass(type)) {
       throw new PushException(

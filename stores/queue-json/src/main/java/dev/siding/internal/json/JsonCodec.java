@@ -75,14 +75,32 @@ public final class JsonCodec implements Codec {
                 + " id.",
             null);
       }
+      if (!type.getModule().isOpen(type.getPackageName(), Mapper.JOBS.getClass().getModule())) {
+        throw refusal(
+            type,
+            "its package is closed. Add `opens "
+                + type.getPackageName()
+                + ";` to module-info.java.",
+            e);
+      }
       if (e instanceof InvalidDefinitionException unfit && unfit.getPath().isEmpty()) {
         Sameness.FIELDS.get(type).stream()
             .filter(JsonCodec::hasUnfitType)
             .findFirst()
             .ifPresent(field -> unfit.prependPath(type, field.getName()));
       }
-      throw refusal(type, explain(e) + ADVICE, e);
+      throw refusal(type, explain(e) + advice(e), e);
     }
+  }
+
+  private static String advice(Throwable error) {
+    // For an older JVM, Kotlin's compiler does not write down a sealed class's subclasses.
+    return error instanceof InvalidDefinitionException unfit
+            && unfit.getType() != null
+            && unfit.getType().isAbstract()
+            && KotlinClasses.isKotlin(unfit.getType().getRawClass())
+        ? " Make that type sealed, and compile Kotlin with a jvmTarget of 17 or later."
+        : ADVICE;
   }
 
   /** Jackson rejects some types before it reads a value, and so names no field. */

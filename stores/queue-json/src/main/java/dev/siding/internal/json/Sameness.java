@@ -59,7 +59,10 @@ final class Sameness {
         protected List<Field> computeValue(Class<?> type) {
           return Stream.<Class<?>>iterate(type, Objects::nonNull, Class::getSuperclass)
               .flatMap(level -> Arrays.stream(level.getDeclaredFields()))
-              .filter(field -> (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0)
+              .filter(
+                  field ->
+                      (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0
+                          || KotlinClasses.isLazy(field))
               .peek(Field::trySetAccessible)
               .toList();
         }
@@ -198,7 +201,13 @@ final class Sameness {
     boolean container = pushed instanceof Collection<?> || pushed instanceof Map<?, ?>;
     for (Field field : FIELDS.get(pushed.getClass())) {
       try {
-        if (!container || !isLibrary(field.getDeclaringClass())) {
+        if (KotlinClasses.isLazy(field)) {
+          if (field.get(back) == null) {
+            throw new Difference(
+                "is `by lazy`, and would be lost. Put it in a data class, or give the property a"
+                    + " getter instead.");
+          }
+        } else if (!container || !isLibrary(field.getDeclaringClass())) {
           check(field.get(pushed), field.get(back));
         }
       } catch (IllegalAccessException e) {
