@@ -376,6 +376,14 @@
       </properties>
     </profile>
     <profile>
+      <!-- A profile's modules are built last, when every jar is there. -->
+      <id>checks</id>
+      <modules>
+        <module>stores/kotlin-tests</module>
+        <module>packaging/packaging-tests</module>
+      </modules>
+    </profile>
+    <profile>
       <id>bench</id>
       <modules>
         <module>benchmarks</module>
