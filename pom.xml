@@ -19,6 +19,7 @@
     <module>stores/store-tests</module>
     <module>extras/queue-dashboard</module>
     <module>extras/queue-cli</module>
+    <module>extras/queue-micrometer</module>
     <module>examples</module>
     <module>fixtures</module>
     <module>packaging/bom</module>

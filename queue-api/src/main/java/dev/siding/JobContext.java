@@ -29,6 +29,9 @@ public interface JobContext {
   /** Which attempt this is, starting at 1. */
   int attempt();
 
+  /** The options that the job was pushed with. */
+  JobOptions options();
+
   /** A value that was stored with the job when it was pushed. */
   Optional<String> meta(String key);
 

@@ -34,6 +34,22 @@ public class Admin implements QueueAdmin {
     this.engine = engine;
   }
 
+  public final void addObserver(Observer observer) {
+    engine.runner.add(observer);
+  }
+
+  public final void removeObserver(Observer observer) {
+    engine.runner.remove(observer);
+  }
+
+  public final Census census() {
+    return Census.of(engine);
+  }
+
+  public final boolean isClosing() {
+    return engine.runner.closing;
+  }
+
   @Override
   public long count(JobState state) {
     return engine.look().count(requireNonNull(state, "state"));

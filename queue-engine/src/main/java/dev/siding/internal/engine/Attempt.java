@@ -29,6 +29,8 @@ public class Attempt implements JobContext {
   private static final int LONGEST_MESSAGE = 2_000;
   private static final int LONGEST_STACK_TRACE = 16_000;
 
+  private record Timing(Observer observer, String type, long waitedNanos, long ranNanos) {}
+
   private final Runner runner;
   private final long id;
   private final Job job;
@@ -36,6 +38,7 @@ public class Attempt implements JobContext {
   private final int number;
   private final boolean last;
   private @Nullable Duration snooze;
+  private @Nullable Timing timing;
   private boolean concluded;
   volatile boolean cancelled;
   @Nullable OwnRow ownRow;
@@ -62,6 +65,22 @@ public class Attempt implements JobContext {
       return error;
     } finally {
       slot.context = outer;
+    }
+  }
+
+  /** As {@link #call}, and keeps the times for {@link #tellObserver}. */
+  public final @Nullable Throwable callTimed(Observer observer, String type, long waitedNanos) {
+    long start = System.nanoTime();
+    Throwable error = call();
+    timing = new Timing(observer, type, Math.max(0, waitedNanos), System.nanoTime() - start);
+    return error;
+  }
+
+  /** Says how the attempt ended, if it was timed. */
+  public final void tellObserver(Outcome outcome) {
+    if (timing != null) {
+      timing.observer.attempted(
+          options.queue(), timing.type, outcome, timing.waitedNanos, timing.ranNanos);
     }
   }
 
@@ -138,6 +157,7 @@ public class Attempt implements JobContext {
     return job;
   }
 
+  @Override
   public final JobOptions options() {
     return options;
   }

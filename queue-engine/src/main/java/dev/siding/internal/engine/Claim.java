@@ -38,6 +38,10 @@ public final class Claim {
   }
 
   public final Row row;
+
+  /** How long it was held here before its turn came. */
+  public long heldNanos;
+
   private @Nullable Attempt attempt;
   private @Nullable Thread thread;
   private @Nullable Stop stop;
@@ -84,7 +88,12 @@ public final class Claim {
       return outcome;
     }
     starting.accept(next);
-    return conclude(next.call());
+    Observer observer = engine.runner.observer;
+    return conclude(
+        observer == null
+            ? next.call()
+            : next.callTimed(
+                observer, row.spec().type, (row.started() - row.due()) * 1000 + heldNanos));
   }
 
   private synchronized boolean begin(Attempt next) {
@@ -122,6 +131,7 @@ public final class Claim {
     } else {
       outcome = stop == Stop.TAKEN_BACK ? Outcome.HANDED_BACK : Outcome.CANCELLED;
     }
+    requireNonNull(attempt).tellObserver(outcome);
     return outcome;
   }
 

@@ -124,6 +124,18 @@ public final class Engine {
         upkeep.step();
       }
     }
+    tellObserver(drafts);
+  }
+
+  private void tellObserver(List<Draft> stored) {
+    Observer observer = runner.observer;
+    if (observer != null) {
+      for (Draft draft : stored) {
+        if (draft.isJob() && draft.duplicateOf == null) {
+          observer.pushed(draft.spec().options.queue(), draft.spec().type, 1);
+        }
+      }
+    }
   }
 
   /** Stores jobs in the caller's transaction. */
@@ -137,6 +149,7 @@ public final class Engine {
               ledger.followUp();
               return drafts;
             });
+    tellObserver(drafts);
   }
 
   /** Jobs that need nothing read, not even the time, need no transaction either. */

@@ -165,7 +165,9 @@ record Listing(Engine engine, Catalog catalog) {
     counts.forEach(
         (queue, its) -> {
           long oldest =
-              its.containsKey(JobState.READY) ? oldestDue(queue, survey.now()) : survey.now();
+              its.containsKey(JobState.READY)
+                  ? oldestDue(queue, Place.FRONT, survey.now())
+                  : survey.now();
           queues.add(
               new QueueInfo(
                   queue,
@@ -177,10 +179,10 @@ record Listing(Engine engine, Catalog catalog) {
     return queues;
   }
 
-  /** The oldest job is the first of some priority. */
-  private long oldestDue(String queue, long now) {
+  /** Of the ready jobs behind a place. The oldest is the first of some priority. */
+  long oldestDue(String queue, Place behind, long now) {
     long oldest = now;
-    Place from = Place.FRONT;
+    Place from = behind;
     for (int i = 0; i < MOST_PRIORITIES; i++) {
       List<Row> first = catalog.page(new Line(JobState.READY, queue), from, false, 1);
       if (first.isEmpty()) {

@@ -8,6 +8,7 @@ import dev.siding.internal.Services;
 import dev.siding.internal.Setting;
 import dev.siding.internal.Setup;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What all attempts on one queue share. */
 public final class Runner {
@@ -26,6 +27,11 @@ public final class Runner {
   /** Whether every checkpoint ends its attempt, as a test may ask. */
   public volatile boolean stopsAtCheckpoints;
 
+  /** Null while nobody observes, so that a job then pays for one read and no look at a clock. */
+  public volatile @Nullable Observer observer;
+
+  private final Observers observers = new Observers();
+
   public Runner(Queue queue, Setup setup) {
     this(queue, setup, new Failures(setup.errorHandler()));
   }
@@ -36,6 +42,16 @@ public final class Runner {
     this.failures = failures;
     this.interceptors = setup.runInterceptors();
     this.maxAttempts = setup.settings().find(Setting.MAX_ATTEMPTS).orElse(10);
+  }
+
+  synchronized void add(Observer added) {
+    observers.all.add(added);
+    observer = observers;
+  }
+
+  synchronized void remove(Observer removed) {
+    observers.all.remove(removed);
+    observer = observers.all.isEmpty() ? null : observers;
   }
 
   int maxAttempts(JobOptions options) {

@@ -31,6 +31,7 @@ final class Held implements Task {
     try {
       if (dispatcher.mayStart(start - claimedAt)) {
         worker = runner;
+        claim.heldNanos = start - claimedAt;
         claim.run(dispatcher.engine, runner::starting);
         ranNanos = System.nanoTime() - start;
         runner.ended();

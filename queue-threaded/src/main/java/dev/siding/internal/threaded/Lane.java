@@ -6,6 +6,8 @@ import dev.siding.Job;
 import dev.siding.JobOptions;
 import dev.siding.admin.Activity;
 import dev.siding.internal.engine.Claim;
+import dev.siding.internal.engine.Observer;
+import dev.siding.internal.engine.Outcome;
 import dev.siding.internal.engine.OwnRow;
 import dev.siding.internal.engine.Runner;
 import dev.siding.internal.store.Micros;
@@ -66,12 +68,26 @@ final class Lane {
     PlainJobs one = new PlainJobs(this, job, options, room.enter(1), desk.clock.now());
     pool.source.add(one);
     spillIfDiverted(one);
+    Observer observer = runner.observer;
+    if (observer != null) {
+      observer.pushed(options.queue(), job.getClass().getName(), 1);
+    }
   }
 
   void push(Job[] jobs, JobOptions options) {
     PlainJobs list = new PlainJobs(this, jobs, options, room.enter(jobs.length), desk.clock.now());
     pool.source.addAll(Collections.nCopies(Math.min(jobs.length, pool.size), list));
     spillIfDiverted(list);
+    Observer observer = runner.observer;
+    if (observer != null) {
+      int first = 0;
+      for (int end = 1; end <= jobs.length; end++) {
+        if (end == jobs.length || jobs[end].getClass() != jobs[first].getClass()) {
+          observer.pushed(options.queue(), jobs[first].getClass().getName(), end - first);
+          first = end;
+        }
+      }
+    }
   }
 
   /** A push that just missed the spill must have its rows before the pusher's next job does. */
@@ -83,9 +99,15 @@ final class Lane {
 
   void run(PlainRun run, Worker worker) {
     worker.starting(run);
-    Throwable error = run.call();
+    Observer observer = runner.observer;
+    Throwable error =
+        observer == null
+            ? run.call()
+            : run.callTimed(
+                observer, run.job().getClass().getName(), (desk.clock.now() - run.pushed) * 1000);
     if (error == null && !run.isSnoozed() && run.succeed()) {
       worker.countSuccess();
+      run.tellObserver(Outcome.DONE);
       recent.setRelease((int) run.rowId() & (RECENT - 1), run);
       worker.tidy();
     } else {

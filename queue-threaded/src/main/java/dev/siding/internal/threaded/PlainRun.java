@@ -24,7 +24,7 @@ final class PlainRun extends Attempt {
   private static final int FILED = 3;
 
   private final Lane lane;
-  private final long pushed;
+  final long pushed;
   private volatile int phase;
 
   PlainRun(Lane lane, long id, Job job, JobOptions options, long pushed) {
