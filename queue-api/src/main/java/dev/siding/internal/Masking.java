@@ -114,8 +114,13 @@ public final class Masking {
       secrets++;
       return () -> MASK;
     }
+    if (!field.trySetAccessible()) {
+      // Its module is closed, so a secret in it could not be seen.
+      cuts += field.getType().isPrimitive() || field.getType() == String.class ? 0 : 1;
+      return () -> "...";
+    }
     try {
-      return field.trySetAccessible() ? write(field.get(owner), depth + 1) : () -> "...";
+      return write(field.get(owner), depth + 1);
     } catch (IllegalAccessException | ConcurrentModificationException e) {
       return () -> "...";
     }
