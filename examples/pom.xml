@@ -55,6 +55,12 @@
     </dependency>
     <dependency>
       <groupId>dev.siding</groupId>
+      <artifactId>queue-micrometer</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.siding</groupId>
       <artifactId>queue-tests</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

@@ -1,0 +1,4 @@
+<configuration>
+  <appender name="console" class="ch.qos.logback.core.ConsoleAppender"><encoder><pattern>%level %msg%n</pattern></encoder></appender>
+  <root level="WARN"><appender-ref ref="console"/></root>
+</configuration>
