@@ -20,7 +20,10 @@
     <module>extras/queue-dashboard</module>
     <module>extras/queue-cli</module>
     <module>extras/queue-micrometer</module>
+    <module>extras/queue-spring-boot</module>
+    <module>extras/spring-boot4-tests</module>
     <module>examples</module>
+    <module>examples/spring-boot</module>
     <module>fixtures</module>
     <module>packaging/bom</module>
   </modules>

@@ -81,5 +81,18 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- Only to compile the manual's page on Spring. -->
+    <dependency>
+      <groupId>dev.siding</groupId>
+      <artifactId>queue-spring-boot</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-test</artifactId>
+      <version>3.5.16</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

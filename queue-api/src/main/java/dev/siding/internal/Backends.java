@@ -39,9 +39,8 @@ public final class Backends {
   public static Queue open(Setup setup) {
     Log.start();
     Settings settings = setup.settings();
-    Optional<String> named = settings.find(Setting.BACKEND);
-    if (named.isPresent() && !MODULES.containsKey(Ascii.toLowerCase(named.get()))) {
-      return openCustom(setup, named.get());
+    if (isCustom(settings)) {
+      return openCustom(setup, settings.find(Setting.BACKEND).orElseThrow());
     }
     Choice choice = choose(setup, present().values());
     Backend backend = backendFor(choice);
@@ -50,6 +49,14 @@ public final class Backends {
         choice,
         backend.survivesRestart() ? "jobs survive a restart" : "jobs do not survive a restart");
     return queue;
+  }
+
+  /** Whether the settings name a user's own backend. */
+  public static boolean isCustom(Settings settings) {
+    return settings
+        .find(Setting.BACKEND)
+        .filter(name -> !MODULES.containsKey(Ascii.toLowerCase(name)))
+        .isPresent();
   }
 
   /** The built-in backend that the settings choose; null for a user's own. */

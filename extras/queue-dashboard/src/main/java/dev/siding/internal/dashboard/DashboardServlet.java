@@ -1,12 +1,12 @@
 package dev.siding.internal.dashboard;
 
-import dev.siding.dashboard.Dashboard;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
 import dev.siding.QueueAdmin;
 import dev.siding.QueueException;
+import dev.siding.dashboard.Dashboard;
 import dev.siding.internal.Text;
 import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
@@ -96,7 +96,13 @@ public final class DashboardServlet extends HttpServlet {
       String page = path.equals("/") ? "overview" : path.substring(1);
       render(
           response,
-          new Frame(page, access.readOnly(), Changes.notice(query), request.getAttribute(Dashboard.FORM_FIELDS) instanceof Map<?, ?> fields ? fields : Map.of()),
+          new Frame(
+              page,
+              access.readOnly(),
+              Changes.notice(query),
+              request.getAttribute(Dashboard.FORM_FIELDS) instanceof Map<?, ?> fields
+                  ? fields
+                  : Map.of()),
           pages.model(page, query));
     }
   }
@@ -121,7 +127,8 @@ public final class DashboardServlet extends HttpServlet {
     if (status == HttpServletResponse.SC_UNAUTHORIZED) {
       response.setHeader("WWW-Authenticate", "Basic realm=\"Siding\", charset=\"UTF-8\"");
     }
-    render(response, new Frame("problem", true, "", Map.of()), Map.of("message", Text.message(why)));
+    render(
+        response, new Frame("problem", true, "", Map.of()), Map.of("message", Text.message(why)));
   }
 
   private void render(HttpServletResponse response, Frame frame, Map<String, Object> model)

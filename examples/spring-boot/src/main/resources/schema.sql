@@ -1,0 +1,1 @@
+CREATE TABLE IF NOT EXISTS users (address text PRIMARY KEY);

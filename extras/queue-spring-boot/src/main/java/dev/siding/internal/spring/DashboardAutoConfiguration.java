@@ -1,0 +1,81 @@
+package dev.siding.internal.spring;
+
+import dev.siding.Queue;
+import dev.siding.QueueException;
+import dev.siding.dashboard.Dashboard;
+import jakarta.servlet.http.HttpServlet;
+import java.net.InetAddress;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.web.servlet.ServletRegistrationBean;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Condition;
+import org.springframework.context.annotation.ConditionContext;
+import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.type.AnnotatedTypeMetadata;
+import org.springframework.util.StringUtils;
+
+/** Mounts the dashboard at {@code siding.dashboard.path}, but never open to the network. */
+@AutoConfiguration(after = SidingAutoConfiguration.class)
+@EnableConfigurationProperties(DashboardProperties.class)
+public final class DashboardAutoConfiguration {
+  @Configuration(proxyBeanMethods = false)
+  @Conditional(HasPath.class)
+  @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+  static final class OnServlets {
+    @Bean
+    ServletRegistrationBean<HttpServlet> sidingDashboard(
+        Queue queue, DashboardProperties properties, ApplicationContext context) {
+      Dashboard dashboard = Dashboard.of(queue.admin());
+      dashboard = properties.readOnly() ? dashboard.readOnly() : dashboard;
+      if (properties.user() != null && properties.password() != null) {
+        dashboard = dashboard.credentials(properties.user(), properties.password());
+      }
+      return new ServletRegistrationBean<>(
+          guarded(dashboard, properties.user() != null, context), properties.mapping());
+    }
+
+    private static HttpServlet guarded(
+        Dashboard dashboard, boolean hasCredentials, ApplicationContext context) {
+      if (context.containsBean("springSecurityFilterChain")) {
+        return new SecuredDashboard(dashboard.servlet(), !hasCredentials);
+      }
+      if (hasCredentials) {
+        return dashboard.servlet();
+      }
+      if (Binder.get(context.getEnvironment())
+          .bind("server.address", InetAddress.class)
+          .map(InetAddress::isLoopbackAddress)
+          .orElse(false)) {
+        return dashboard.loopbackServlet();
+      }
+      throw new QueueException(
+          "siding.dashboard.path would open the dashboard to the network. Add Spring Security, set"
+              + " siding.dashboard.user and siding.dashboard.password, or set server.address to"
+              + " 127.0.0.1.");
+    }
+  }
+
+  /** Having no web server is no error: a worker may share its settings with a web application. */
+  @Configuration(proxyBeanMethods = false)
+  @Conditional(HasPath.class)
+  @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
+  static final class OnWebFlux {
+    OnWebFlux() {
+      throw new QueueException(
+          "siding.dashboard.path needs a servlet application, and this one is reactive. Use"
+              + " DashboardServer, or the siding command.");
+    }
+  }
+
+  static final class HasPath implements Condition {
+    @Override
+    public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
+      return StringUtils.hasText(context.getEnvironment().getProperty("siding.dashboard.path"));
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package dev.siding.internal.spring;
+
+import com.google.common.base.Ascii;
+import com.google.common.collect.ImmutableSet;
+import dev.siding.QueueException;
+import dev.siding.internal.Host;
+import dev.siding.internal.OpenTransaction;
+import dev.siding.internal.Setting;
+import dev.siding.internal.Settings;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.NoUniqueBeanDefinitionException;
+import org.springframework.context.ConfigurableApplicationContext;
+
+/** An application context, as its queue sees it. */
+record SpringHost(ConfigurableApplicationContext context, QueueLifecycle lifecycle)
+    implements Host {
+  private static final ImmutableSet<String> SQL = ImmutableSet.of("sqlite", "postgres");
+
+  @Override
+  public Settings settings() {
+    return EnvironmentSettings.read(context.getEnvironment());
+  }
+
+  @Override
+  public @Nullable DataSource dataSource(Settings settings) {
+    if (settings.find(Setting.URL).isPresent()
+        || !settings
+            .find(Setting.BACKEND)
+            .map(Ascii::toLowerCase)
+            .map(SQL::contains)
+            .orElse(true)) {
+      return null;
+    }
+    try {
+      return context.getBeanProvider(DataSource.class).getIfAvailable();
+    } catch (NoUniqueBeanDefinitionException e) {
+      throw new QueueException(
+          "Siding cannot tell which DataSource is to keep the jobs: "
+              + e.getBeanNamesFound()
+              + ". Mark one @Primary, give one to the builder in a QueueCustomizer, or set"
+              + " siding.url.",
+          e);
+    }
+  }
+
+  @Override
+  public boolean bundles(String backend) {
+    return SQL.contains(backend);
+  }
+
+  @Override
+  public <T> T service(Class<T> type) {
+    return context.getBean(type);
+  }
+
+  @Override
+  public void whenReady(Runnable start, boolean standing) {
+    lifecycle.startLater(start, standing);
+  }
+
+  @Override
+  public @Nullable OpenTransaction transaction() {
+    return SpringTransaction.current();
+  }
+}
