@@ -40,7 +40,7 @@ public record Census(List<Group> groups, boolean capped) {
   public record Group(Line line, @Nullable String type, long jobs, long waitedMicros) {}
 
   static Census of(Engine engine) {
-    Listing listing = new Listing(engine);
+    Listing listing = new Listing(engine, engine.store.catalog());
     Catalog catalog = listing.catalog();
     Catalog.Survey survey = catalog.survey(Set.copyOf(STATES), Pauses.PREFIX);
     List<Line> lines =
@@ -55,7 +55,7 @@ public record Census(List<Group> groups, boolean capped) {
     // Memory knows the length of a line without reading it.
     long allowance = engine.store instanceof SharedStore ? MOST_COUNTED : Integer.MAX_VALUE;
     long now = survey.now();
-    List<Group> groups = new ArrayList<>();
+    List<Group> groups = new ArrayList<>(engine.driver.countOutside(front));
     for (Line line : lines) {
       boolean ready = line.state() == JobState.READY;
       List<Row> rows = catalog.page(line, Place.FRONT, false, front);

@@ -1,6 +1,7 @@
 package dev.siding.internal.engine;
 
 import dev.siding.internal.store.Row;
+import java.util.List;
 import java.util.Optional;
 
 /** What the engine needs from whatever runs its jobs. */
@@ -12,6 +13,11 @@ public interface Driver {
    * Puts into the store any jobs that the driver holds outside it, because someone wants to look.
    */
   default void beforeLook() {}
+
+  /** Counts the jobs that it holds outside the store, and leaves them there. */
+  default List<Census.Group> countOutside(int front) {
+    return List.of();
+  }
 
   /** Whether jobs may call {@link dev.siding.JobContext#succeedWithin}. */
   default boolean acceptsTransactions() {

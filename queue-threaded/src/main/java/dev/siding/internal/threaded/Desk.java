@@ -5,6 +5,7 @@ import dev.siding.JobOptions;
 import dev.siding.internal.Intake;
 import dev.siding.internal.Limits;
 import dev.siding.internal.engine.Agenda;
+import dev.siding.internal.engine.Census;
 import dev.siding.internal.engine.Claim;
 import dev.siding.internal.engine.Crews;
 import dev.siding.internal.engine.Draft;
@@ -281,6 +282,11 @@ final class Desk implements Driver, Store.Listener {
   @Override
   public Optional<Crews> crews() {
     return Optional.of(crews);
+  }
+
+  @Override
+  public List<Census.Group> countOutside(int front) {
+    return lane.count(front);
   }
 
   @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.siding.Job;
 import dev.siding.JobOptions;
 import dev.siding.admin.Activity;
+import dev.siding.internal.engine.Census;
 import dev.siding.internal.engine.Claim;
 import dev.siding.internal.engine.Observer;
 import dev.siding.internal.engine.Outcome;
@@ -135,6 +136,14 @@ final class Lane {
                   .orElseThrow(() -> new IllegalStateException("The " + run + ", has returned."));
           return new OwnRow(desk.engine, requireNonNull(hold(worker)));
         });
+  }
+
+  /** Counts the jobs that have no row. Giving them rows would slow the whole backlog down. */
+  List<Census.Group> count(int front) {
+    LaneCount count = new LaneCount(front, desk.clock.now());
+    pool.workers().forEach(count::addRunning);
+    pool.source.forEach(count::addWaiting);
+    return count.groups();
   }
 
   void spill(PlainJobs list) {

@@ -24,7 +24,7 @@ final class PlainJobs implements Task {
 
   private final JobOptions options;
   private final long firstId;
-  private final long pushed;
+  final long pushed;
   private volatile int next;
 
   PlainJobs(Lane lane, Object jobs, JobOptions options, long firstId, long pushed) {
@@ -39,7 +39,11 @@ final class PlainJobs implements Task {
     return jobs instanceof Job[] many ? many.length : 1;
   }
 
-  private Job job(int index) {
+  int firstWaiting() {
+    return next;
+  }
+
+  Job job(int index) {
     return jobs instanceof Job[] many ? many[index] : (Job) jobs;
   }
 

@@ -43,6 +43,10 @@ final class PlainRun extends Attempt {
     return lane.ownRow(this);
   }
 
+  boolean isRunningWithoutRow() {
+    return phase == RUNNING;
+  }
+
   boolean hasSucceeded() {
     return phase == SUCCEEDED || phase == FILED;
   }
