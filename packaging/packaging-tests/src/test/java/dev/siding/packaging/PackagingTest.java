@@ -72,7 +72,7 @@ class PackagingTest {
     assertThat(bom.getDependencyManagement().getDependencies())
         .allMatch(listed -> listed.getGroupId().equals("dev.siding"))
         .map(Dependency::getArtifactId)
-        .containsAll(JARS.stream().map(Built::artifact).toList());
+        .containsExactlyInAnyOrderElementsOf(JARS.stream().map(Built::artifact).toList());
   }
 
   @ParameterizedTest
