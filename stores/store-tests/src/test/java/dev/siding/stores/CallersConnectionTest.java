@@ -107,6 +107,9 @@ class CallersConnectionTest extends StoreFixture {
         Reflection.newProxy(
             DataSource.class,
             (source, method, args) -> {
+              if (method.getName().equals("isWrapperFor")) {
+                return false;
+              }
               assertThat(method.getName()).isEqualTo("getConnection");
               Connection connection = unusual(database);
               lent.add(stateOf(connection, store));
