@@ -27,6 +27,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Moves jobs through a store: in, to a worker, and on to what follows. It has no threads. */
 public final class Engine {
@@ -107,7 +108,7 @@ public final class Engine {
 
   /** Stores jobs, all or none. */
   public void push(List<Draft> drafts) {
-    if (!(store instanceof SharedStore shared && append(shared, drafts))) {
+    if (!(store instanceof SharedStore shared && append(shared, drafts, null))) {
       write(
           ledger -> {
             new Admission(ledger, false).admit(drafts);
@@ -140,22 +141,24 @@ public final class Engine {
 
   /** Stores jobs in the caller's transaction. */
   public void pushWithin(Connection transaction, List<Draft> drafts) {
-    ((SharedStore) store)
-        .within(
-            transaction,
-            tx -> {
-              Ledger ledger = new Ledger(tx, this, null);
-              new Admission(ledger, true).admit(drafts);
-              ledger.followUp();
-              return drafts;
-            });
+    SharedStore shared = (SharedStore) store;
+    if (!append(shared, drafts, transaction)) {
+      shared.within(
+          transaction,
+          tx -> {
+            Ledger ledger = new Ledger(tx, this, null);
+            new Admission(ledger, true).admit(drafts);
+            ledger.followUp();
+            return drafts;
+          });
+    }
     tellObserver(drafts);
   }
 
   /** Jobs that need nothing read, not even the time, need no transaction either. */
-  private boolean append(SharedStore shared, List<Draft> drafts) {
+  private boolean append(SharedStore shared, List<Draft> drafts, @Nullable Connection transaction) {
     return drafts.stream().allMatch(Draft::needsNoDecision)
-        && shared.append(drafts.stream().map(draft -> draft.row(0, store)).toList());
+        && shared.append(drafts.stream().map(draft -> draft.row(0, store)).toList(), transaction);
   }
 
   /** Stores rows for jobs that began their life outside the store. */

@@ -7,6 +7,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A store that outlives this process and is shared with others. It fails with {@link
@@ -32,12 +33,12 @@ public interface SharedStore extends Store, AutoCloseable {
   long reserveBlock(Instant since);
 
   /**
-   * Inserts rows without a transaction, adding the store's time to theirs, if it can do that in one
-   * step.
+   * Inserts rows with no transaction of its own, adding the store's time to theirs, if it can do
+   * that in one step. In a caller's transaction it announces nothing.
    *
    * @return false if it did nothing
    */
-  boolean append(List<Row> rows);
+  boolean append(List<Row> rows, @Nullable Connection transaction);
 
   /** As {@link #write}, in the caller's transaction. The work runs once, and announces nothing. */
   <T> T within(Connection transaction, Function<Transaction, T> work);

@@ -49,7 +49,7 @@ public final class StoredQueue extends EngineQueue {
   private final @Nullable DataSource dataSource;
 
   private final Withholding withholding;
-  private final OpenTransaction.Ending<List<Draft>> joined;
+  private final Joined joined;
 
   private StoredQueue(Setup setup, SharedStore store, Codec codec) {
     super(setup, Duration.ofSeconds(25));
@@ -61,14 +61,7 @@ public final class StoredQueue extends EngineQueue {
     announcer = new Announcer(store, ids.process());
     dataSource = setup.dataSource();
     withholding = new Withholding(engine, doorway(committer::push));
-    joined =
-        new OpenTransaction.Ending<>() {
-          @Override
-          public void committed(List<List<Draft>> pushes) {
-            pushes.forEach(push -> push.forEach(Draft::markCommitted));
-            announcer.heardOfChange();
-          }
-        };
+    joined = new Joined(announcer);
     // Submitted work has threads of its own, since it must run in a process that only pushes.
     submissions =
         submissionsOn(addPool(crews.workers() > 0 ? crews.workers() : Setting.defaultWorkers()));

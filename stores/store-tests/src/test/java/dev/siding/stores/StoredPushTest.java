@@ -10,9 +10,11 @@ import com.google.common.util.concurrent.Futures;
 import dev.siding.Job;
 import dev.siding.JobHandle;
 import dev.siding.JobOptions;
+import dev.siding.JobState;
 import dev.siding.PushException;
 import dev.siding.Queue;
 import dev.siding.QueueException;
+import dev.siding.admin.JobFilter;
 import dev.siding.fixtures.Postgres;
 import dev.siding.fixtures.Proxy;
 import java.sql.Connection;
@@ -22,6 +24,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.FutureTask;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -96,6 +99,38 @@ class StoredPushTest extends StoreFixture {
       assertThatThrownBy(() -> queue.pushAll(List.<Job>of(new Parcel("fine"), () -> {})))
           .isInstanceOf(PushException.class);
       assertThat(database.jobIds()).isEmpty();
+    }
+  }
+
+  /** Stretches of up to 90 jobs have one priority, and each job has meta of its own. */
+  record Mixed(int number) implements Job {
+    @Override
+    public JobOptions options() {
+      return JobOptions.defaults().priority((int) Math.sqrt(number) + 1).meta("n", "" + number);
+    }
+
+    @Override
+    public void run() {}
+  }
+
+  @OnEachStore
+  void eachJobOfAMixedListKeepsWhatIsItsOwn(Stores store) throws Exception {
+    List<Mixed> jobs = IntStream.range(1000, 2000).mapToObj(Mixed::new).toList();
+    try (Queue queue = empty(store).pusher()) {
+      queue.pushAll(jobs);
+
+      assertThat(queue.admin().list(JobFilter.in(JobState.READY).limit(1000)).jobs())
+          .map(job -> job.arguments() + job.options().priority() + job.meta())
+          .isEqualTo(
+              jobs.stream()
+                  .map(
+                      job ->
+                          "{\"number\":"
+                              + job.number
+                              + "}"
+                              + job.options().priority()
+                              + job.options().meta())
+                  .toList());
     }
   }
 

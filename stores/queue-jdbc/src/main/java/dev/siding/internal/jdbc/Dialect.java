@@ -30,7 +30,8 @@ interface Dialect {
   default void prepare(Session session) throws SQLException {}
 
   /** Readies a statement for this session's kind of connection. */
-  default void configure(PreparedStatement statement, Session session) throws SQLException {}
+  default void configure(PreparedStatement statement, String sql, Session session)
+      throws SQLException {}
 
   default <T> T execute(Execution<T> execution) throws SQLException {
     return execution.run();

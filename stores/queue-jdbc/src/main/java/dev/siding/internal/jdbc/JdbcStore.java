@@ -1,6 +1,7 @@
 package dev.siding.internal.jdbc;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.QueueException;
 import dev.siding.internal.Setup;
 import dev.siding.internal.Text;
@@ -103,24 +104,33 @@ final class JdbcStore implements SharedStore {
   }
 
   @Override
-  public boolean append(List<Row> rows) {
+  public boolean append(List<Row> rows, @Nullable Connection transaction) {
     if (!dialect.stamps(rows.size()) || clock != null || Rows.pieces(rows).size() > 1) {
       return false;
     }
-    connections.use(
+    Connections.Use<Boolean> insert =
         session -> {
           Object[] columns = Rows.toInsert(rows);
-          session.committing = true;
+          session.committing = !session.callers;
           dialect.insert(session, columns, true);
           return true;
-        });
+        };
+    if (transaction != null) {
+      return connections.on(joining(transaction), insert);
+    }
+    connections.use(insert);
     News.ofAppended(rows).tell(listener);
     return true;
   }
 
   @Override
   public void checkWithin(Connection transaction) {
-    connections.on(
+    joining(transaction);
+  }
+
+  @CanIgnoreReturnValue
+  private Session joining(Connection transaction) {
+    return connections.on(
         connections.callers(transaction),
         session -> {
           connections.product.check(transaction, "the caller's connection");
@@ -129,15 +139,14 @@ final class JdbcStore implements SharedStore {
                 "The connection is in auto-commit mode, so it has no transaction to join. Call"
                     + " setAutoCommit(false) first.");
           }
-          return true;
+          return session;
         });
   }
 
   @Override
   public <T> T within(Connection transaction, Function<Transaction, T> work) {
-    checkWithin(transaction);
     return connections.on(
-        connections.callers(transaction),
+        joining(transaction),
         session -> new JdbcTransaction(session, fronts, time(dialect.now(session))).run(work));
   }
 

@@ -103,10 +103,14 @@ final class Postgres implements Dialect {
             != Integer.parseInt(facts.get(0));
   }
 
-  /** A caller's transaction has none of our planner settings, so its plans must not be kept. */
+  /**
+   * A caller's transaction has none of our planner settings, so its plans must not be kept, unless
+   * there is only one.
+   */
   @Override
-  public void configure(PreparedStatement statement, Session session) throws SQLException {
-    if (pooled || session.callers) {
+  public void configure(PreparedStatement statement, String sql, Session session)
+      throws SQLException {
+    if (pooled || (session.callers && !sql.equals(sql("append-one")))) {
       statement.unwrap(PGStatement.class).setPrepareThreshold(0);
     }
   }
@@ -151,14 +155,14 @@ final class Postgres implements Dialect {
     int rows = Array.getLength(columns[0]);
     if (stamp && rows == 1) {
       session.run(
-          appendOne,
+          session.callers ? sql("append-one") : appendOne,
           row -> true,
           Arrays.stream(columns).map(column -> Array.get(column, 0)).toArray());
     } else if (!stamp && !session.callers && rows > MOST_APPENDED) {
       Copy.send(session.connection, sql("copy"), columns);
     } else {
       session.run(
-          stamp ? append : sql("insert"),
+          stamp && !session.callers ? append : sql("insert"),
           row -> true,
           ObjectArrays.concat((Object) (stamp ? 1L : 0L), columns));
     }

@@ -32,6 +32,11 @@ final class Session implements AutoCloseable {
     void release(Connection connection, boolean sound) throws SQLException;
   }
 
+  /** Sets the parameters for one run of a batch. */
+  interface Binder {
+    void bind(PreparedStatement statement, int index) throws SQLException;
+  }
+
   static final Reader<Long> FIRST_LONG = row -> row.getLong(1);
 
   final Connection connection;
@@ -150,16 +155,26 @@ final class Session implements AutoCloseable {
   /** Runs a statement for each row of these arrays. Only its first row can find the file busy. */
   @CanIgnoreReturnValue
   int[] batch(String name, Object[] columns) throws SQLException {
-    return dialect.execute(
-        () -> {
-          try (PreparedStatement statement = prepare(dialect.sql(name))) {
-            for (int row = 0; row < Array.getLength(columns[0]); row++) {
-              bind(statement, columns, row);
-              statement.addBatch();
-            }
-            return statement.executeBatch();
-          }
-        });
+    return batch(
+        dialect.sql(name),
+        Array.getLength(columns[0]),
+        (statement, row) -> bind(statement, columns, row));
+  }
+
+  @CanIgnoreReturnValue
+  int[] batch(String sql, int times, Binder binder) throws SQLException {
+    return times == 0
+        ? new int[0]
+        : dialect.execute(
+            () -> {
+              try (PreparedStatement statement = prepare(sql)) {
+                for (int index = 0; index < times; index++) {
+                  binder.bind(statement, index);
+                  statement.addBatch();
+                }
+                return statement.executeBatch();
+              }
+            });
   }
 
   /** As {@link #batch}, for a statement that returns rows. */
@@ -179,14 +194,13 @@ final class Session implements AutoCloseable {
         });
   }
 
-  private static void bind(PreparedStatement statement, Object[] columns, int row)
-      throws SQLException {
+  static void bind(PreparedStatement statement, Object[] columns, int row) throws SQLException {
     for (int column = 0; column < columns.length; column++) {
       statement.setObject(column + 1, cell(columns[column], row));
     }
   }
 
-  private static @Nullable Object cell(Object column, int row) {
+  static @Nullable Object cell(Object column, int row) {
     if (column instanceof long[] longs) {
       return longs[row];
     }
@@ -199,7 +213,7 @@ final class Session implements AutoCloseable {
       if (callers) {
         statement.setQueryTimeout((int) timeout.toSeconds());
       }
-      dialect.configure(statement, this);
+      dialect.configure(statement, sql, this);
       return statement;
     } catch (SQLException e) {
       statement.close();

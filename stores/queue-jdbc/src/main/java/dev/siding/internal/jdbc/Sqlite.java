@@ -44,6 +44,8 @@ final class Sqlite implements Dialect {
 
   private final ImmutableMap<String, String> statements = Statements.of(Product.SQLITE);
 
+  private final SqliteInsert insert = new SqliteInsert(sql("insert"), sql("insert-run"));
+
   /** This process's writers queue here, in order, rather than all polling the file. */
   private final ReentrantLock writer = new ReentrantLock(true);
 
@@ -207,7 +209,7 @@ final class Sqlite implements Dialect {
 
   @Override
   public void insert(Session session, Object[] columns, boolean stamp) throws SQLException {
-    session.batch("insert", columns);
+    insert.insert(session, columns);
   }
 
   @Override

@@ -21,6 +21,11 @@ BEGIN IMMEDIATE
 INSERT INTO siding_jobs (id, state, rank, at, pushed, due, priority, queue, type, payload, options, notes)
 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 
+-- name: insert-run
+-- The three parameters at the end are repeated for each row.
+INSERT INTO siding_jobs (state, rank, at, pushed, due, priority, queue, type, notes, id, payload, options)
+SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, * FROM (VALUES (?, ?, ?))
+
 -- name: ready
 SELECT id, state, at, pushed, due, started, attempts, worker, claim, version, notes,
   type, payload, queue, priority, options

@@ -81,7 +81,7 @@ final class RedisStore implements SharedStore {
   }
 
   @Override
-  public boolean append(List<Row> rows) {
+  public boolean append(List<Row> rows, @Nullable Connection transaction) {
     return false;
   }
 
