@@ -15,7 +15,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
 
@@ -132,7 +131,7 @@ public final class ActivityLog {
     if (!(engine.store instanceof SharedStore)) {
       flush(0);
     }
-    long now = catalog.survey(Set.of(), Pauses.PREFIX).now();
+    long now = catalog.now();
     long first = Math.max(0, now - Math.min(KEPT, Micros.of(window))) / STEP * STEP;
     Map<Long, long[]> sums = new TreeMap<>();
     LongStream.iterate(first, start -> start <= now, start -> start + STEP)

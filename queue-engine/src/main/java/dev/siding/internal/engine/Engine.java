@@ -252,7 +252,7 @@ public final class Engine {
 
   /** Makes ready all that has fallen due, for a caller that nobody competes with. */
   public void promoteAllDue(Agenda agenda) {
-    while (agenda.nextDue() != Long.MAX_VALUE && agenda.nextDue() <= write(ledger -> ledger.now)) {
+    while (agenda.nextDue() != Long.MAX_VALUE && agenda.nextDue() <= store.catalog().now()) {
       promote(agenda);
       survey(agenda);
     }

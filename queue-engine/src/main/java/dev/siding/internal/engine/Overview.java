@@ -113,7 +113,7 @@ record Overview(Engine engine, Catalog catalog) {
   }
 
   List<KeyInfo> busyKeys() {
-    long now = catalog.survey(Set.of(), Pauses.PREFIX).now();
+    long now = catalog.now();
     List<KeyInfo> busy = new ArrayList<>();
     for (String kind : List.of(Pass.CONCURRENCY, Pass.RATE, Pass.ORDER)) {
       catalog.keys(kind, "", MOST_KEYS_READ).stream()

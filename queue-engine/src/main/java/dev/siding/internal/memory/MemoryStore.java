@@ -137,6 +137,11 @@ public final class MemoryStore implements Store, Catalog {
   }
 
   @Override
+  public long now() {
+    return clock.getAsLong();
+  }
+
+  @Override
   public Survey survey(Set<JobState> states, String keyPrefix) {
     return locked(
         () -> {

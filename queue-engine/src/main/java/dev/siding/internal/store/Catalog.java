@@ -13,6 +13,9 @@ public interface Catalog {
 
   record Survey(long now, List<Head> heads, List<Key> keys) {}
 
+  /** The store's time. */
+  long now();
+
   /** In one look: the time, the lines in these states, and the keys whose names start so. */
   Survey survey(Set<JobState> states, String keyPrefix);
 

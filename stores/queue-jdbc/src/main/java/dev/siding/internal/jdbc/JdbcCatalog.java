@@ -27,6 +27,13 @@ record JdbcCatalog(Connections connections, @Nullable LongSupplier clock) implem
   private static final Duration LONGEST_COUNT = Duration.ofMinutes(2);
 
   @Override
+  public long now() {
+    return clock != null
+        ? clock.getAsLong()
+        : connections.use(session -> session.dialect.now(session));
+  }
+
+  @Override
   public Survey survey(Set<JobState> states, String keyPrefix) {
     List<Long> codes = states.stream().map(state -> (long) StateCodes.of(state)).toList();
     return connections.use(

@@ -41,7 +41,8 @@ record RedisCatalog(Server server, @Nullable LongSupplier clock) implements Cata
     return clock == null ? servers : clock.getAsLong();
   }
 
-  long now() {
+  @Override
+  public long now() {
     return time(server.call(Access.READ, "time", List.of()).number());
   }
 
