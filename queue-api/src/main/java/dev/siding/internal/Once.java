@@ -33,7 +33,7 @@ public final class Once {
     }
   }
 
-  public boolean hasBegun() {
+  boolean hasBegun() {
     return runner.get() != null;
   }
 

@@ -33,7 +33,7 @@ public final class Secrets {
   public String hide(String message) {
     String text = message;
     for (String secret : hidden) {
-      text = text.replace(secret, "***");
+      text = text.replace(secret, Masking.MASK);
     }
     return text;
   }

@@ -22,13 +22,17 @@ public record Setup(
 
   /** For a queue that is made with {@code new}, and so reads no settings. */
   public static Setup plain(@Nullable ErrorHandler errorHandler) {
-    return new Setup(
-        Settings.NONE, new Services(), List.of(), List.of(), errorHandler, null, null, List.of());
+    return bare(Settings.NONE, errorHandler);
   }
 
   /** For tools and tests that open a store with no queue on it. */
   public static Setup of(Settings settings) {
-    return new Setup(settings, new Services(), List.of(), List.of(), null, null, null, List.of());
+    return bare(settings, null);
+  }
+
+  private static Setup bare(Settings settings, @Nullable ErrorHandler errorHandler) {
+    return new Setup(
+        settings, new Services(), List.of(), List.of(), errorHandler, null, null, List.of());
   }
 
   public Host host() {

@@ -56,7 +56,7 @@ final class Batches {
     this.coordination = coordination;
   }
 
-  static Optional<String> nameOf(Row row) {
+  private static Optional<String> nameOf(Row row) {
     return row.notes().has(Mark.CALLBACK)
         ? Optional.empty()
         : row.options().batch().map(Tally.PREFIX::concat);

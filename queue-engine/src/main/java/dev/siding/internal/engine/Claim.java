@@ -60,7 +60,7 @@ public final class Claim {
   /** Its outcome has yet to be written, because that transaction is. */
   boolean deferred;
 
-  public Claim(Row row) {
+  Claim(Row row) {
     this.row = row;
     this.seenVersion = row.version();
   }

@@ -3,7 +3,6 @@ package dev.siding.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
-import dev.siding.JobState;
 import dev.siding.internal.store.Key;
 import dev.siding.internal.store.Notes;
 import dev.siding.internal.store.Notes.Mark;
@@ -56,7 +55,7 @@ final class Coordination {
   }
 
   void cancel(Row row) {
-    change(row.ended(JobState.CANCELLED, ledger.now, row.attempts(), row.notes()));
+    change(row.cancelled(ledger.now));
   }
 
   void run() {

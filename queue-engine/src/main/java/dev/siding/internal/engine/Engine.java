@@ -181,7 +181,7 @@ public final class Engine {
     List<Row> rows =
         write(
             ledger -> {
-              new Settling(ledger, store).settle(ended);
+              new Settling(ledger).settle(ended);
               ledger.followUp();
               emptied.clear();
               if (shares.isEmpty()) {
@@ -198,7 +198,7 @@ public final class Engine {
               }
               List<Row> kept =
                   store instanceof SharedStore && !claimed.isEmpty()
-                      ? Pauses.withhold(ledger, store, claimed, shares.keySet())
+                      ? Pauses.withhold(ledger, claimed, shares.keySet())
                       : claimed;
               ledger.claimed(kept);
               return kept;
@@ -216,7 +216,7 @@ public final class Engine {
   public void settle(List<Claim> ended) {
     write(
         ledger -> {
-          new Settling(ledger, store).settle(ended);
+          new Settling(ledger).settle(ended);
           return ended;
         });
   }

@@ -19,7 +19,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -103,14 +102,9 @@ final class Gates {
   /** Frees the holds of jobs that are gone, as after rows were deleted by hand. */
   void mend(List<String> names) {
     locked(Set.copyOf(names), ledger.lockKeys(names));
-    Set<Long> live = new HashSet<>();
-    for (Row row :
-        ledger.tx.peek(
-            gates.values().stream().flatMap(gate -> gate.holders.stream()).distinct().toList())) {
-      if (!row.state().hasEnded()) {
-        live.add(row.id());
-      }
-    }
+    List<Long> holders =
+        gates.values().stream().flatMap(gate -> gate.holders.stream()).distinct().toList();
+    Set<Long> live = ledger.idsWhere(holders, row -> !row.state().hasEnded());
     gates.values().forEach(gate -> gate.holders.retainAll(live));
     stirred.addAll(gates.values());
   }
@@ -147,11 +141,7 @@ final class Gates {
       return;
     }
     List<Long> holders = Lists.reverse(List.copyOf(gate.holders));
-    Set<Long> running =
-        ledger.tx.peek(holders).stream()
-            .filter(row -> !row.isWaiting())
-            .map(Row::id)
-            .collect(Collectors.toSet());
+    Set<Long> running = ledger.idsWhere(holders, row -> !row.isWaiting());
     sheet.load(holders.stream().filter(id -> !running.contains(id)).toList());
     for (long id : holders) {
       Row row = running.contains(id) || gate.room(ledger.now) >= 0 ? null : sheet.get(id);
@@ -229,10 +219,8 @@ final class Gates {
     List<Long> ids = misplaced.stream().filter(replaced::add).toList();
     misplaced.clear();
     Set<Long> blocked =
-        ledger.tx.peek(ids).stream()
-            .filter(row -> row.state() == JobState.BLOCKED || row.state() == JobState.SCHEDULED)
-            .map(Row::id)
-            .collect(Collectors.toSet());
+        ledger.idsWhere(
+            ids, row -> row.state() == JobState.BLOCKED || row.state() == JobState.SCHEDULED);
     for (long id : ids) {
       Row row = blocked.contains(id) ? sheet.get(id) : null;
       if (row != null && row.isWaiting()) {

@@ -174,7 +174,7 @@ public final class Leases {
   private List<Row> settle(long holder, List<Long> ids, Outcome outcome) {
     return engine.write(
         ledger -> {
-          Settling settling = new Settling(ledger, store);
+          Settling settling = new Settling(ledger);
           List<Row> next =
               ledger.tx.tryLock(ids).stream()
                   .filter(row -> row.state() == JobState.RUNNING && row.worker() == holder)

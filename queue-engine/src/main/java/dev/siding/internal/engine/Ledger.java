@@ -15,6 +15,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +43,16 @@ final class Ledger {
     this.now = tx.now();
     this.engine = engine;
     this.wantedKeys = wantedKeys;
+  }
+
+  /** As {@link #now}, by the wall clock. */
+  long wallNow() {
+    return now + engine.store.wallOffset();
+  }
+
+  /** The ids of those of these jobs whose rows exist and pass the test. Locks nothing. */
+  Set<Long> idsWhere(Collection<Long> ids, Predicate<Row> test) {
+    return tx.peek(ids).stream().filter(test).map(Row::id).collect(Collectors.toSet());
   }
 
   /** Stores rows as they are. */

@@ -45,13 +45,7 @@ public final class Leftovers {
         engine.write(
             ledger -> {
               List<Row> waiting = store.allWaiting();
-              ledger.apply(
-                  waiting.stream()
-                      .map(
-                          row ->
-                              row.ended(
-                                  JobState.CANCELLED, ledger.now, row.attempts(), row.notes()))
-                      .toList());
+              ledger.apply(waiting.stream().map(row -> row.cancelled(ledger.now)).toList());
               return waiting;
             });
     QueueException reason = new QueueException(why);
@@ -59,7 +53,7 @@ public final class Leftovers {
       engine.runner.failures.report(
           new JobFailure(
               Long.toString(row.id()),
-              engine.codec.decode(row.spec()),
+              engine.decode(row.spec()),
               reason,
               row.attempts(),
               JobFailure.Next.NOT_RUN));

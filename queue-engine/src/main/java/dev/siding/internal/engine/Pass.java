@@ -47,7 +47,7 @@ record Pass(String gate, int limit, long perMicros) {
    * tenant's backlog waits at the tenant's key, and never fills the slots of a key that all tenants
    * share.
    */
-  double width() {
+  private double width() {
     return isOrdered() ? -1 : perMicros == 0 ? limit : limit * 1e6 / (double) perMicros;
   }
 

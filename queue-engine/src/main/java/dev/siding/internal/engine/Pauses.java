@@ -3,7 +3,6 @@ package dev.siding.internal.engine;
 import dev.siding.internal.Limits;
 import dev.siding.internal.store.Key;
 import dev.siding.internal.store.Row;
-import dev.siding.internal.store.Store;
 import dev.siding.internal.store.Transaction;
 import java.util.List;
 import java.util.Set;
@@ -33,13 +32,13 @@ final class Pauses {
    * Hands back, from rows just claimed, those of paused queues. Another process may have paused one
    * since the agenda was made; this way no job pushed after a pause starts before the resume.
    */
-  static List<Row> withhold(Ledger ledger, Store store, List<Row> claimed, Set<String> queues) {
+  static List<Row> withhold(Ledger ledger, List<Row> claimed, Set<String> queues) {
     Set<String> paused =
         queuesIn(ledger.tx.peekKeys(queues.stream().map(queue -> PREFIX + queue).toList()));
     if (paused.isEmpty()) {
       return claimed;
     }
-    Settling settling = new Settling(ledger, store);
+    Settling settling = new Settling(ledger);
     ledger.apply(
         claimed.stream()
             .filter(row -> paused.contains(row.queue()))

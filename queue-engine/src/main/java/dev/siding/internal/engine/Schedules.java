@@ -118,7 +118,7 @@ public final class Schedules {
   }
 
   private ScheduleKey redeclared(Ledger ledger, Recurring recurring, @Nullable ScheduleKey stored) {
-    long now = ledger.now + engine.store.wallOffset();
+    long now = ledger.wallNow();
     String type = ScheduleKey.typeOf(recurring);
     String definition = recurring.schedule().toString();
     if (stored == null) {
@@ -171,7 +171,7 @@ public final class Schedules {
 
   private ScheduleKey fired(
       Ledger ledger, Recurring recurring, @Nullable ScheduleKey stored, @Nullable Draft draft) {
-    long now = ledger.now + engine.store.wallOffset();
+    long now = ledger.wallNow();
     ScheduleKey key = stored != null ? stored : redeclared(ledger, recurring, null);
     if (!key.isDue(now) || !key.isDefinedAs(recurring)) {
       return key;

@@ -8,7 +8,6 @@ import dev.siding.internal.store.Micros;
 import dev.siding.internal.store.Notes;
 import dev.siding.internal.store.Notes.Mark;
 import dev.siding.internal.store.Row;
-import dev.siding.internal.store.Store;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -17,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Writes what came of claims. */
-record Settling(Ledger ledger, Store store) {
+record Settling(Ledger ledger) {
   /**
    * A job whose worker has been lost this often runs alone, so that it can be told from bystanders.
    */
@@ -145,7 +144,7 @@ record Settling(Ledger ledger, Store store) {
   private Notes failure(Notes notes, int attempt, String type, String message, String stackTrace) {
     return notes.withError(
         new JobInfo.FailedAttempt(
-            attempt, Micros.instant(ledger.now + store.wallOffset()), type, message, stackTrace));
+            attempt, Micros.instant(ledger.wallNow()), type, message, stackTrace));
   }
 
   /** Soon during a deploy, and seldom for a class that is gone for good. */

@@ -32,7 +32,7 @@ record Steering(Engine engine, Set<JobState> only) {
                       .map(
                           row ->
                               row.isWaiting()
-                                  ? cancelled(row, ledger)
+                                  ? row.cancelled(ledger.now)
                                   : row.noting(row.notes().with(Mark.CANCELLING, true)))
                       .toList());
               if (!rows.stream().allMatch(Row::isWaiting)) {
@@ -42,10 +42,6 @@ record Steering(Engine engine, Set<JobState> only) {
             });
     were.stream().filter(row -> !row.isWaiting()).forEach(engine.driver::stopCancelled);
     return were;
-  }
-
-  private static Row cancelled(Row row, Ledger ledger) {
-    return row.ended(JobState.CANCELLED, ledger.now, row.attempts(), row.notes());
   }
 
   List<Row> retry(Collection<Long> ids) {
@@ -108,7 +104,7 @@ record Steering(Engine engine, Set<JobState> only) {
         ledger -> {
           List<Row> rows = locked(ledger, ids, row -> row.state() != JobState.RUNNING);
           ledger.apply(
-              rows.stream().filter(Row::isWaiting).map(row -> cancelled(row, ledger)).toList());
+              rows.stream().filter(Row::isWaiting).map(row -> row.cancelled(ledger.now)).toList());
           List<Row> dead =
               rows.stream()
                   .filter(row -> row.state() == JobState.DEAD && row.isCoordinated())

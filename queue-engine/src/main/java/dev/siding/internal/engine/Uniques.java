@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 
 /**
  * Unique and coalescing pushes. A key names the job that has it, and that job's row says whether it
@@ -40,7 +39,7 @@ final class Uniques {
                     || (options.afterIds().isEmpty() && options.batch().isEmpty()));
   }
 
-  static boolean holds(Row row, String name) {
+  private static boolean holds(Row row, String name) {
     // A job that was claimed and handed back has all of its work still to do.
     boolean unstarted =
         row.claim() == 0
@@ -127,10 +126,8 @@ final class Uniques {
   /** Drops keys that their jobs could not, because a caller held them just then. */
   static int sweep(Ledger ledger, List<Key> keys) {
     Set<Long> live =
-        ledger.tx.peek(keys.stream().map(Key::counter).distinct().toList()).stream()
-            .filter(row -> !row.state().hasEnded())
-            .map(Row::id)
-            .collect(Collectors.toSet());
+        ledger.idsWhere(
+            keys.stream().map(Key::counter).distinct().toList(), row -> !row.state().hasEnded());
     return ledger
         .tx
         .dropKeys(keys.stream().filter(key -> !live.contains(key.counter())).toList())

@@ -71,6 +71,11 @@ public record Row(
     return next(end, now, due, used, noted);
   }
 
+  /** The next version of a job that is cancelled while it waits. */
+  public Row cancelled(long now) {
+    return ended(JobState.CANCELLED, now, attempts, notes);
+  }
+
   /** The next version, in the same place. */
   public Row noting(Notes noted) {
     return next(state, at, due, attempts, noted);
