@@ -65,6 +65,11 @@ public final class Backends {
     return MODULES.containsKey(choice.name) ? backendFor(choice) : null;
   }
 
+  /** The built-in backend of this name, for a queue that reads no settings. */
+  public static Backend named(String name) {
+    return backendFor(new Choice(name, "its name"));
+  }
+
   private static Map<String, Backend> present() {
     Map<String, Backend> present = new TreeMap<>();
     ServiceLoader.load(Backend.class, Backend.class.getClassLoader())

@@ -40,8 +40,7 @@ public final class InlineQueue extends SteppedQueue {
     this(Setup.plain(null));
   }
 
-  /** For {@link dev.siding.Queues} only: {@code Setup} is internal. */
-  public InlineQueue(Setup setup) {
+  InlineQueue(Setup setup) {
     stepper =
         new Stepper(
             this,

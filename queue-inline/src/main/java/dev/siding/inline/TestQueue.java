@@ -74,8 +74,7 @@ public final class TestQueue extends SteppedQueue {
     this(Setup.plain(null), start);
   }
 
-  /** For {@link dev.siding.Queues} only: {@code Setup} is internal. */
-  public TestQueue(Setup setup) {
+  TestQueue(Setup setup) {
     this(setup, Instant.now());
   }
 
