@@ -57,7 +57,7 @@ public class Admin implements QueueAdmin {
 
   @Override
   public List<QueueInfo> queues() {
-    return listing().queues();
+    return new Depths(engine.look()).queues();
   }
 
   @Override
@@ -157,7 +157,7 @@ public class Admin implements QueueAdmin {
 
   @Override
   public List<String> trouble() {
-    return new Overview(engine).trouble();
+    return new Trouble(engine).causes();
   }
 
   @Override

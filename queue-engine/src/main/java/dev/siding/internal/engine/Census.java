@@ -1,5 +1,6 @@
 package dev.siding.internal.engine;
 
+import com.google.common.primitives.Ints;
 import dev.siding.JobState;
 import dev.siding.internal.store.Catalog;
 import dev.siding.internal.store.Line;
@@ -40,8 +41,7 @@ public record Census(List<Group> groups, boolean capped) {
   public record Group(Line line, @Nullable String type, long jobs, long waitedMicros) {}
 
   static Census of(Engine engine) {
-    Listing listing = new Listing(engine, engine.store.catalog());
-    Catalog catalog = listing.catalog();
+    Catalog catalog = engine.store.catalog();
     Catalog.Survey survey = catalog.survey(Set.copyOf(STATES), Pauses.PREFIX);
     List<Line> lines =
         survey.heads().stream()
@@ -51,7 +51,7 @@ public record Census(List<Group> groups, boolean capped) {
             .toList();
     boolean capped = lines.size() < survey.heads().size();
     int front =
-        Math.max(SHORTEST_FRONT, Math.min(LONGEST_FRONT, MOST_READ / Math.max(1, lines.size())));
+        Ints.constrainToRange(MOST_READ / Math.max(1, lines.size()), SHORTEST_FRONT, LONGEST_FRONT);
     // Memory knows the length of a line without reading it.
     long allowance = engine.store instanceof SharedStore ? MOST_COUNTED : Integer.MAX_VALUE;
     long now = survey.now();
@@ -69,7 +69,7 @@ public record Census(List<Group> groups, boolean capped) {
         capped |= count == cap;
         if (count > front) {
           Place last = rows.get(front - 1).place();
-          long oldest = ready ? listing.oldestDue(line.queue(), last, now) : now;
+          long oldest = ready ? new Depths(catalog).oldestDue(line.queue(), last, now) : now;
           groups.add(new Group(line, null, count - front, now - oldest));
         }
       }

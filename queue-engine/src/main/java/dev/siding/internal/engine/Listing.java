@@ -7,7 +7,6 @@ import dev.siding.JobInfo;
 import dev.siding.JobState;
 import dev.siding.admin.JobFilter;
 import dev.siding.admin.JobPage;
-import dev.siding.admin.QueueInfo;
 import dev.siding.internal.Text;
 import dev.siding.internal.store.Catalog;
 import dev.siding.internal.store.Line;
@@ -16,28 +15,19 @@ import dev.siding.internal.store.Place;
 import dev.siding.internal.store.Row;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.EnumMap;
-import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
-/** Lists of jobs and of named queues, put together from a store's lines. */
+/** Lists of jobs, put together from a store's lines. */
 record Listing(Engine engine, Catalog catalog) {
   /** How many rows a search reads before it returns a page, full or not. */
   private static final int MOST_READ = 4_000;
 
-  private static final int MOST_PRIORITIES = 20;
   private static final int PIECE = 1000;
 
-  /** How many rows all of the queues' counts may read together, and the least that one may. */
-  private static final int MOST_COUNTED = 100_000;
-
-  private static final int LEAST_CAP = 100;
   private static final Pattern NUMBERS =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}|\\d+");
 
@@ -146,52 +136,6 @@ record Listing(Engine engine, Catalog catalog) {
       throw new IllegalArgumentException(
           "\"" + Text.printable(text) + "\" is not the next() of a page.", e);
     }
-  }
-
-  List<QueueInfo> queues() {
-    Catalog.Survey survey = catalog.survey(EnumSet.allOf(JobState.class), Pauses.PREFIX);
-    Set<String> paused = Pauses.queuesIn(survey.keys());
-    int cap =
-        Math.max(
-            LEAST_CAP, MOST_COUNTED / Math.max(1, survey.heads().size()) / LEAST_CAP * LEAST_CAP);
-    Map<String, Map<JobState, Long>> counts = new TreeMap<>();
-    paused.forEach(queue -> counts.put(queue, new EnumMap<>(JobState.class)));
-    for (Catalog.Head head : survey.heads()) {
-      counts
-          .computeIfAbsent(head.line().queue(), queue -> new EnumMap<>(JobState.class))
-          .put(head.line().state(), catalog.count(head.line(), cap));
-    }
-    List<QueueInfo> queues = new ArrayList<>();
-    counts.forEach(
-        (queue, its) -> {
-          long oldest =
-              its.containsKey(JobState.READY)
-                  ? oldestDue(queue, Place.FRONT, survey.now())
-                  : survey.now();
-          queues.add(
-              new QueueInfo(
-                  queue,
-                  paused.contains(queue),
-                  Map.copyOf(its),
-                  cap,
-                  Micros.duration(survey.now() - oldest)));
-        });
-    return queues;
-  }
-
-  /** Of the ready jobs behind a place. The oldest is the first of some priority. */
-  long oldestDue(String queue, Place behind, long now) {
-    long oldest = now;
-    Place from = behind;
-    for (int i = 0; i < MOST_PRIORITIES; i++) {
-      List<Row> first = catalog.page(new Line(JobState.READY, queue), from, false, 1);
-      if (first.isEmpty()) {
-        break;
-      }
-      oldest = Math.min(oldest, first.get(0).at());
-      from = new Place(first.get(0).rank(), Long.MAX_VALUE, Long.MAX_VALUE);
-    }
-    return oldest;
   }
 
   static JobInfo info(Row row, Engine engine) {

@@ -1,6 +1,5 @@
 package dev.siding.internal.engine;
 
-import com.google.common.collect.Sets;
 import dev.siding.JobInfo;
 import dev.siding.JobState;
 import dev.siding.admin.BatchInfo;
@@ -13,15 +12,10 @@ import dev.siding.admin.WorkerInfo;
 import dev.siding.internal.QueueNames;
 import dev.siding.internal.Text;
 import dev.siding.internal.store.Catalog;
-import dev.siding.internal.store.Line;
 import dev.siding.internal.store.Link;
 import dev.siding.internal.store.Micros;
-import dev.siding.internal.store.Notes;
-import dev.siding.internal.store.Place;
-import dev.siding.internal.store.SharedStore;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,15 +25,13 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/**
- * What there is to know of a queue beyond its jobs: workers, schedules, batches, keys and trouble.
- */
+/** The admin's summaries: workers, schedules, batches, busy keys and what dead jobs died of. */
 record Overview(Engine engine, Catalog catalog) {
   private static final int MOST_LISTED = 100;
   private static final int MOST_KEYS_READ = 1000;
   private static final int MOST_FULL_KEYS = 200;
   private static final int MOST_BUSY_KEYS = 30;
-  private static final int SAMPLE = 300;
+  private static final int DEAD_SAMPLE = 300;
   private static final long OVERDUE_MICROS = 60_000_000;
 
   Overview(Engine engine) {
@@ -142,70 +134,8 @@ record Overview(Engine engine, Catalog catalog) {
         : pass.limit() + " in " + Text.duration(Micros.duration(pass.perMicros()));
   }
 
-  List<String> trouble() {
-    List<String> trouble = new ArrayList<>();
-    Catalog.Survey survey =
-        catalog.survey(EnumSet.of(JobState.SCHEDULED, JobState.READY), Pauses.PREFIX);
-    Set<String> paused = Pauses.queuesIn(survey.keys());
-    Set<String> waiting = new TreeSet<>();
-    survey.heads().stream()
-        .filter(head -> head.line().state() == JobState.READY || head.at() <= survey.now())
-        .forEach(head -> waiting.add(head.line().queue()));
-    Sets.intersection(waiting, paused)
-        .forEach(
-            queue ->
-                trouble.add(
-                    "The queue \"" + queue + "\" is paused, and jobs wait in it. Resume it."));
-    if (engine.store instanceof SharedStore shared) {
-      List<WorkerKey> living = WorkerKey.living(catalog);
-      waiting.stream()
-          .filter(queue -> living.stream().noneMatch(worker -> worker.serves(queue)))
-          .forEach(
-              queue ->
-                  trouble.add(
-                      "No living worker serves the queue \""
-                          + queue
-                          + "\", and jobs wait in it. Start one, or check siding.workers and"
-                          + " siding.queues."));
-      unknownTypes(survey.heads())
-          .forEach(
-              type ->
-                  trouble.add(
-                      "Workers lack the class "
-                          + type
-                          + ", so its jobs wait. Deploy it, or name its successor in"
-                          + " siding.aliases."));
-      schedules().stream()
-          .filter(ScheduleInfo::overdue)
-          .forEach(
-              schedule ->
-                  trouble.add(
-                      "The schedule \""
-                          + schedule.name()
-                          + "\" has missed its tick, since no living worker declares it."));
-      trouble.addAll(shared.trouble());
-    }
-    return trouble;
-  }
-
-  /** Such jobs come back within a minute, so they are near the front of the scheduled. */
-  private Set<String> unknownTypes(List<Catalog.Head> heads) {
-    List<Line> lines =
-        heads.stream()
-            .map(Catalog.Head::line)
-            .filter(line -> line.state() == JobState.SCHEDULED)
-            .toList();
-    return lines.stream()
-        .flatMap(
-            line ->
-                catalog.page(line, Place.FRONT, false, Math.max(5, SAMPLE / lines.size())).stream())
-        .filter(row -> row.notes().has(Notes.Mark.UNKNOWN_TYPE))
-        .map(row -> row.spec().type)
-        .collect(Collectors.toCollection(TreeSet::new));
-  }
-
   DeadGroups deadGroups() {
-    JobPage newest = new Listing(engine).page(JobFilter.in(JobState.DEAD).limit(SAMPLE));
+    JobPage newest = new Listing(engine).page(JobFilter.in(JobState.DEAD).limit(DEAD_SAMPLE));
     Map<List<String>, List<JobInfo>> groups =
         newest.jobs().stream()
             .collect(
