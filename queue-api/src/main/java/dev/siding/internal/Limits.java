@@ -71,6 +71,7 @@ public final class Limits {
     return duration;
   }
 
+  /** Whether {@link #queueName} would take it. */
   public static boolean isQueueName(String name) {
     try {
       queueName(name);

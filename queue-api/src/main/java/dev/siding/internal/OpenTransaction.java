@@ -18,6 +18,7 @@ public interface OpenTransaction {
   /** Its connection, if it is a transaction on this database and can write. */
   @Nullable Connection connectionTo(DataSource source);
 
+  /** Leaves an item for {@code ending} to be given when the transaction ends. */
   <T> void atEnd(Ending<T> ending, T item);
 
   /** Runs work after the commit, outside the transaction, so that it may begin one of its own. */

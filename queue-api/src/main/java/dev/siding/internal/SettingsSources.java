@@ -133,6 +133,7 @@ public final class SettingsSources {
     entries.putAll(layer);
   }
 
+  /** Only where {@code mayNameFile} is {@code siding.config} passed over instead of refused. */
   public void addProperties(Properties properties, String source, boolean mayNameFile) {
     Map<String, Object> all = new TreeMap<>();
     properties.stringPropertyNames().forEach(name -> all.put(name, properties.getProperty(name)));

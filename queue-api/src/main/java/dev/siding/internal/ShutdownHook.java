@@ -36,6 +36,7 @@ public final class ShutdownHook {
     }
   }
 
+  /** The JDK tells this only by refusing to change its hooks. */
   static boolean isJvmExiting() {
     try {
       Runtime.getRuntime().removeShutdownHook(NEVER_ADDED);

@@ -62,18 +62,18 @@ final class Stepper implements Driver, Store.Listener, Gathering.Doorway {
   Stepper(
       Queue queue, Setup setup, Codec codec, LongSupplier clock, Predicate<JobFailure> reported) {
     atOnce = queue instanceof InlineQueue;
-    Failures all = new Failures(setup.errorHandler());
-    ErrorHandler some =
+    failures = new Failures(setup.errorHandler());
+    ErrorHandler filtered =
         failure -> {
           if (failure.next() == JobFailure.Next.STILL_RUNNING || reported.test(failure)) {
-            all.report(failure);
+            failures.report(failure);
           }
         };
-    failures = all;
+
     host = setup.host();
     intake = new Intake(setup.pushInterceptors());
     store = new MemoryStore(clock, () -> 0, () -> {});
-    engine = new Engine(store, codec, new Runner(queue, setup, new Failures(some)), this);
+    engine = new Engine(store, codec, new Runner(queue, setup, new Failures(filtered)), this);
     engine.runner.lastAttempt = 1;
     store.listen(this);
   }

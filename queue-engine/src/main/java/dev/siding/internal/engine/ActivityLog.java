@@ -10,8 +10,8 @@ import dev.siding.internal.store.Micros;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.StoreException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -34,6 +34,24 @@ public final class ActivityLog {
     long timed;
     long waitedMillis;
     boolean changed;
+
+    Key toKey(long start, long process) {
+      return new Key(
+          name(start) + process, succeeded, start, Longs.join(" ", failed, timed, waitedMillis));
+    }
+
+    void add(Key key) {
+      List<String> numbers = Splitter.on(' ').splitToList(key.text());
+      succeeded += key.counter();
+      failed += Long.parseLong(numbers.get(0));
+      timed += Long.parseLong(numbers.get(1));
+      waitedMillis += Long.parseLong(numbers.get(2));
+    }
+
+    Activity toActivity(Instant start) {
+      return new Activity(
+          start, succeeded, failed, Duration.ofMillis(waitedMillis / Math.max(1, timed)));
+    }
   }
 
   private final Engine engine;
@@ -81,12 +99,7 @@ public final class ActivityLog {
     byStart.forEach(
         (start, counts) -> {
           if (counts.changed) {
-            keys.add(
-                new Key(
-                    name(start) + process,
-                    counts.succeeded,
-                    start,
-                    Longs.join(" ", counts.failed, counts.timed, counts.waitedMillis)));
+            keys.add(counts.toKey(start, process));
             counts.changed = false;
           }
         });
@@ -133,31 +146,20 @@ public final class ActivityLog {
     }
     long now = catalog.now();
     long first = Math.max(0, now - Math.min(KEPT, Micros.of(window))) / STEP * STEP;
-    Map<Long, long[]> sums = new TreeMap<>();
+    Map<Long, Counts> sums = new TreeMap<>();
     LongStream.iterate(first, start -> start <= now, start -> start + STEP)
-        .forEach(start -> sums.put(start, new long[4]));
+        .forEach(start -> sums.put(start, new Counts()));
     for (List<Key> keys = catalog.keys(PREFIX, name(first), PAGE);
         !keys.isEmpty();
         keys =
             keys.size() < PAGE
                 ? List.of()
                 : catalog.keys(PREFIX, keys.get(PAGE - 1).name(), PAGE)) {
-      for (Key key : keys) {
-        long[] sum = sums.getOrDefault(key.time(), new long[4]);
-        List<String> more = Splitter.on(' ').splitToList(key.text());
-        Arrays.setAll(
-            sum, i -> sum[i] + (i == 0 ? key.counter() : Long.parseLong(more.get(i - 1))));
-      }
+      keys.forEach(key -> sums.getOrDefault(key.time(), new Counts()).add(key));
     }
+    long wallOffset = engine.store.wallOffset();
     List<Activity> activity = new ArrayList<>();
-    sums.forEach(
-        (start, sum) ->
-            activity.add(
-                new Activity(
-                    Micros.instant(start + engine.store.wallOffset()),
-                    sum[0],
-                    sum[1],
-                    Duration.ofMillis(sum[3] / Math.max(1, sum[2])))));
+    sums.forEach((start, sum) -> activity.add(sum.toActivity(Micros.instant(start + wallOffset))));
     return activity;
   }
 

@@ -27,7 +27,10 @@ public final class Draft {
   /** The job that had this one's unique key, so that this one was not stored. */
   volatile @Nullable Row duplicateOf;
 
+  /** Set by {@link #keepDecision}. */
   boolean staysDuplicate;
+
+  /** Whether its push is known to be stored, so that a missing row means a pruned one. */
   volatile boolean committed;
 
   public Draft(long id, Spec spec) {

@@ -41,7 +41,7 @@ final class Gates {
   /** Holders to take through their gates again, and those for which that has been done. */
   private final Set<Long> misplaced = new LinkedHashSet<>();
 
-  private final Set<Long> replaced = new HashSet<>();
+  private final Set<Long> retaken = new HashSet<>();
 
   Gates(Ledger ledger, Worksheet sheet) {
     this.ledger = ledger;
@@ -215,8 +215,8 @@ final class Gates {
     }
   }
 
-  private void replaceMisplaced() {
-    List<Long> ids = misplaced.stream().filter(replaced::add).toList();
+  private void retakeMisplaced() {
+    List<Long> ids = misplaced.stream().filter(retaken::add).toList();
     misplaced.clear();
     Set<Long> blocked =
         ledger.idsWhere(
@@ -241,7 +241,7 @@ final class Gates {
   }
 
   private void loadWaiters(Collection<Gate> some) {
-    replaceMisplaced();
+    retakeMisplaced();
     readFronts(some);
     List<Long> ids = new ArrayList<>();
     for (Gate gate : some) {

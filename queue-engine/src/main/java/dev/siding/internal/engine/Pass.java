@@ -19,6 +19,9 @@ record Pass(String gate, int limit, long perMicros) {
   static final String CONCURRENCY = Upkeep.PREFIX + "concurrency/";
   static final String RATE = Upkeep.PREFIX + "rate/";
 
+  static final Comparator<Pass> NARROWEST_FIRST =
+      Comparator.comparingDouble(Pass::width).thenComparing(Pass::gate);
+
   static List<Pass> of(JobOptions options) {
     List<Pass> passes = new ArrayList<>(2);
     options.ordered().forEach(key -> passes.add(new Pass(ORDER + key, 1, 0)));
@@ -50,9 +53,6 @@ record Pass(String gate, int limit, long perMicros) {
   private double width() {
     return isOrdered() ? -1 : perMicros == 0 ? limit : limit * 1e6 / (double) perMicros;
   }
-
-  static final Comparator<Pass> NARROWEST_FIRST =
-      Comparator.comparingDouble(Pass::width).thenComparing(Pass::gate);
 
   /** An ordered job's place is from its push; any other's from when it was last due. */
   Link ticket(Row row) {

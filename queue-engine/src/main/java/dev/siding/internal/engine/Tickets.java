@@ -25,8 +25,13 @@ final class Tickets {
     /** Tickets that were read or added. */
     final TreeSet<Link> known = new TreeSet<>();
 
+    /** The last ticket read from the store. */
     Link readTo;
+
+    /** Whether the store has none after that. */
     boolean complete;
+
+    /** How many the last read asked for. */
     int lastRead;
 
     Front(String gate) {

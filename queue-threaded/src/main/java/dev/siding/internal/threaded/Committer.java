@@ -129,9 +129,9 @@ final class Committer {
     Throwable failure = null;
     try {
       group.forEach(push -> drafts.addAll(push.drafts));
-      for (Backoffs backoffs = new Backoffs(Duration.ofMillis(250));
+      for (GrowingPause pause = new GrowingPause(Duration.ofMillis(250));
           !drafts.isEmpty();
-          backoffs.pause()) {
+          pause.sleep()) {
         try {
           interrupted |= Thread.interrupted();
           engine.push(drafts);

@@ -25,17 +25,17 @@ final class Held implements Task {
   }
 
   @Override
-  public void runOn(Worker runner) {
+  public void runOn(Worker taker) {
     long start = System.nanoTime();
     claim.settleAs(Outcome.HANDED_BACK);
     try {
       if (dispatcher.mayStart(start - claimedAt)) {
-        worker = runner;
+        worker = taker;
         claim.heldNanos = start - claimedAt;
-        claim.run(dispatcher.engine, runner::starting);
+        claim.run(dispatcher.engine, taker::starting);
         ranNanos = System.nanoTime() - start;
-        runner.ended();
-        runner.tidy();
+        taker.ended();
+        taker.tidy();
       }
     } finally {
       dispatcher.finished(this);

@@ -57,7 +57,7 @@ final class Routine {
   }
 
   private void repeat() {
-    Backoffs failing = null;
+    GrowingPause failing = null;
     while (!stopped) {
       try {
         Thread.interrupted();
@@ -77,7 +77,7 @@ final class Routine {
     afterwards.run();
   }
 
-  private @Nullable Backoffs endure(@Nullable Backoffs failing, Throwable error) {
+  private @Nullable GrowingPause endure(@Nullable GrowingPause failing, Throwable error) {
     try {
       if (failing == null && !stopped) {
         // A store's own message says it all; anything else is a surprise, and needs its trace.
@@ -85,9 +85,9 @@ final class Routine {
             "Siding cannot " + purpose + ", and keeps trying. " + Text.message(error),
             error instanceof StoreException ? null : error);
       }
-      Backoffs backoffs = failing != null ? failing : new Backoffs(longestPause);
-      backoffs.pause();
-      return backoffs;
+      GrowingPause pause = failing != null ? failing : new GrowingPause(longestPause);
+      pause.sleep();
+      return pause;
     } catch (OutOfMemoryError e) {
       return failing;
     }

@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * One crew's share of the dispatcher's work: its lane, and how far ahead to claim for it. Claims of
+ * One crew's share of the dispatcher's work: its pool, and how far ahead to claim for it. Claims of
  * many jobs are far cheaper, but a claimed job is one that no other process can run, so the crew
  * gets only a few milliseconds of work ahead. Used by the dispatcher's thread alone.
  */
@@ -21,8 +21,8 @@ final class Shift {
   final int crew;
   final Pool<Task> pool;
 
-  /** A worker wakes the dispatcher once the lane is down to this. */
-  volatile int lowWater;
+  /** A worker wakes the dispatcher once no more than this many claims wait. */
+  private volatile int lowWater;
 
   private int unfinished;
   private double meanNanos = AHEAD_NANOS;

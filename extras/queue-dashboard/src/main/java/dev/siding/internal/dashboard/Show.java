@@ -14,7 +14,7 @@ import java.util.Locale;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Values as the pages write them. The templates escape whatever these return. */
+/** Values as the pages and the command write them. The templates escape whatever these return. */
 public final class Show {
   private Show() {}
 

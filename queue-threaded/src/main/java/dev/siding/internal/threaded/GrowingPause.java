@@ -4,17 +4,17 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** Pauses that double, between tries at a store that is failing. */
-final class Backoffs {
+/** A pause that doubles, between tries at a store that is failing. */
+final class GrowingPause {
   private final long longestMillis;
   private long millis = 5;
 
-  Backoffs(Duration longest) {
+  GrowingPause(Duration longest) {
     longestMillis = Math.max(millis, longest.toMillis());
   }
 
   /** The jitter keeps many processes from coming back at the same moment. */
-  void pause() {
+  void sleep() {
     Uninterruptibles.sleepUninterruptibly(
         Duration.ofMillis(ThreadLocalRandom.current().nextLong(millis / 2, millis + 1)));
     millis = Math.min(millis * 2, longestMillis);
