@@ -78,8 +78,15 @@ record Borrowing(DataSource source, Duration limit) {
   private void borrow(CompletableFuture<Connection> borrowed) {
     try {
       Connection connection = source.getConnection();
-      if (!borrowed.complete(connection)) {
-        connection.close();
+      boolean taken = false;
+      try {
+        // A lazy proxy picks its real connection at the first use, by the thread that it is on.
+        connection.getNetworkTimeout();
+        taken = borrowed.complete(connection);
+      } finally {
+        if (!taken) {
+          connection.close();
+        }
       }
     } catch (SQLException | RuntimeException e) {
       borrowed.completeExceptionally(e);

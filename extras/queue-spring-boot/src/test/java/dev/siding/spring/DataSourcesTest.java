@@ -1,0 +1,90 @@
+package dev.siding.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.siding.JobState;
+import dev.siding.Queue;
+import dev.siding.fixtures.Postgres;
+import dev.siding.spring.App.Note;
+import dev.siding.spring.App.Part;
+import java.util.ArrayList;
+import java.util.List;
+import javax.sql.DataSource;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.springframework.context.ApplicationContextInitializer;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Applications that make their own DataSources and transaction managers. */
+class DataSourcesTest {
+  private final List<HikariDataSource> pools = new ArrayList<>();
+  private ConfigurableApplicationContext context;
+  private Queue queue;
+  private TransactionTemplate transaction;
+
+  private HikariDataSource newDatabase() {
+    HikariDataSource pool = new HikariDataSource();
+    pool.setJdbcUrl(Postgres.shared().newDatabase());
+    pool.setUsername(Postgres.USER);
+    pool.setMinimumIdle(0);
+    pools.add(pool);
+    return pool;
+  }
+
+  private void start(DataSource source, String... settings) {
+    PlatformTransactionManager manager = new DataSourceTransactionManager(source);
+    ApplicationContextInitializer<GenericApplicationContext> beans =
+        made -> {
+          made.registerBean(DataSource.class, () -> source);
+          made.registerBean(PlatformTransactionManager.class, () -> manager);
+        };
+    context = App.with(Part.JDBC).initializers(beans).run(settings);
+    queue = context.getBean(Queue.class);
+    transaction = new TransactionTemplate(manager);
+  }
+
+  @AfterEach
+  void close() {
+    context.close();
+    pools.forEach(HikariDataSource::close);
+  }
+
+  private void push(String name) {
+    queue.push(new Note(name));
+  }
+
+  /** A job that was wrongly stored is older than the last, and so is claimed no later. */
+  private void assertOnlyRan(String... names) {
+    await().until(() -> App.ran(context).containsAll(List.of(names)));
+    await().until(() -> queue.admin().count(JobState.RUNNING) == 0);
+    assertThat(App.ran(context)).containsExactlyInAnyOrder(names);
+  }
+
+  @Test
+  void aReadThroughATransactionAwareProxyDoesNotCommitTheCallersTransaction() {
+    HikariDataSource pool = newDatabase();
+    start(new TransactionAwareDataSourceProxy(pool));
+    JdbcTemplate sql = new JdbcTemplate(pool);
+    sql.execute("CREATE TABLE users (name text)");
+
+    transaction.executeWithoutResult(
+        status -> {
+          sql.update("INSERT INTO users VALUES ('ann')");
+          push("undone");
+          assertThat(queue.admin().count(JobState.READY)).isZero();
+          status.setRollbackOnly();
+        });
+    push("last");
+
+    assertOnlyRan("last");
+    assertThat(sql.queryForList("SELECT name FROM users", String.class)).isEmpty();
+  }
+}
