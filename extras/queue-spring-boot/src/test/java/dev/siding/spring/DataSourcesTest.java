@@ -87,4 +87,39 @@ class DataSourcesTest {
     assertOnlyRan("last");
     assertThat(sql.queryForList("SELECT name FROM users", String.class)).isEmpty();
   }
+
+  @Test
+  void aPushFollowsTheInnermostOfTwoManagersTransactions() {
+    start(newDatabase());
+    DataSourceTransactionManager second = new DataSourceTransactionManager(newDatabase());
+    context.getBeanFactory().initializeBean(second, "second");
+    TransactionTemplate inner = new TransactionTemplate(second);
+
+    transaction.executeWithoutResult(
+        outer ->
+            inner.executeWithoutResult(
+                status -> {
+                  push("undone");
+                  status.setRollbackOnly();
+                }));
+    transaction.executeWithoutResult(
+        outer -> {
+          inner.executeWithoutResult(status -> push("kept"));
+          outer.setRollbackOnly();
+        });
+
+    assertOnlyRan("kept");
+  }
+
+  @Test
+  void aPushAfterTheCommitOfAManagerThatIsNoBeanIsKept() {
+    HikariDataSource pool = newDatabase();
+    pool.setAutoCommit(false);
+    start(pool);
+
+    new TransactionTemplate(new DataSourceTransactionManager(pool))
+        .executeWithoutResult(status -> Callbacks.afterCommit(() -> push("kept")));
+
+    assertOnlyRan("kept");
+  }
 }

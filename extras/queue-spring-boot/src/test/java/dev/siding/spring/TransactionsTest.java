@@ -36,8 +36,6 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
-import org.springframework.transaction.support.TransactionSynchronization;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 class TransactionsTest {
@@ -113,27 +111,6 @@ class TransactionsTest {
     queue.push(new Note(name));
   }
 
-  private void pushAfterCommit(String name) {
-    TransactionSynchronizationManager.registerSynchronization(
-        new TransactionSynchronization() {
-          @Override
-          public void afterCommit() {
-            push(name);
-          }
-        });
-  }
-
-  /** This is where a @TransactionalEventListener runs. */
-  private void pushAfterCompletion(String name) {
-    TransactionSynchronizationManager.registerSynchronization(
-        new TransactionSynchronization() {
-          @Override
-          public void afterCompletion(int status) {
-            push(name);
-          }
-        });
-  }
-
   private void pushEveryWay(String name) {
     push(name + " one");
     queue.push(new Note(name + " with options"), JobOptions.defaults().unique(name));
@@ -184,8 +161,8 @@ class TransactionsTest {
                 .isEqualTo(6);
           }
         });
-    commit(() -> pushAfterCommit("after commit"));
-    commit(() -> pushAfterCompletion("after completion"));
+    commit(() -> Callbacks.afterCommit(() -> push("after commit")));
+    commit(() -> Callbacks.afterCompletion(() -> push("after completion")));
     if (arrangement != Arrangement.SQLITE) {
       TransactionTemplate readOnly = transaction();
       readOnly.setReadOnly(true);
@@ -220,7 +197,7 @@ class TransactionsTest {
                   commit(
                       () -> {
                         Uninterruptibles.awaitUninterruptibly(starved);
-                        pushAfterCommit("a");
+                        Callbacks.afterCommit(() -> push("a"));
                       })));
     }
     await().until(() -> pool.getHikariPoolMXBean().getThreadsAwaitingConnection() >= 4);

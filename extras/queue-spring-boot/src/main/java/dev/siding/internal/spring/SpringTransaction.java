@@ -29,9 +29,8 @@ final class SpringTransaction implements OpenTransaction, TransactionSynchroniza
 
   private final @Nullable PlatformTransactionManager manager;
 
-  /** A connection that is bound later is one that some query borrowed, and is in no transaction. */
-  private final List<Object> resources =
-      List.copyOf(TransactionSynchronizationManager.getResourceMap().values());
+  /** What it bound as it began. Any other connection is some query's, or another manager's. */
+  private final List<Object> resources;
 
   private final Postponed postponed = new Postponed();
   private final Ending<Runnable> outside =
@@ -44,8 +43,9 @@ final class SpringTransaction implements OpenTransaction, TransactionSynchroniza
   private boolean committed;
   private boolean over;
 
-  private SpringTransaction(@Nullable PlatformTransactionManager manager) {
+  private SpringTransaction(@Nullable PlatformTransactionManager manager, List<Object> resources) {
     this.manager = manager;
+    this.resources = resources;
   }
 
   /** Null outside a transaction, and in listeners that run after its completion. */
@@ -54,17 +54,21 @@ final class SpringTransaction implements OpenTransaction, TransactionSynchroniza
         || !TransactionSynchronizationManager.isSynchronizationActive()) {
       return null;
     }
-    SpringTransaction open = follow(null);
+    SpringTransaction open = follow(null, List.of());
     return open.over ? null : open;
   }
 
-  /** Follows this thread's transaction from now on. Its manager is known only if that is a bean. */
+  /**
+   * Follows this thread's transaction from now on. One whose manager is no bean is first seen at a
+   * push, when it may already have committed, so it has no resources to join.
+   */
   @CanIgnoreReturnValue
-  static SpringTransaction follow(@Nullable PlatformTransactionManager manager) {
+  static SpringTransaction follow(
+      @Nullable PlatformTransactionManager manager, List<Object> resources) {
     if (TransactionSynchronizationManager.getResource(KEY) instanceof SpringTransaction known) {
       return known;
     }
-    SpringTransaction begun = new SpringTransaction(manager);
+    SpringTransaction begun = new SpringTransaction(manager, resources);
     TransactionSynchronizationManager.registerSynchronization(begun);
     begun.resume();
     return begun;
