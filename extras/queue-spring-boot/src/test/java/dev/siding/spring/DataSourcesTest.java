@@ -11,6 +11,8 @@ import dev.siding.spring.App.Note;
 import dev.siding.spring.App.Part;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -19,7 +21,9 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
+import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -121,5 +125,28 @@ class DataSourcesTest {
         .executeWithoutResult(status -> Callbacks.afterCommit(() -> push("kept")));
 
     assertOnlyRan("kept");
+  }
+
+  @Test
+  void jobsOfEveryTenantOfARoutingDataSourceGoToItsDefault() {
+    Thread request = Thread.currentThread();
+    AtomicBoolean loggedIn = new AtomicBoolean();
+    AbstractRoutingDataSource tenants =
+        new AbstractRoutingDataSource() {
+          @Override
+          protected Object determineCurrentLookupKey() {
+            return loggedIn.get() && Thread.currentThread().equals(request);
+          }
+        };
+    tenants.setTargetDataSources(Map.of(true, newDatabase()));
+    tenants.setDefaultTargetDataSource(newDatabase());
+    tenants.afterPropertiesSet();
+    start(new LazyConnectionDataSourceProxy(tenants));
+    loggedIn.set(true);
+
+    push("outside");
+    transaction.executeWithoutResult(status -> push("inside"));
+
+    assertOnlyRan("outside", "inside");
   }
 }

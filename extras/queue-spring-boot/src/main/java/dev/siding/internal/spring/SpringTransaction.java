@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.internal.OpenTransaction;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
+import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.DefaultTransactionDefinition;
@@ -88,8 +90,18 @@ final class SpringTransaction implements OpenTransaction, TransactionSynchroniza
             && !TransactionSynchronizationManager.isCurrentTransactionReadOnly()
             && TransactionSynchronizationManager.getResource(key) instanceof ConnectionHolder holder
             && resources.contains(holder)
+            && !routes(key)
         ? holder.getConnection()
         : null;
+  }
+
+  /** Such a source may have given this thread a database in which no worker looks. */
+  private static boolean routes(DataSource source) {
+    try {
+      return source.isWrapperFor(AbstractRoutingDataSource.class);
+    } catch (SQLException cannotUnwrap) {
+      return false;
+    }
   }
 
   @Override
