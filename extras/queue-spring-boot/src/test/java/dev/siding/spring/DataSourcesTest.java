@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.siding.Job;
 import dev.siding.JobState;
 import dev.siding.Queue;
 import dev.siding.fixtures.Postgres;
@@ -148,5 +149,19 @@ class DataSourcesTest {
     transaction.executeWithoutResult(status -> push("inside"));
 
     assertOnlyRan("outside", "inside");
+  }
+
+  @Test
+  void anInlineJobFromAnEventListenerKeepsItsWrites() {
+    HikariDataSource pool = newDatabase();
+    pool.setAutoCommit(false);
+    start(pool, "--siding.backend=inline");
+    JdbcTemplate sql = new JdbcTemplate(pool);
+    Job write =
+        () -> transaction.executeWithoutResult(status -> sql.execute("SELECT 7 AS n INTO notes"));
+
+    transaction.executeWithoutResult(status -> Callbacks.afterCompletion(() -> queue.push(write)));
+
+    assertThat(sql.queryForList("SELECT n FROM notes", Integer.class)).containsExactly(7);
   }
 }

@@ -7,10 +7,12 @@ import dev.siding.internal.Host;
 import dev.siding.internal.OpenTransaction;
 import dev.siding.internal.Setting;
 import dev.siding.internal.Settings;
+import java.util.Map;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.NoUniqueBeanDefinitionException;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** An application context, as its queue sees it. */
 record SpringHost(ConfigurableApplicationContext context, QueueLifecycle lifecycle)
@@ -62,5 +64,28 @@ record SpringHost(ConfigurableApplicationContext context, QueueLifecycle lifecyc
   @Override
   public @Nullable OpenTransaction transaction() {
     return SpringTransaction.current();
+  }
+
+  @Override
+  public void onceCommitted(Runnable work) {
+    if (TransactionSynchronizationManager.isActualTransactionActive()
+        && !TransactionSynchronizationManager.isSynchronizationActive()) {
+      apartFromFinished(work);
+    } else {
+      Host.super.onceCommitted(work);
+    }
+  }
+
+  /** In an event listener the transaction is still bound, and would swallow a job's writes. */
+  private static void apartFromFinished(Runnable work) {
+    Map<Object, Object> bound = Map.copyOf(TransactionSynchronizationManager.getResourceMap());
+    bound.keySet().forEach(TransactionSynchronizationManager::unbindResourceIfPossible);
+    TransactionSynchronizationManager.setActualTransactionActive(false);
+    try {
+      work.run();
+    } finally {
+      TransactionSynchronizationManager.setActualTransactionActive(true);
+      bound.forEach(TransactionSynchronizationManager::bindResource);
+    }
   }
 }
