@@ -1,6 +1,7 @@
 package dev.siding.internal.spring;
 
 import dev.siding.Queue;
+import dev.siding.QueueAdmin;
 import dev.siding.QueueException;
 import dev.siding.dashboard.Dashboard;
 import jakarta.servlet.http.HttpServlet;
@@ -30,7 +31,15 @@ public final class DashboardAutoConfiguration {
     @Bean
     ServletRegistrationBean<HttpServlet> sidingDashboard(
         Queue queue, DashboardProperties properties, ApplicationContext context) {
-      Dashboard dashboard = Dashboard.of(queue.admin());
+      QueueAdmin admin = queue.admin();
+      if (admin == null) {
+        // A mock has nothing to show.
+        ServletRegistrationBean<HttpServlet> none =
+            new ServletRegistrationBean<>(new HttpServlet() {});
+        none.setEnabled(false);
+        return none;
+      }
+      Dashboard dashboard = Dashboard.of(admin);
       dashboard = properties.readOnly() ? dashboard.readOnly() : dashboard;
       if (properties.user() != null && properties.password() != null) {
         dashboard = dashboard.credentials(properties.user(), properties.password());

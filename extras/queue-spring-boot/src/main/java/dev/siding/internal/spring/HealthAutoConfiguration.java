@@ -1,6 +1,7 @@
 package dev.siding.internal.spring;
 
 import dev.siding.Queue;
+import dev.siding.QueueAdmin;
 import dev.siding.QueueException;
 import dev.siding.internal.Text;
 import java.util.List;
@@ -26,12 +27,19 @@ public final class HealthAutoConfiguration {
    * restarting this process would not mend it.
    */
   private record Report(String status, Map<String, ?> details) {
+    static final Report UNKNOWN = new Report("UNKNOWN", Map.of());
+
     static Report on(Queue queue) {
       try {
-        List<String> trouble = queue.admin().trouble();
+        QueueAdmin admin = queue.admin();
+        if (admin == null) {
+          // A mock.
+          return UNKNOWN;
+        }
+        List<String> trouble = admin.trouble();
         return new Report("UP", trouble.isEmpty() ? Map.of() : Map.of("trouble", trouble));
       } catch (UnsupportedOperationException ownBackend) {
-        return new Report("UNKNOWN", Map.of());
+        return UNKNOWN;
       } catch (QueueException e) {
         return new Report("DOWN", Map.of("error", Text.message(e)));
       }

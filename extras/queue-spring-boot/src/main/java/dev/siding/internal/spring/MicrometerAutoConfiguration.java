@@ -30,8 +30,9 @@ public final class MicrometerAutoConfiguration {
     @ConditionalOnMissingBean(QueueMetrics.class)
     MeterBinder sidingMetrics(Queue queue) {
       try {
-        return new QueueMetrics(queue);
-      } catch (UnsupportedOperationException ownBackendOrMock) {
+        // A mock has no admin.
+        return queue.admin() == null ? registry -> {} : new QueueMetrics(queue);
+      } catch (UnsupportedOperationException ownBackend) {
         return registry -> {};
       }
     }
