@@ -29,8 +29,11 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.web.servlet.ServletRegistrationBean;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.mock.web.MockHttpServletRequest;
+import org.springframework.mock.web.MockHttpServletResponse;
 import org.springframework.security.config.Customizer;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.web.SecurityFilterChain;
@@ -80,6 +83,23 @@ class WebTest {
     context = withDashboard(Part.WEB).run();
 
     assertThat(send(request("/admin/jobs/")).body()).contains("Siding");
+  }
+
+  @Test
+  void aServerThatIgnoresItsAddressDoesNotOpenTheDashboard() throws Exception {
+    context = withDashboard(Part.WEB).run();
+    MockHttpServletRequest request = new MockHttpServletRequest("GET", "/admin/jobs/");
+    request.setPathInfo("/");
+    request.addHeader("Host", "localhost");
+    request.setLocalAddr("192.0.2.1");
+    MockHttpServletResponse response = new MockHttpServletResponse();
+
+    context
+        .getBean("sidingDashboard", ServletRegistrationBean.class)
+        .getServlet()
+        .service(request, response);
+
+    assertThat(response.getStatus()).isEqualTo(403);
   }
 
   @Test

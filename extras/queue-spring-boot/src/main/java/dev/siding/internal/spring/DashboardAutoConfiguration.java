@@ -60,7 +60,7 @@ public final class DashboardAutoConfiguration {
           .bind("server.address", InetAddress.class)
           .map(InetAddress::isLoopbackAddress)
           .orElse(false)) {
-        return dashboard.loopbackServlet();
+        return new LocalDashboard(dashboard.loopbackServlet());
       }
       throw new QueueException(
           "siding.dashboard.path would open the dashboard to the network. Add Spring Security, set"
