@@ -10,6 +10,8 @@ import dev.siding.Queue;
 import dev.siding.fixtures.Postgres;
 import dev.siding.spring.App.Note;
 import dev.siding.spring.App.Part;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +38,10 @@ class DataSourcesTest {
   private TransactionTemplate transaction;
 
   private HikariDataSource newDatabase() {
-    HikariDataSource pool = new HikariDataSource();
+    return onNewDatabase(new HikariDataSource());
+  }
+
+  private HikariDataSource onNewDatabase(HikariDataSource pool) {
     pool.setJdbcUrl(Postgres.shared().newDatabase());
     pool.setUsername(Postgres.USER);
     pool.setMinimumIdle(0);
@@ -163,5 +168,27 @@ class DataSourcesTest {
     transaction.executeWithoutResult(status -> Callbacks.afterCompletion(() -> queue.push(write)));
 
     assertThat(sql.queryForList("SELECT n FROM notes", Integer.class)).containsExactly(7);
+  }
+
+  @Test
+  void aPoolThatSetsEachThreadsSchemaDoesNotMoveAPush() {
+    ThreadLocal<String> schema = ThreadLocal.withInitial(() -> "public");
+    HikariDataSource pool =
+        new HikariDataSource() {
+          @Override
+          public Connection getConnection() throws SQLException {
+            Connection connection = super.getConnection();
+            connection.setSchema(schema.get());
+            return connection;
+          }
+        };
+    // Too small for a connection to be kept.
+    pool.setMaximumPoolSize(4);
+    start(onNewDatabase(pool), "--siding.workers=0");
+    schema.set("tenant");
+
+    push("kept");
+
+    assertThat(queue.admin().count(JobState.READY)).isEqualTo(1);
   }
 }

@@ -32,9 +32,11 @@ record Borrowing(DataSource source, Duration limit) {
     if (kept != null) {
       return kept;
     }
-    // A plain pool with a connection to spare needs neither.
+    // A plain pool with a connection to spare needs neither. A subclass may look at the thread.
     HikariPoolMXBean pool =
-        source instanceof HikariDataSource hikari ? hikari.getHikariPoolMXBean() : null;
+        source.getClass() == HikariDataSource.class
+            ? ((HikariDataSource) source).getHikariPoolMXBean()
+            : null;
     if (pool != null && pool.getIdleConnections() > 0) {
       return source.getConnection();
     }
