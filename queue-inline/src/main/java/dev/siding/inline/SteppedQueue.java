@@ -1,5 +1,7 @@
 package dev.siding.inline;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.siding.Batch;
 import dev.siding.Job;
 import dev.siding.JobHandle;
@@ -70,7 +72,8 @@ abstract class SteppedQueue implements Queue {
    */
   @Override
   public Queue within(Connection transaction) {
-    return new QueueView(this, transaction);
+    requireNonNull(transaction, "transaction");
+    return new QueueView(this);
   }
 
   @Override

@@ -1,7 +1,5 @@
 package dev.siding.internal.engine;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.Batch;
 import dev.siding.Job;
@@ -22,8 +20,7 @@ import java.util.function.Consumer;
 public class QueueView implements Queue {
   private final Queue queue;
 
-  public QueueView(Queue queue, Connection transaction) {
-    requireNonNull(transaction, "transaction");
+  public QueueView(Queue queue) {
     this.queue = queue;
   }
 

@@ -173,7 +173,7 @@ public final class StoredQueue extends EngineQueue {
           join(transaction, drafts);
           announcer.expectCommit();
         };
-    return new QueueView(this, transaction) {
+    return new QueueView(this) {
       @Override
       public JobHandle push(Job job, JobOptions options) {
         return engine.handle(pushOne(job, options, writer));
