@@ -27,7 +27,7 @@ record Borrowing(DataSource source, Duration limit) {
       Executors.newCachedThreadPool(work -> Alarms.daemon("siding-borrower", work));
 
   /** {@code spare} is used if it is free, or becomes so before the DataSource answers. */
-  Connection connect(@Nullable Spare spare) throws SQLException {
+  Connection connect(@Nullable KeptConnection spare) throws SQLException {
     Connection kept = spare == null ? null : spare.take();
     if (kept != null) {
       return kept;

@@ -6,7 +6,7 @@ import com.google.common.base.Throwables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
-import dev.siding.internal.Secrets;
+import dev.siding.internal.Passwords;
 import dev.siding.internal.Setting;
 import dev.siding.internal.Settings;
 import dev.siding.internal.Setup;
@@ -46,16 +46,16 @@ final class Connections implements AutoCloseable {
 
   private final Source pooled;
   private final @Nullable HikariDataSource ownPool;
-  private final @Nullable Spare spare;
+  private final @Nullable KeptConnection spare;
   private final Source unshared;
-  private final Secrets secrets;
+  private final Passwords passwords;
 
   Connections(Product product, Setup setup) {
     Settings settings = setup.settings();
     this.product = product;
     dialect = product.dialect(settings);
     timeout = Setting.storeTimeout(settings);
-    secrets = new Secrets(settings);
+    passwords = new Passwords(settings);
     DataSource given = setup.dataSource();
     if (given != null) {
       for (Setting<String> other : List.of(Setting.URL, Setting.USER, Setting.PASSWORD)) {
@@ -64,7 +64,7 @@ final class Connections implements AutoCloseable {
         }
       }
       Borrowing borrowing = new Borrowing(given, timeout);
-      Spare kept = new Spare(given);
+      KeptConnection kept = new KeptConnection(given);
       spare = kept;
       pooled = () -> borrowing.connect(kept);
       ownPool = null;
@@ -172,7 +172,7 @@ final class Connections implements AutoCloseable {
     }
   }
 
-  private Session open(Source source, @Nullable Spare keeper, Duration limit) {
+  private Session open(Source source, @Nullable KeptConnection keeper, Duration limit) {
     Session.Release release =
         keeper != null ? keeper::giveBack : (connection, sound) -> connection.close();
     try {
@@ -214,8 +214,10 @@ final class Connections implements AutoCloseable {
                 : " (" + Text.message(root) + ")");
     return new StoreException(
         kind,
-        what + ": " + Text.printable(secrets.hide(CharMatcher.whitespace().collapseFrom(why, ' '))),
-        secrets.causeIfClean(error));
+        what
+            + ": "
+            + Text.printable(passwords.hide(CharMatcher.whitespace().collapseFrom(why, ' '))),
+        passwords.causeIfClean(error));
   }
 
   @Override

@@ -139,7 +139,7 @@ final class Rows {
   }
 
   /** Gives a column's value for one item. */
-  interface Cell<T> {
+  private interface Cell<T> {
     @Nullable String of(T item);
   }
 
@@ -149,13 +149,13 @@ final class Rows {
     return column;
   }
 
-  static <T> int[] ints(List<T> items, ToIntFunction<T> value) {
+  private static <T> int[] ints(List<T> items, ToIntFunction<T> value) {
     int[] column = new int[items.size()];
     Arrays.setAll(column, i -> value.applyAsInt(items.get(i)));
     return column;
   }
 
-  static <T> @Nullable String[] texts(List<T> items, Cell<T> value) {
+  private static <T> @Nullable String[] texts(List<T> items, Cell<T> value) {
     @Nullable String[] column = new String[items.size()];
     for (int i = 0; i < column.length; i++) {
       column[i] = value.of(items.get(i));

@@ -6,7 +6,7 @@ import com.google.common.base.Throwables;
 import com.google.common.hash.Hashing;
 import com.google.common.io.Resources;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.siding.internal.Secrets;
+import dev.siding.internal.Passwords;
 import dev.siding.internal.Setting;
 import dev.siding.internal.Settings;
 import dev.siding.internal.Text;
@@ -60,14 +60,14 @@ final class Server implements AutoCloseable {
 
   private final Address address;
   private final ConnectionPool pool;
-  private final Secrets secrets;
+  private final Passwords passwords;
 
   Server(Settings settings) {
     timeout = Setting.storeTimeout(settings);
     address = Address.of(settings, timeout);
     prefix = settings.find(Setting.REDIS_PREFIX).orElse("siding:");
     channel = prefix + "news:" + address.database();
-    secrets = new Secrets(settings, address.config().getPassword());
+    passwords = new Passwords(settings, address.config().getPassword());
     ConnectionPoolConfig config = new ConnectionPoolConfig();
     config.setMaxWait(timeout);
     config.setJmxEnabled(false);
@@ -171,8 +171,8 @@ final class Server implements AutoCloseable {
               : message.contains(root) ? message : message + " (" + root + ")";
       throw new StoreException(
           kind,
-          "Redis at " + address.server() + " failed: " + Text.printable(secrets.hide(why)),
-          secrets.causeIfClean(e));
+          "Redis at " + address.server() + " failed: " + Text.printable(passwords.hide(why)),
+          passwords.causeIfClean(e));
     }
   }
 

@@ -9,17 +9,17 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the store's password, and the URL that may hold it, out of what a driver's errors say. */
-public final class Secrets {
+public final class Passwords {
   private static final Pattern IN_URL = Pattern.compile("(?i)password=([^&]+)|//[^/@]*:([^@]+)@");
 
   private final List<String> hidden = new ArrayList<>();
 
-  public Secrets(Settings settings) {
+  public Passwords(Settings settings) {
     this(settings, null);
   }
 
   /** Also hides the password as it is sent, which a URL may spell otherwise. */
-  public Secrets(Settings settings, @Nullable String sent) {
+  public Passwords(Settings settings, @Nullable String sent) {
     if (sent != null) {
       hidden.add(sent);
     }

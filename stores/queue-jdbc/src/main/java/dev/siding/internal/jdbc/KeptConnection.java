@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * One connection that is kept from the application's pool between uses. A thread often pushes while
  * it holds a connection; when such threads hold them all, each would wait for another for ever.
  */
-final class Spare implements AutoCloseable {
+final class KeptConnection implements AutoCloseable {
   /** A smaller pool has none to give: the heartbeat keeps one as well. */
   private static final int SMALLEST_POOL = 5;
 
@@ -22,7 +22,7 @@ final class Spare implements AutoCloseable {
   private boolean inUse;
   private long idleSince;
 
-  Spare(DataSource source) {
+  KeptConnection(DataSource source) {
     try {
       wanted =
           source.isWrapperFor(HikariDataSource.class)
