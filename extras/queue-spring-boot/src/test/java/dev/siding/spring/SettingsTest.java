@@ -35,6 +35,14 @@ class SettingsTest {
                 + Files.writeString(directory.resolve(name), text).toUri());
   }
 
+  private static StandardEnvironment withVariables(Map<String, Object> variables) {
+    StandardEnvironment environment = new StandardEnvironment();
+    environment
+        .getPropertySources()
+        .addFirst(new SystemEnvironmentPropertySource("variables", variables));
+    return environment;
+  }
+
   private static WorkerInfo worker(SpringApplicationBuilder application, String... arguments) {
     try (ConfigurableApplicationContext context = application.run(arguments)) {
       return context.getBean(Queue.class).admin().workers().get(0);
@@ -60,6 +68,48 @@ class SettingsTest {
   }
 
   @Test
+  void aQueueMayBeNamedInBrackets() throws IOException {
+    WorkerInfo worker =
+        worker(
+            withFile(
+                "app.yml",
+                """
+                siding:
+                  backend: threaded
+                  workers: 1
+                  queue:
+                    "[bulk.mail]":
+                      workers: 2
+                """));
+
+    assertThat(worker.threads()).isEqualTo(3);
+  }
+
+  @Test
+  void aLoginThatIsLeftEmptyIsNoLogin() throws IOException {
+    SpringApplicationBuilder application =
+        withFile(
+            "app.properties",
+            """
+            siding.backend=threaded
+            siding.workers=3
+            siding.user=${no.user:}
+            siding.password=${no.password:}
+            """);
+
+    assertThat(worker(application).threads()).isEqualTo(3);
+  }
+
+  @Test
+  void numberedVariablesMakeAList() {
+    SpringApplicationBuilder application =
+        App.with()
+            .environment(withVariables(Map.of("SIDING_QUEUES_0", "a", "SIDING_QUEUES_1_", "b")));
+
+    assertThat(worker(application, "--siding.backend=threaded").queues()).isEqualTo("a, b");
+  }
+
+  @Test
   void aFileAsWindowsSavesItIsReadWhole() throws IOException {
     assertThat(
             worker(
@@ -72,21 +122,17 @@ class SettingsTest {
 
   @Test
   void variablesOverrideFilesAndArgumentsOverrideBoth() throws IOException {
-    StandardEnvironment environment = new StandardEnvironment();
-    environment
-        .getPropertySources()
-        .addFirst(
-            new SystemEnvironmentPropertySource(
-                "variables",
-                Map.of(
-                    "SIDING_WORKERS",
-                    "4",
-                    "SIDING_QUEUES",
-                    "a",
-                    "SIDING_MAXATTEMPTS",
-                    "2",
-                    "SIDING_SERVICE_HOST",
-                    "from Kubernetes")));
+    StandardEnvironment environment =
+        withVariables(
+            Map.of(
+                "SIDING_WORKERS",
+                "4",
+                "SIDING_QUEUES",
+                "a",
+                "SIDING_MAXATTEMPTS",
+                "2",
+                "SIDING_SERVICE_HOST",
+                "from Kubernetes"));
 
     WorkerInfo worker =
         worker(
@@ -103,6 +149,7 @@ class SettingsTest {
       delimiter = '|',
       value = {
         "siding.wrokers=3|app.properties is not a setting. Did you mean siding.workers?",
+        "siding.url=${no.url:}|app.properties is empty",
         "siding.lease=10|siding.lease in ",
         "siding.dashboard.pth=/jobs|siding.dashboard.pth",
         "siding.dashboard.user=ann|go together",

@@ -3,6 +3,7 @@ package dev.siding.internal.spring;
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.siding.internal.Setting;
@@ -23,7 +24,10 @@ import org.springframework.core.env.SystemEnvironmentPropertySource;
 final class EnvironmentSettings {
   private static final String PREFIX = "siding.";
   private static final String DASHBOARD = "sidingdashboard";
-  private static final Pattern LIST_INDEX = Pattern.compile("\\[\\d+]$");
+  private static final Pattern LIST_INDEX =
+      Pattern.compile("(\\[\\d+]|(?<=_QUEUES|_ALIASES)_\\d+_?)$");
+  private static final ImmutableSet<String> LOGIN =
+      ImmutableSet.of(Setting.USER.key(), Setting.PASSWORD.key());
   private static final ImmutableMap<String, String> KEYS =
       Maps.uniqueIndex(Setting.ALL.keySet(), EnvironmentSettings::letters);
 
@@ -64,22 +68,33 @@ final class EnvironmentSettings {
     sources.addProperties(properties, where, true);
   }
 
-  /** A YAML list becomes its items, between commas. */
+  /** A list, in YAML or in numbered variables, becomes its items between commas. */
   private Map<String, String> values(EnumerablePropertySource<?> source, String prefix) {
     Map<String, String> values = new HashMap<>();
     for (String name : source.getPropertyNames()) {
-      // Spring leaves a file's byte-order mark, read as Latin-1, in its first key.
-      String key =
-          LIST_INDEX.matcher(name.replaceFirst("^\u00ef\u00bb\u00bf", "")).replaceFirst("");
+      String key = plain(name);
       if (Ascii.toLowerCase(key).startsWith(prefix) && !letters(key).startsWith(DASHBOARD)) {
         String value = environment.resolvePlaceholders(String.valueOf(source.getProperty(name)));
         values.merge(
             KEYS.getOrDefault(letters(key), key.replaceFirst("(?i)catch_?up$", "catch-up")),
             value,
-            (earlier, later) -> name.endsWith("]") ? earlier + "," + later : later);
+            (earlier, later) -> LIST_INDEX.matcher(name).find() ? earlier + "," + later : later);
       }
     }
+    // ${DB_PASSWORD:} is how one file serves a machine whose store needs no login.
+    values
+        .keySet()
+        .removeIf(
+            key ->
+                LOGIN.contains(key) && environment.resolvePlaceholders("${" + key + "}").isEmpty());
     return values;
+  }
+
+  private static String plain(String name) {
+    // Spring leaves a file's byte-order mark, read as Latin-1, in its first key.
+    String key = LIST_INDEX.matcher(name.replaceFirst("^\u00ef\u00bb\u00bf", "")).replaceFirst("");
+    // Boot has users put a name with dots in brackets: siding.queue[bulk.mail].workers.
+    return key.replaceFirst("\\.?\\[(.+)]", ".$1");
   }
 
   private static String letters(String key) {
