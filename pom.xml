@@ -219,6 +219,7 @@
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
           <configuration>
+            <skipIfEmpty>${maven.install.skip}</skipIfEmpty>
             <archive>
               <!-- It would hold the build's pom, not the installed one. -->
               <addMavenDescriptor>false</addMavenDescriptor>

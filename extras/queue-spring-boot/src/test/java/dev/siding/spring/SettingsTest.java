@@ -17,10 +17,13 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.env.StandardEnvironment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
@@ -153,14 +156,18 @@ class SettingsTest {
         "siding.lease=10|siding.lease in ",
         "siding.dashboard.pth=/jobs|siding.dashboard.pth",
         "siding.dashboard.user=ann|go together",
+        "spring.datasource.url=jdbc:sqlite:app.db|Add spring-boot-starter-jdbc",
         "spring.application.name=with-queue-redis|siding.backend to redis, or to threaded"
       })
-  void aMistakeStopsTheStartAndIsNamed(String line, String message) throws IOException {
+  @ExtendWith(OutputCaptureExtension.class)
+  void aMistakeStopsTheStartAndIsNamed(String line, String message, CapturedOutput output)
+      throws IOException {
     SpringApplicationBuilder application =
         withFile(
             "app.properties", line + (line.contains("dashboard") ? "\nsiding.backend=test" : ""));
 
     assertThatThrownBy(application::run).hasStackTraceContaining(message);
+    assertThat(output).contains("APPLICATION FAILED TO START", message);
   }
 
   @Test

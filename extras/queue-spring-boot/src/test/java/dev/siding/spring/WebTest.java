@@ -106,7 +106,7 @@ class WebTest {
   void credentialsGuardTheDashboard() throws Exception {
     context =
         withDashboard(Part.WEB)
-            .run("--siding.dashboard.user=ann", "--siding.dashboard.password=secret");
+            .run("--siding.dashboard.user=ann", "--siding.dashboard.password=secret ");
 
     assertThat(send(request("/admin/jobs/")).statusCode()).isEqualTo(401);
     assertThat(send(request("/admin/jobs/").headers(LOGIN)).statusCode()).isEqualTo(200);

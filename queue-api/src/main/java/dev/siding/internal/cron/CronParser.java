@@ -98,7 +98,8 @@ public final class CronParser {
         fields.size() == 5 || fields.size() == 6,
         "it has "
             + fields.size()
-            + " fields. It needs minute, hour, day of the month, month and day of the week, with"
+            + (fields.size() == 1 ? " field" : " fields")
+            + ". It needs minute, hour, day of the month, month and day of the week, with"
             + " seconds in front if wanted");
     if (fields.size() == 5) {
       fields.add(0, "0");

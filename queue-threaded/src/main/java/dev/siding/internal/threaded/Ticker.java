@@ -27,6 +27,12 @@ final class Ticker {
 
   void start() {
     if (!schedules.isEmpty()) {
+      try {
+        // Here, so that a queue which has started lists its schedules.
+        schedules.tick();
+      } catch (RuntimeException e) {
+        // The routine meets it too, and reports it.
+      }
       routine.thread.start();
     }
   }

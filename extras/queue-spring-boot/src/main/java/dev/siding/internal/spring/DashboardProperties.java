@@ -11,6 +11,8 @@ import org.springframework.boot.context.properties.ConfigurationProperties;
 record DashboardProperties(
     @Nullable String path, @Nullable String user, @Nullable String password, boolean readOnly) {
   DashboardProperties {
+    user = user == null ? null : user.strip();
+    password = password == null ? null : password.strip();
     if ((user == null) != (password == null)) {
       throw new QueueException(
           "siding.dashboard.user and siding.dashboard.password go together. Give both, or"

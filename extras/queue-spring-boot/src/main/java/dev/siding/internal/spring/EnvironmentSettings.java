@@ -105,6 +105,9 @@ final class EnvironmentSettings {
    * Boot names a file's source "Config resource 'class path resource [application.yml]' via ...".
    */
   private static String shortName(PropertySource<?> source) {
-    return source.getName().replaceFirst("^Config resource '[^\\[]*\\[(.*?)]'.*", "$1");
+    return source
+        .getName()
+        .replace("commandLineArgs", "the command line")
+        .replaceFirst("^Config resource '[^\\[]*\\[(.*?)]'.*", "$1");
   }
 }

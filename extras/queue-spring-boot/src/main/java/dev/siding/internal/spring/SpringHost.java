@@ -35,7 +35,13 @@ record SpringHost(ConfigurableApplicationContext context, QueueLifecycle lifecyc
       return null;
     }
     try {
-      return context.getBeanProvider(DataSource.class).getIfAvailable();
+      DataSource found = context.getBeanProvider(DataSource.class).getIfAvailable();
+      if (found == null && context.getEnvironment().containsProperty("spring.datasource.url")) {
+        throw new QueueException(
+            "spring.datasource.url is set, but there is no DataSource to keep the jobs in. Add"
+                + " spring-boot-starter-jdbc, set siding.url, or set siding.backend to threaded.");
+      }
+      return found;
     } catch (NoUniqueBeanDefinitionException e) {
       throw new QueueException(
           "Siding cannot tell which DataSource is to keep the jobs: "
