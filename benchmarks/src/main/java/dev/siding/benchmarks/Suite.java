@@ -24,7 +24,8 @@ public record Suite(String name, List<Row> rows) {
     MILLISECONDS("ms", false),
     MICROSECONDS("us", false),
     NANOSECONDS("ns", false),
-    BYTES("bytes", false);
+    BYTES("bytes", false),
+    SPEED_RATIO("ratio", true);
 
     final String label;
     final boolean moreIsBetter;

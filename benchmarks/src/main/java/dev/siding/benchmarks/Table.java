@@ -2,6 +2,7 @@ package dev.siding.benchmarks;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.collect.Maps;
 import com.google.common.math.Quantiles;
 import dev.siding.benchmarks.Suite.Row;
@@ -30,6 +31,7 @@ final class Table {
       }
       StringBuilder line =
           new StringBuilder(LABEL.formatted(row.name(), row.description(), row.unit().label));
+      Stopwatch clock = Stopwatch.createStarted();
       Map<String, Double> figures = measure(row, passes);
       double ours = requireNonNull(figures.get(siding));
       line.append(" %11s".formatted(figure(ours)));
@@ -38,7 +40,7 @@ final class Table {
         double ratio = row.unit().moreIsBetter ? ours / theirs : theirs / ours;
         line.append(String.format(Locale.ROOT, " %12s %6.2fx", figure(theirs), ratio));
       }
-      System.out.println(line);
+      System.out.printf("%s  (%d s)%n", line, clock.elapsed().toSeconds());
     }
   }
 
@@ -54,6 +56,6 @@ final class Table {
   }
 
   private static String figure(double value) {
-    return String.format(Locale.ROOT, value < 1000 ? "%.1f" : "%,.0f", value);
+    return String.format(Locale.ROOT, value < 2 ? "%.2f" : value < 1000 ? "%.1f" : "%,.0f", value);
   }
 }

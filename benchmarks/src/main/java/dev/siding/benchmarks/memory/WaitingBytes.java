@@ -46,7 +46,7 @@ public record WaitingBytes(String contender) implements Trial {
   }
 
   /** The total that ends the JVM's histogram of live objects. */
-  private static long liveBytes() throws JMException {
+  public static long liveBytes() throws JMException {
     String histogram =
         ManagementFactory.getPlatformMBeanServer()
             .invoke(

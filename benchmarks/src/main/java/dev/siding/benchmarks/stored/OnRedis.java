@@ -10,7 +10,7 @@ import redis.clients.jedis.Jedis;
 import redis.clients.jedis.args.FlushMode;
 
 /** One throwaway Redis for the whole run, started when a row first needs it. */
-final class OnRedis implements Site {
+public final class OnRedis implements Site {
   private final Supplier<Redis> redis =
       Suppliers.memoize(() -> Redis.launch("appendonly yes", "appendfsync everysec"));
 
@@ -27,7 +27,7 @@ final class OnRedis implements Site {
     return onUrl.of(url);
   }
 
-  static Jedis connect(String url) {
+  public static Jedis connect(String url) {
     return new Jedis(
         URI.create(url),
         DefaultJedisClientConfig.builder()
@@ -43,7 +43,7 @@ final class OnRedis implements Site {
   }
 
   /** A number in a reply to INFO. */
-  static long field(String info, String name) {
+  public static long field(String info, String name) {
     return info.lines()
         .filter(line -> line.startsWith(name + ":"))
         .mapToLong(line -> Long.parseLong(line.substring(name.length() + 1)))

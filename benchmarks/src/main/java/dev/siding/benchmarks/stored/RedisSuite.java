@@ -27,6 +27,7 @@ public final class RedisSuite {
             alone,
             make.trial(LongestScript.class)));
     rows.addAll(make.dashboard());
+    rows.addAll(make.extras());
     return new Suite("redis", rows);
   }
 }

@@ -19,7 +19,7 @@ abstract class SidingOnStore implements Contender {
     }
   }
 
-  private static final Job PLAIN = new NoOp(Sizes.PAYLOAD);
+  static final Job PLAIN = new NoOp(Sizes.PAYLOAD);
 
   final Queue pusher;
   private final String url;

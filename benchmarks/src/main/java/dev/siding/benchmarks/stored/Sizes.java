@@ -5,20 +5,24 @@ import java.util.Random;
 import java.util.function.IntConsumer;
 
 /** How much a round does. */
-final class Sizes {
+public final class Sizes {
   /** Below 1, shrinks rounds and backlogs, to try a change out. */
   private static final double SCALE =
       Double.parseDouble(System.getenv().getOrDefault("SCALE", "1"));
 
   static final int WORKERS = 20;
   static final int LIST = 5_000;
-  static final String PAYLOAD = payload(100);
-  static final long ROUND_NANOS = scaled(500_000_000);
+  public static final String PAYLOAD = payload(100);
+  static final long ROUND_NANOS = scaledNanos(500);
 
   private Sizes() {}
 
-  static int scaled(int size) {
+  public static int scaled(int size) {
     return (int) Math.max(1, size * SCALE);
+  }
+
+  public static long scaledNanos(int millis) {
+    return scaled(millis) * 1_000_000L;
   }
 
   /** Random, so that a store gains little by compressing it. */
@@ -29,7 +33,7 @@ final class Sizes {
   }
 
   /** Splits a number of jobs into lists, and passes on the size of each. */
-  static void inLists(int jobs, IntConsumer list) {
+  public static void inLists(int jobs, IntConsumer list) {
     for (int left = jobs; left > 0; left -= LIST) {
       list.accept(Math.min(left, LIST));
     }

@@ -58,6 +58,8 @@ public final class SqlSuites {
                 Backlog.class)));
     IntStream.rangeClosed(1, 3).mapToObj(make::mixed).forEach(rows::add);
     rows.addAll(make.dashboard());
+    rows.addAll(make.extras());
+    rows.add(make.starterInTransaction());
     return new Suite(name, rows);
   }
 }

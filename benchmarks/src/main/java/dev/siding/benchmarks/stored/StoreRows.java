@@ -140,6 +140,21 @@ final class StoreRows {
         besidePlainDrain("watched", "with the dashboard open", trial(Watched.class)));
   }
 
+  /** The rows about the Spring starter and metrics. */
+  List<Row> extras() {
+    return List.of(
+        paired("starter", "push, Spring over plain", trial(StarterCost.class, false)),
+        paired("metrics", "drain, metered over plain", trial(MetricsCost.class)));
+  }
+
+  Row starterInTransaction() {
+    return paired("starterTx", "starter, in a transaction", trial(StarterCost.class, true));
+  }
+
+  private static Row paired(String name, String description, Measure measure) {
+    return new Row(name, description, Unit.SPEED_RATIO, List.of(Contender.SIDING), measure);
+  }
+
   Row mixed(int processes) {
     return new Row(
         "mixed" + processes,

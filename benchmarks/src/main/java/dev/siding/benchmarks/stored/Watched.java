@@ -26,7 +26,7 @@ public final class Watched extends Drain {
   /** The mean of drains that span a load of the page, which a median of short ones would skip. */
   @Override
   public double round() {
-    long end = System.nanoTime() + Sizes.scaled(EVERY_SECONDS * 1000) * 1_000_000L;
+    long end = System.nanoTime() + Sizes.scaledNanos(EVERY_SECONDS * 1000);
     double drained = 0;
     double seconds = 0;
     do {
