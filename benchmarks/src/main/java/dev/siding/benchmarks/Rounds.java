@@ -89,7 +89,7 @@ public final class Rounds {
         .setUncaughtExceptionHandler(
             (thread, error) -> {
               System.err.print(Throwables.getStackTraceAsString(error));
-              Runtime.getRuntime().halt(1);
+              System.exit(1);
             });
     List<Double> figures = new ArrayList<>();
     Object[] arguments = Arrays.copyOfRange(args, 2, args.length);

@@ -120,9 +120,8 @@ record Steering(Engine engine, Set<JobState> only) {
   }
 
   private List<Row> locked(Ledger ledger, Collection<Long> ids, Predicate<Row> applies) {
-    return ledger.tx.lock(ids).stream()
-        .filter(row -> only.contains(row.state()))
-        .filter(applies)
-        .toList();
+    // Workers lock rows in any order, so to wait for one while holding others could deadlock.
+    return (ids.size() == 1 ? ledger.tx.lock(ids) : new Worksheet(ledger).loadAll(ids))
+        .stream().filter(row -> only.contains(row.state())).filter(applies).toList();
   }
 }

@@ -64,6 +64,12 @@ final class Worksheet {
     }
   }
 
+  /** As {@link #load}. Returns those that exist. */
+  List<Row> loadAll(Collection<Long> ids) {
+    load(ids);
+    return List.copyOf(current.values());
+  }
+
   @Nullable Row get(long id) {
     if (!current.containsKey(id)) {
       load(List.of(id));

@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.siding.JobHandle;
 import dev.siding.JobOptions;
 import dev.siding.JobState;
+import dev.siding.Queue;
+import dev.siding.admin.JobFilter;
 import dev.siding.fixtures.ChildJvm;
 import dev.siding.fixtures.ChildJvm.Signal;
 import dev.siding.stores.Deployment.Local;
@@ -15,6 +17,7 @@ import dev.siding.stores.Stage.Held;
 import dev.siding.stores.Stage.Quick;
 import dev.siding.stores.Stage.Stubborn;
 import java.nio.file.Path;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.io.TempDir;
 
 class RemoteControlTest {
@@ -70,6 +73,30 @@ class RemoteControlTest {
       throughout(1, () -> assertThat(paused.state()).isEqualTo(JobState.READY));
       app.queue.admin().resume("mail");
       assertSucceedsAtFirstAttempt(paused);
+    }
+  }
+
+  /** Workers write outcomes in the order that jobs end in, which must not deadlock with this. */
+  @OnEachStore
+  void cancellingInBulkWhileWorkersFinishTheSameJobsNeverFails(Stores store) throws Exception {
+    try (Queue queue = new Database(store.newUrl(directory)).open()) {
+      for (int round = 0; round < 20; round++) {
+        // The last pushed runs first.
+        queue.pushAtomically(
+            jobs ->
+                IntStream.range(0, 1000)
+                    .forEach(
+                        i -> jobs.push(new Parcel("any"), JobOptions.defaults().priority(-i))));
+        while (queue.admin().count(JobState.READY) > 0) {
+          queue.admin().cancelAll(JobFilter.in(JobState.RUNNING), total -> {});
+        }
+      }
+
+      StoreFixture.patiently()
+          .until(
+              () ->
+                  queue.admin().count(JobState.SUCCEEDED) + queue.admin().count(JobState.CANCELLED)
+                      == 20_000);
     }
   }
 }
