@@ -189,10 +189,11 @@ public final class Engine {
               }
               List<Row> claimed = ledger.tx.claim(shares, worker);
               for (String queue : shares.keySet()) {
-                // A rate's next jobs become ready as this one starts.
+                // More jobs may pass a key as this one starts, or ends.
                 if (!ledger.tx.mayHaveReady(queue)
-                    && (claimed.isEmpty()
-                        || claimed.stream().allMatch(row -> !row.spec().coordinated))) {
+                    && claimed.stream()
+                        .allMatch(
+                            row -> !row.spec().coordinated || Pass.of(row.options()).isEmpty())) {
                   emptied.add(queue);
                 }
               }

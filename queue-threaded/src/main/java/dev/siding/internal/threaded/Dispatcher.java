@@ -23,6 +23,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Dispatcher implements Store.Listener {
   private static final long LONGEST_HOLD_BACK_NANOS = Duration.ofMillis(5).toNanos();
+
+  private static final long LONGEST_REST_NANOS = Duration.ofMillis(2).toNanos();
 
   /** From this many outcomes on, a second commit costs less than waiting for one server process. */
   private static final int WORTH_SPLITTING = 200;
@@ -57,11 +60,13 @@ final class Dispatcher implements Store.Listener {
   private final Every strayHunt;
   private final Routine routine;
   private final boolean inParallel;
+  private final BooleanSupplier pushing;
 
   private Runnable afterwards = () -> {};
   private boolean hasNewOutcomes;
   private long lastExchange = System.nanoTime();
   private long lastSuccess = System.nanoTime();
+  private long restNanos;
 
   /** How many more times to look for jobs that an exchange claimed before its answer was lost. */
   private int strayHuntsLeft;
@@ -78,7 +83,14 @@ final class Dispatcher implements Store.Listener {
   private volatile boolean finishing;
   private volatile boolean onlyRunningLeft;
 
-  Dispatcher(Engine engine, Leases leases, Crews crews, List<Pool<Task>> pools, SharedStore store) {
+  Dispatcher(
+      Engine engine,
+      Leases leases,
+      Crews crews,
+      List<Pool<Task>> pools,
+      SharedStore store,
+      BooleanSupplier pushing) {
+    this.pushing = pushing;
     inParallel = store.writesInParallel();
     this.engine = engine;
     this.leases = leases;
@@ -189,8 +201,9 @@ final class Dispatcher implements Store.Listener {
     long now = System.nanoTime();
     long sinceExchange = now - lastExchange;
     boolean supplied = shifts.stream().anyMatch(Shift::isWellSupplied);
-    if (supplied && sinceExchange < LONGEST_HOLD_BACK_NANOS) {
-      return LONGEST_HOLD_BACK_NANOS - sinceExchange;
+    long holdBack = supplied ? LONGEST_HOLD_BACK_NANOS : closing ? 0 : restNanos;
+    if (sinceExchange < holdBack) {
+      return holdBack - sinceExchange;
     }
     Map<String, Integer> shares =
         closing || suspect != null || !leases.isFresh() ? Map.of() : shares(now);
@@ -202,6 +215,12 @@ final class Dispatcher implements Store.Listener {
           : held.isEmpty() ? Long.MAX_VALUE : Shift.STALE_NANOS / 2;
     }
     exchange(shares);
+    // Having caught up with a busy pusher, it would trade for each job, and slow every push.
+    boolean caughtUp = shifts.stream().noneMatch(shift -> agenda.hasReady(shift.crew));
+    restNanos =
+        caughtUp && pushing.getAsBoolean()
+            ? Math.min(8 * (lastExchange - now), LONGEST_REST_NANOS)
+            : 0;
     return 0;
   }
 

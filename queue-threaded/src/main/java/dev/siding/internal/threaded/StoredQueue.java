@@ -75,6 +75,7 @@ public final class StoredQueue extends EngineQueue {
                 crews,
                 crews.sizes().stream().map(this::addPool).toList(),
                 announcer,
+                () -> !room.isEmpty() || joined.isAnyOpen(),
                 setup.settings());
     ticker =
         new Ticker(
@@ -148,10 +149,12 @@ public final class StoredQueue extends EngineQueue {
       return;
     }
     Connection transaction = dataSource == null ? null : open.connectionTo(dataSource);
-    if (transaction != null) {
+    if (transaction == null) {
+      open.atEnd(withholding, drafts);
+    } else {
       join(transaction, drafts);
+      joined.follow(open, drafts);
     }
-    open.atEnd(transaction == null ? withholding : joined, drafts);
   }
 
   private void join(Connection transaction, List<Draft> drafts) {

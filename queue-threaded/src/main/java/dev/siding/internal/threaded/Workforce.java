@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,12 +54,13 @@ final class Workforce {
       Crews crews,
       List<Pool<Task>> pools,
       Announcer announcer,
+      BooleanSupplier pushing,
       Settings settings) {
     this.leases = leases;
     this.store = store;
     this.pools = pools;
     this.announcer = announcer;
-    dispatcher = new Dispatcher(engine, leases, crews, pools, store);
+    dispatcher = new Dispatcher(engine, leases, crews, pools, store, pushing);
     pruning = new Pruning(engine, settings);
     patience = leases.lease;
     activity = engine.activity;
