@@ -1,5 +1,6 @@
 package dev.siding.internal.redis;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.siding.JobState;
 import dev.siding.internal.Log;
@@ -34,14 +35,19 @@ final class RedisStore implements SharedStore {
 
   private static final int MOST_RUNS = 20;
 
+  /** Past this, a round trip for the time costs next to nothing. */
+  private static final int MOST_APPENDED = 100;
+
   private final Server server;
   private final RedisCatalog catalog;
+  private final RecentTime recent;
   private volatile Listener listener = new News();
   private volatile boolean mayUseChannel = true;
 
   RedisStore(Server server, @Nullable LongSupplier clock) {
     this.server = server;
     this.catalog = new RedisCatalog(server, clock);
+    this.recent = new RecentTime(catalog::now);
   }
 
   @Override
@@ -53,9 +59,10 @@ final class RedisStore implements SharedStore {
         if (alone) {
           Commit.whenFree(server, Access.WORK, "enter", List.of(runs.token));
         }
-        RedisTransaction tx = new RedisTransaction(catalog, runs);
+        RedisTransaction tx = new RedisTransaction(catalog, runs, catalog.now());
         T result = work.apply(tx);
         tx.commit();
+        recent.forget();
         runs.news.tell(listener);
         return result;
       } catch (Commit.Conflict e) {
@@ -82,7 +89,23 @@ final class RedisStore implements SharedStore {
 
   @Override
   public boolean append(List<Row> rows, @Nullable Connection transaction) {
-    return false;
+    if (transaction != null
+        || catalog.clock() != null
+        || rows.size() > MOST_APPENDED
+        || rows.stream().anyMatch(row -> row.state() != JobState.READY)) {
+      return false;
+    }
+    long now = recent.now();
+    RedisTransaction tx = new RedisTransaction(catalog, new RedisTransaction.Runs(), now);
+    tx.insert(Lists.transform(rows, row -> Row.fresh(row.id(), row.spec(), now, now)));
+    try {
+      tx.commit();
+    } catch (Commit.Conflict e) {
+      // Large jobs are staged, and may lose the gate. A write tries again.
+      return false;
+    }
+    News.ofAppended(rows).tell(listener);
+    return true;
   }
 
   @Override

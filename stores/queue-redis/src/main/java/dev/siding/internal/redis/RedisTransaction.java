@@ -71,11 +71,11 @@ final class RedisTransaction implements Transaction {
   /** For each list, the links to add (true) and to remove. */
   private final Map<String, NavigableMap<Link, Boolean>> links = new HashMap<>();
 
-  RedisTransaction(RedisCatalog catalog, Runs runs) {
+  RedisTransaction(RedisCatalog catalog, Runs runs, long now) {
     this.server = catalog.server();
     this.catalog = catalog;
     this.runs = runs;
-    this.now = catalog.now();
+    this.now = now;
   }
 
   void commit() {
