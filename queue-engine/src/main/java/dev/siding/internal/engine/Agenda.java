@@ -23,10 +23,9 @@ import java.util.Set;
  */
 public final class Agenda implements Store.Listener {
   /**
-   * Each queue in a claim costs the store a search, but jobs pushed together share the store's
-   * pages.
+   * Each queue in a claim costs the store a statement, so many queues take turns between claims.
    */
-  private static final int LEAST_PORTION = 16;
+  private static final int LEAST_PORTION = 256;
 
   private static final int FEWEST_PORTIONS = 4;
 
