@@ -28,7 +28,10 @@ public record JobFailure(
     DEAD,
     /** It ignores an interrupt, and keeps its worker. The error's stack trace shows where it is. */
     STILL_RUNNING,
-    /** The queue closed before its turn. This report is all that is left of it. */
+    /**
+     * The queue closed before its turn, or a push that waited for a commit failed. If the cause has
+     * an {@link PushException#unknownId}, the job may have been stored after all.
+     */
     NOT_RUN
   }
 }

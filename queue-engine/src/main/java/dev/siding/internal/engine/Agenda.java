@@ -135,9 +135,12 @@ public final class Agenda implements Store.Listener {
       return Map.of(queues.iterator().next(), wanted);
     }
     Map<String, Integer> shares = new LinkedHashMap<>();
-    int portion =
-        Math.max(
-            1, wanted / Math.min(queues.size(), Math.max(FEWEST_PORTIONS, wanted / LEAST_PORTION)));
+    // A claim exceeds the crew only once jobs have proved quick, so that the next comes soon.
+    int portions =
+        wanted > crews.sizes().get(crew)
+            ? Math.max(FEWEST_PORTIONS, wanted / LEAST_PORTION)
+            : wanted;
+    int portion = Math.max(1, wanted / Math.min(queues.size(), portions));
     for (int left = wanted; left > 0; left -= portion) {
       String neediest = neediest(queues, shares);
       shares.merge(neediest, Math.min(portion, left), Integer::sum);
