@@ -20,6 +20,7 @@ interface Contender extends AutoCloseable {
     return switch (name) {
       case SIDING -> {
         Properties settings = new Properties();
+        settings.setProperty("siding.backend", "threaded");
         settings.setProperty("siding.workers", Integer.toString(WORKERS));
         yield new Siding(Queues.load(settings));
       }

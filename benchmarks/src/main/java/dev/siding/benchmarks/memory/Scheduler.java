@@ -20,6 +20,7 @@ interface Scheduler extends AutoCloseable {
     return switch (name) {
       case Contender.SIDING -> {
         Properties settings = new Properties();
+        settings.setProperty("siding.backend", "threaded");
         settings.setProperty("siding.workers", Integer.toString(Contender.WORKERS));
         settings.setProperty("siding.capacity", "2000000");
         settings.setProperty("siding.shutdown-hook", "false");

@@ -53,7 +53,8 @@ public final class Soak implements Trial {
             "* * * * * *");
     application = new StarterApplication(new Wiring(store, settings));
     new QueueMetrics(application.queue()).bindTo(registry);
-    gauges.add(new Gauge("meters", 0, () -> registry.getMeters().size()));
+    // A type of job gets its six gauges when a reading first finds one waiting, which may be late.
+    gauges.add(new Gauge("meters", 12, () -> registry.getMeters().size()));
     gauges.addAll(Gauge.ofStore(backend, store, application));
   }
 
