@@ -190,10 +190,7 @@ public final class Engine {
               List<Row> claimed = ledger.tx.claim(shares, worker);
               for (String queue : shares.keySet()) {
                 // More jobs may pass a key as this one starts, or ends.
-                if (!ledger.tx.mayHaveReady(queue)
-                    && claimed.stream()
-                        .allMatch(
-                            row -> !row.spec().coordinated || Pass.of(row.options()).isEmpty())) {
+                if (!ledger.tx.mayHaveReady(queue) && !hasKeys(claimed)) {
                   emptied.add(queue);
                 }
               }
@@ -211,6 +208,15 @@ public final class Engine {
       claims.add(new Claim(row));
     }
     return claims;
+  }
+
+  private static boolean hasKeys(List<Row> rows) {
+    for (Row row : rows) {
+      if (row.spec().coordinated && !Pass.of(row.options()).isEmpty()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Writes outcomes alone. */

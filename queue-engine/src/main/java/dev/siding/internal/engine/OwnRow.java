@@ -41,7 +41,8 @@ public final class OwnRow {
   private final Claim claim;
   private final Set<String> stepsSeen = new HashSet<>();
   private String step = "";
-  private long progressWritten = System.nanoTime() - PROGRESS_GAP_NANOS;
+  private boolean progressShown;
+  private long progressWritten;
   private boolean exactlyOnce;
 
   public OwnRow(Engine engine, Claim claim) {
@@ -117,12 +118,14 @@ public final class OwnRow {
         done);
     claim.save(PROGRESS, done + "/" + total);
     if (!(engine.store instanceof SharedStore)
+        || !progressShown
         || System.nanoTime() - progressWritten >= PROGRESS_GAP_NANOS) {
       try {
         write();
       } catch (QueueException | CancellationException e) {
         // Progress is for show, and goes with the next write.
       }
+      progressShown = true;
       progressWritten = System.nanoTime();
     }
   }
