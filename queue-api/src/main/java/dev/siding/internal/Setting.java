@@ -47,6 +47,8 @@ public record Setting<T>(String key, Function<String, T> parser) {
   public static final Setting<Map<String, String>> ALIASES =
       new Setting<>("siding.aliases", Values::aliases);
 
+  public static final Setting<String> MDC = new Setting<>("siding.mdc", Values::text);
+  public static final Setting<String> SCHEMA = new Setting<>("siding.schema", Values::text);
   public static final Setting<String> REDIS_PREFIX =
       new Setting<>("siding.redis-prefix", Values::text);
   public static final Setting<Boolean> REDIS_ALLOW_LOSS =
@@ -72,6 +74,8 @@ public record Setting<T>(String key, Function<String, T> parser) {
               KEEP_SUCCEEDED,
               MAX_PAYLOAD,
               ALIASES,
+              MDC,
+              SCHEMA,
               REDIS_PREFIX,
               REDIS_ALLOW_LOSS),
           Setting::key);
