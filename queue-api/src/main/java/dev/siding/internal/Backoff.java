@@ -1,15 +1,23 @@
 package dev.siding.internal;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Comparators;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** The wait before a retry, for a job that chooses none. */
+/** The wait before a job runs again. */
 public final class Backoff {
   private static final double LONGEST_MILLIS = 6 * 3_600_000;
 
   private Backoff() {}
 
-  /** The jitter keeps jobs that failed together from coming back together. */
+  /** A wait that a job chose, cut to the longest that a queue can hold. Refuses a negative one. */
+  public static Duration held(Duration wait, String what) {
+    return Limits.notNegative(Comparators.min(requireNonNull(wait, what), Limits.LONGEST), what);
+  }
+
+  /** For a job that chooses none. The jitter keeps jobs that failed together from returning so. */
   public static Duration after(int attempt) {
     double millis = Math.min(LONGEST_MILLIS, 1000 * Math.pow(3, Math.max(0, attempt - 1)));
     return Duration.ofMillis((long) (millis * ThreadLocalRandom.current().nextDouble(0.75, 1)));

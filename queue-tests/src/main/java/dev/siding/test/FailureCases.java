@@ -20,6 +20,7 @@ import dev.siding.JobContext;
 import dev.siding.JobFailure;
 import dev.siding.JobHandle;
 import dev.siding.JobInfo;
+import dev.siding.JobOptions;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -151,12 +152,15 @@ interface FailureCases {
     trial.eventually(() -> assertEquals(2, trial.failures.size()));
     Throwable first = trial.failures.get(0).error();
     Throwable second = trial.failures.get(1).error();
+    JobOptions options = trial.failures.get(0).options();
+    Optional<Duration> wait = Optional.of(Duration.ofMillis(3));
     assertEquals(
         List.of(
+            new JobFailure(id, script.job, first, 1, JobFailure.Next.RETRY, wait, options),
             new JobFailure(
-                id, script.job, first, 1, JobFailure.Next.RETRY, Optional.of(Duration.ofMillis(3))),
-            new JobFailure(id, script.job, second, 2, JobFailure.Next.DEAD)),
+                id, script.job, second, 2, JobFailure.Next.DEAD, Optional.empty(), options)),
         trial.failures);
+    assertEquals(2, options.maxAttempts().orElseThrow());
     assertEquals("failure 2", second.getMessage());
   }
 

@@ -11,7 +11,6 @@ import dev.siding.JobOptions;
 import dev.siding.Queue;
 import dev.siding.internal.Backoff;
 import dev.siding.internal.CurrentJob;
-import dev.siding.internal.Limits;
 import dev.siding.internal.Log;
 import dev.siding.internal.Mdc;
 import dev.siding.internal.Text;
@@ -125,7 +124,7 @@ public class Attempt implements JobContext {
       return null;
     }
     try {
-      return job.givesUpOn(error) ? null : Limits.notNegative(job.backoff(number), "A backoff");
+      return job.givesUpOn(error) ? null : Backoff.held(job.backoff(number), "A backoff");
     } catch (Throwable broken) {
       Log.error(
           "The backoff or givesUpOn of " + this + ", failed. It gets the usual backoff.", broken);
@@ -150,7 +149,7 @@ public class Attempt implements JobContext {
 
   final void report(Throwable error, JobFailure.Next next, @Nullable Duration retryIn) {
     runner.failures.report(
-        new JobFailure(id(), job, error, number, next, Optional.ofNullable(retryIn)));
+        new JobFailure(id(), job, error, number, next, Optional.ofNullable(retryIn), options));
   }
 
   public final Job job() {
@@ -193,7 +192,7 @@ public class Attempt implements JobContext {
 
   @Override
   public void snooze(Duration delay) {
-    snooze = Limits.notNegative(delay, "A snooze");
+    snooze = Backoff.held(delay, "A snooze");
   }
 
   /** For a job that has no row until it needs one. */

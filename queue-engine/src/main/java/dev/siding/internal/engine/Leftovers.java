@@ -9,6 +9,7 @@ import dev.siding.internal.store.Row;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** What becomes of waiting jobs when a queue that keeps them only in memory closes. */
@@ -56,7 +57,9 @@ public final class Leftovers {
               engine.decode(row.spec()),
               reason,
               row.attempts(),
-              JobFailure.Next.NOT_RUN));
+              JobFailure.Next.NOT_RUN,
+              Optional.empty(),
+              row.options()));
     }
     return rows.size();
   }
