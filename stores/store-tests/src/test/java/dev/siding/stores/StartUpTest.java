@@ -42,7 +42,7 @@ class StartUpTest extends StoreFixture {
   @Test
   void sqliteTablesMadeByHandFromTheJarWork() throws Exception {
     Database database = empty(Stores.SQLITE);
-    database.run(script("sqlite"));
+    database.run(script("sqlite", 1) + script("sqlite", 2));
 
     assertRunsAJob(database.open());
   }
@@ -50,7 +50,7 @@ class StartUpTest extends StoreFixture {
   @Test
   void postgresTablesMadeByHandServeAUserWhoMayCreateNone() throws Exception {
     Database database = empty(Stores.POSTGRES);
-    database.run(script("postgres"));
+    database.run(script("postgres", 1) + script("postgres", 2));
     database.run(
         """
         CREATE USER modest PASSWORD 'right-horse';
@@ -63,9 +63,28 @@ class StartUpTest extends StoreFixture {
             .open("siding.user=modest", "siding.password=right-horse"));
   }
 
-  private static String script(String backend) throws IOException {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aDatabaseThatPublishesAllItsTablesWorks(boolean hasFormatOne) throws Exception {
+    Database database = empty(Stores.POSTGRES);
+    if (hasFormatOne) {
+      database.run(script("postgres", 1));
+    }
+    database.run("CREATE PUBLICATION everything FOR ALL TABLES");
+
+    assertRunsAJob(database.open());
+    assertThat(
+            database.column(
+                """
+                SELECT relname FROM pg_stat_user_tables WHERE NOT EXISTS (
+                  SELECT FROM pg_index WHERE indrelid = relid AND indisprimary)
+                """))
+        .isEmpty();
+  }
+
+  private static String script(String backend, int format) throws IOException {
     return Resources.toString(
-        Resources.getResource("dev/siding/jdbc/" + backend + "/1.sql"), UTF_8);
+        Resources.getResource("dev/siding/jdbc/" + backend + "/" + format + ".sql"), UTF_8);
   }
 
   private static void assertRunsAJob(Queue queue) {

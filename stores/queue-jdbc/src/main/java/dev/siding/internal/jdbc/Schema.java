@@ -6,7 +6,7 @@ import java.util.List;
 
 /** Creates and migrates the tables. */
 final class Schema {
-  static final int FORMAT = 1;
+  static final int FORMAT = 2;
 
   private Schema() {}
 

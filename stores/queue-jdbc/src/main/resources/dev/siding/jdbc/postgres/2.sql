@@ -1,0 +1,12 @@
+-- Makes format 2 of Siding's tables from format 1. Run it in one transaction.
+
+-- The identity tells these tables from any others of the same names.
+-- Logical replication refuses to update a table with no primary key, so that comes first.
+ALTER TABLE siding_format
+  ADD COLUMN identity uuid NOT NULL DEFAULT gen_random_uuid() PRIMARY KEY,
+  ADD COLUMN lock_offset integer NOT NULL DEFAULT 0;
+
+-- New tables get advisory locks of their own. Those in use keep the ones that processes now take.
+UPDATE siding_format SET lock_offset = 256 * (1 + floor(random() * 8000000)) WHERE last_block = 0;
+
+UPDATE siding_format SET version = 2;
