@@ -30,7 +30,10 @@ public final class PushException extends QueueException {
     return new PushException(message, 0, id, cause);
   }
 
-  /** How many jobs of a {@code pushAll}, counted from its first, the queue took and will run. */
+  /**
+   * How many jobs of a {@code pushAll}, counted from its first, the queue took and will run. It is
+   * 0 where that is all or nothing, as in a store, a batch or {@link Queue#pushAtomically}.
+   */
   public long taken() {
     return taken;
   }

@@ -31,6 +31,7 @@ public abstract class QueueContract
         RateCases,
         AfterCases,
         BatchCases,
+        AtomicCases,
         CheckpointCases,
         CloseCases {
 

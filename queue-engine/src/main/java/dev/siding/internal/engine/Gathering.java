@@ -13,6 +13,9 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /**
@@ -73,7 +76,7 @@ public final class Gathering implements Batch.Contents {
   public void atomically(Consumer<? super Batch.Contents> pushes) {
     try {
       pushes.accept(this);
-    } catch (RuntimeException | Error e) {
+    } catch (Throwable e) {
       doorway.discard(drafts.size());
       throw e;
     } finally {
@@ -105,6 +108,41 @@ public final class Gathering implements Batch.Contents {
     return engine.handle(add(job, options));
   }
 
+  /** All or nothing, even if the caller catches its failure and goes on. */
+  @Override
+  public synchronized void pushAll(Iterable<? extends Job> jobs) {
+    int before = drafts.size();
+    try {
+      for (Job job : jobs) {
+        push(job);
+      }
+    } catch (Throwable e) {
+      List<Draft> added = drafts.subList(before, drafts.size());
+      if (!added.isEmpty()) {
+        doorway.discard(added.size());
+        added.clear();
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  public <T> CompletableFuture<T> submit(Callable<T> work) {
+    throw notStored("submit()");
+  }
+
+  @Override
+  public Executor asExecutor() {
+    throw notStored("asExecutor()");
+  }
+
+  private static UnsupportedOperationException notStored(String method) {
+    return new UnsupportedOperationException(
+        "Submitted work is not stored, so it cannot be part of a batch or an atomic push. Call "
+            + method
+            + " on the queue itself, or push a job.");
+  }
+
   @Override
   public void onSuccess(Job callback) {
     addCallback(callback, Draft.Role.ON_SUCCESS);
@@ -124,9 +162,10 @@ public final class Gathering implements Batch.Contents {
         "A batch's callback cannot be unique, coalesced, ordered or after other jobs. Have it push"
             + " such a job instead.");
     checkState(
-        callbacks.add(role),
+        !callbacks.contains(role),
         "A batch has one callback of each kind. Have that one push the others.");
     add(callback, JobOptions.defaults()).role = role;
+    callbacks.add(role);
   }
 
   @CanIgnoreReturnValue
