@@ -5,14 +5,9 @@ import dev.siding.Secret;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.ConcurrentModificationException;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +23,7 @@ public final class Masking {
   private static final int MOST_VALUES = 2000;
   private static final int MOST_ELEMENTS = 100;
 
+  private final Secrets beyondCuts = new Secrets(50_000);
   private int secrets;
 
   /** How many parts were not looked into, and so may hold a secret. */
@@ -47,16 +43,19 @@ public final class Masking {
       cuts++;
       return () -> "...";
     }
-    if (value == null || value instanceof Enum<?>) {
+    if (value == null || value instanceof Enum<?> || value instanceof Submission<?>) {
       return () -> String.valueOf(value);
     }
     int secretsBefore = secrets;
     int cutsBefore = cuts;
-    Collection<?> elements = elementsOf(value);
+    Collection<?> elements = Secrets.elementsOf(value);
     List<Supplier<String>> parts =
         elements != null ? writeElements(elements, depth) : writeFields(value, depth);
     if (elements == null && !value.getClass().isRecord()) {
       // Unlike a record's or a collection's, its toString() is its author's choice.
+      if (cuts > cutsBefore && secrets == secretsBefore && beyondCuts.areIn(value)) {
+        secrets++;
+      }
       cuts = cutsBefore;
     }
     String name = elements == null ? value.getClass().getSimpleName() : "";
@@ -64,24 +63,6 @@ public final class Masking {
         ? value::toString
         : () ->
             parts.stream().map(Supplier::get).collect(Collectors.joining(", ", name + "[", "]"));
-  }
-
-  private static @Nullable Collection<?> elementsOf(Object value) {
-    if (value instanceof Optional<?> optional) {
-      return optional.stream().toList();
-    }
-    if (value instanceof AtomicReference<?> reference) {
-      return Collections.singleton(reference.get());
-    }
-    if (value instanceof Map.Entry<?, ?> entry) {
-      return Arrays.asList(entry.getKey(), entry.getValue());
-    }
-    if (value instanceof Map<?, ?> map) {
-      return map.entrySet();
-    }
-    return value instanceof Object[] array
-        ? Arrays.asList(array)
-        : value instanceof Collection<?> some ? some : null;
   }
 
   private List<Supplier<String>> writeElements(Collection<?> elements, int depth) {
@@ -110,7 +91,7 @@ public final class Masking {
   }
 
   private Supplier<String> write(Field field, Object owner, int depth) {
-    if (field.isAnnotationPresent(Secret.class)) {
+    if (Secrets.fieldsOf(owner.getClass()).contains(field)) {
       secrets++;
       return () -> MASK;
     }
