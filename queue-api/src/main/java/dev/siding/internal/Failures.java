@@ -1,8 +1,12 @@
 package dev.siding.internal;
 
+import com.google.common.base.Ticker;
 import dev.siding.ErrorHandler;
+import dev.siding.Job;
 import dev.siding.JobFailure;
 import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Tells the user's error handler of a failure, or else the log. Never throws. */
@@ -10,6 +14,7 @@ public final class Failures {
   public static final Failures LOGGED = new Failures(null);
 
   private final @Nullable ErrorHandler handler;
+  private final FailureLog log = new FailureLog(Ticker.systemTicker());
 
   public Failures(@Nullable ErrorHandler handler) {
     this.handler = handler;
@@ -23,32 +28,48 @@ public final class Failures {
     try {
       handler.handle(failure);
     } catch (Throwable broken) {
-      Log.error("The error handler " + handler.getClass().getName() + " threw.", broken);
+      Class<?> type = handler.getClass();
+      log.write(Log::error, type, () -> "The error handler " + type.getName() + " threw.", broken);
       log(failure);
     }
   }
 
-  private static void log(JobFailure failure) {
-    String job = "Job " + failure.id() + ", " + Text.describe(failure.job()) + ",";
-    switch (failure.next()) {
-      case RETRY ->
-          Log.warn(
-              job
-                  + " failed on attempt "
-                  + failure.attempt()
+  /** Logs what a job threw, where that is no failure of the job and may happen as often. */
+  public void logAside(Job job, Supplier<String> message, Throwable error) {
+    log.write(Log::error, job.getClass(), message, error);
+  }
+
+  /** Logs how many failures have only been counted so far. */
+  public void flush() {
+    log.flush();
+  }
+
+  private void log(JobFailure failure) {
+    if (failure.next() == JobFailure.Next.NOT_RUN) {
+      // Never just counted, since this line may be all that is left of the job.
+      Log.error(message(failure), null);
+      return;
+    }
+    log.write(
+        failure.next() == JobFailure.Next.DEAD ? Log::error : Log::warn,
+        List.of(failure.job().getClass(), failure.next()),
+        () -> message(failure),
+        failure.error());
+  }
+
+  private static String message(JobFailure failure) {
+    String failed = "failed on attempt " + failure.attempt();
+    String what =
+        switch (failure.next()) {
+          case RETRY ->
+              failed
                   + " and will be tried again in "
                   + Text.duration(failure.retryIn().orElse(Duration.ZERO))
-                  + ".",
-              failure.error());
-      case STILL_RUNNING ->
-          Log.warn(
-              job + " ignores its interrupt, and keeps its worker until it returns.",
-              failure.error());
-      case DEAD ->
-          Log.error(
-              job + " failed on attempt " + failure.attempt() + " and will not be tried again.",
-              failure.error());
-      case NOT_RUN -> Log.urgent(job + " was not run. " + failure.error().getMessage());
-    }
+                  + ".";
+          case DEAD -> failed + " and will not be tried again.";
+          case STILL_RUNNING -> "ignores its interrupt, and keeps its worker until it returns.";
+          case NOT_RUN -> "was not run. " + Text.message(failure.error());
+        };
+    return "Job " + failure.id() + ", " + failure.description() + ", " + what;
   }
 }

@@ -1,5 +1,6 @@
 package dev.siding.internal;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -33,24 +34,33 @@ public final class Log {
     write(LOGGER::error, message, error);
   }
 
-  /** For what must be seen while the JVM exits, when logging may have stopped. */
+  /** A warning that also goes to standard error, for whoever waits for this process to end. */
   public static void urgent(String message) {
-    System.err.println("Siding: " + message);
+    log(LOGGER::warn, message, null);
+    print(message);
   }
 
   private static void write(
       BiConsumer<String, Throwable> level, String message, @Nullable Throwable error) {
+    // Logging that another shutdown hook has stopped drops messages without a sign.
+    if (!log(level, message, error) || ShutdownHook.isJvmExiting()) {
+      print(error == null ? message : message + System.lineSeparator() + Text.stackTrace(error));
+    }
+  }
+
+  @CanIgnoreReturnValue
+  private static boolean log(
+      BiConsumer<String, Throwable> level, String message, @Nullable Throwable error) {
     try {
-      if (!(LOGGER instanceof NOPLogger)) {
-        level.accept(message, error);
-        // Logging that another shutdown hook has stopped drops messages without a sign.
-        if (!ShutdownHook.isJvmExiting()) {
-          return;
-        }
-      }
+      level.accept(message, error);
+      return !(LOGGER instanceof NOPLogger);
     } catch (Throwable unloggable) {
       // A logger calls the error's own methods, which may throw. Standard error still works.
+      return false;
     }
-    urgent(error == null ? message : message + System.lineSeparator() + Text.stackTrace(error));
+  }
+
+  private static void print(String message) {
+    System.err.println("Siding: " + message);
   }
 }

@@ -6,6 +6,8 @@ import static dev.siding.JobState.SUCCEEDED;
 import static dev.siding.test.QueueContract.Feature.CONTEXT;
 import static dev.siding.test.QueueContract.Feature.DELAYS;
 import static dev.siding.test.QueueContract.Feature.HANDLES;
+import static dev.siding.test.QueueContract.Feature.META;
+import static dev.siding.test.QueueContract.Feature.NAMED_QUEUES;
 import static dev.siding.test.QueueContract.Feature.RETRIES;
 import static dev.siding.test.Trial.LONG;
 import static dev.siding.test.Trial.ONCE;
@@ -21,9 +23,12 @@ import dev.siding.JobFailure;
 import dev.siding.JobHandle;
 import dev.siding.JobInfo;
 import dev.siding.JobOptions;
+import dev.siding.JobState;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
@@ -208,5 +213,32 @@ interface FailureCases {
     JobHandle handle = trial.pushUntil(DEAD, trial.script("job").doing(work), ONCE);
 
     assertEquals("after all", handle.info().errors().get(0).message());
+  }
+
+  @Test
+  @Needs({RETRIES, DELAYS, HANDLES, CONTEXT})
+  default void aBackoffOrSnoozeTooLongToHoldWaitsAHundredYears(Trial trial) {
+    Duration forever = ChronoUnit.FOREVER.getDuration();
+    for (Script script :
+        List.of(
+            trial.script("backs off").failing(1).backingOff(attempt -> forever),
+            trial.script("snoozes").doing(() -> JobContext.current().snooze(forever)))) {
+      JobHandle handle = trial.pushUntil(JobState.SCHEDULED, script, PLAIN.maxAttempts(2));
+      trial.assertNotBefore(trial.now().plus(Duration.ofDays(36_000)), handle.info().dueAt());
+      assertEquals(1, script.runs());
+    }
+  }
+
+  @Test
+  @Needs({NAMED_QUEUES, META, RETRIES, HANDLES, CONTEXT})
+  default void aFailureHasItsJobsQueueAndMeta(Trial trial) {
+    trial.pushUntil(
+        DEAD,
+        trial.script("broken").failing(1),
+        PLAIN.maxAttempts(1).queue("mail").meta("tenant", "acme"));
+
+    trial.eventually(() -> assertEquals(1, trial.failures.size()));
+    assertEquals("mail", trial.failures.get(0).queue());
+    assertEquals(Map.of("tenant", "acme"), trial.failures.get(0).meta());
   }
 }

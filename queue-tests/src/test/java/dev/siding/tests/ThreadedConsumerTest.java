@@ -6,14 +6,21 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.siding.Job;
 import dev.siding.JobContext;
+import dev.siding.JobFailure;
+import dev.siding.JobOptions;
 import dev.siding.threaded.ThreadedConsumer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingDeque;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.LinkedTransferQueue;
+import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -173,5 +180,65 @@ class ThreadedConsumerTest {
     closer.finish();
     until(gate::wasInterrupted);
     assertThat(source).containsExactly(waiting);
+  }
+
+  private record With(JobOptions options, Job work) implements Job {
+    @Override
+    public void run() throws Exception {
+      work.run();
+    }
+  }
+
+  static Stream<JobOptions> beyondAConsumer() {
+    JobOptions none = JobOptions.defaults();
+    return Stream.of(
+        none.delay(Duration.ofDays(1)),
+        none.at(Instant.now().plus(Duration.ofDays(1))),
+        none.timeout(Duration.ofSeconds(1)),
+        none.maxAttempts(2),
+        none.queue("mail"),
+        none.priority(1),
+        none.unique("a"),
+        none.ordered("a"),
+        none.rate("a", 1, Duration.ofHours(1)));
+  }
+
+  @ParameterizedTest
+  @MethodSource("beyondAConsumer")
+  void aJobWithAnOptionThatItCannotHonourIsReportedAsNotRun(JobOptions options) {
+    Job job = new With(options, tally.job(1));
+    source.addAll(List.of(job, tally.job(2)));
+    ThreadedConsumer.start(source, 1, rig.failures::add).shutdown();
+    assertThat(tally.ran()).containsExactly(2);
+    assertThat(rig.notRun()).containsExactly(job);
+    assertThat(rig.onlyFailure().error()).hasMessageContaining("option " + options.names().get(0));
+  }
+
+  @Test
+  void soIsOneWhoseOptionsAreBroken() {
+    source.add(new With(null, tally.job(1)));
+    ThreadedConsumer.start(source, 1, rig.failures::add).shutdown();
+    assertThat(tally.ran()).isEmpty();
+    assertThat(rig.onlyFailure().next()).isEqualTo(JobFailure.Next.NOT_RUN);
+  }
+
+  @Test
+  void itHonoursMetaOneAttemptAndWhatAsksForNothing() {
+    JobOptions options =
+        JobOptions.defaults().meta("a", "b").maxAttempts(1).delay(Duration.ZERO).priority(0);
+    CompletableFuture<Optional<String>> seen = new CompletableFuture<>();
+    source.add(new With(options, () -> seen.complete(JobContext.current().meta("a"))));
+    ThreadedConsumer.start(source).shutdown();
+    assertThat(seen).isCompletedWithValue(Optional.of("b"));
+  }
+
+  @Test
+  void prioritiesAreLeftToASourceThatSortsItsJobs() {
+    BlockingQueue<Job> sorted =
+        new PriorityBlockingQueue<>(2, Comparator.comparing(job -> job.options().priority()));
+    sorted.add(new With(JobOptions.defaults().priority(2), tally.job(2)));
+    sorted.add(new With(JobOptions.defaults().priority(1), tally.job(1)));
+    ThreadedConsumer.start(sorted).shutdown();
+    assertThat(tally.ran()).containsExactly(1, 2);
   }
 }

@@ -9,7 +9,11 @@ import dev.siding.internal.threaded.ForeignSource;
 import java.util.concurrent.BlockingQueue;
 import org.jspecify.annotations.Nullable;
 
-/** Runs the jobs of any {@link BlockingQueue} on daemon threads, as the threaded backend does. */
+/**
+ * Runs the jobs of any {@link BlockingQueue} on daemon threads, as the threaded backend does. Each
+ * is tried once, as soon as it is taken. A job whose {@linkplain Job#options options} ask for
+ * anything else is reported as not run.
+ */
 public final class ThreadedConsumer {
   private final ForeignSource source;
 

@@ -126,8 +126,10 @@ public class Attempt implements JobContext {
     try {
       return job.givesUpOn(error) ? null : Backoff.held(job.backoff(number), "A backoff");
     } catch (Throwable broken) {
-      Log.error(
-          "The backoff or givesUpOn of " + this + ", failed. It gets the usual backoff.", broken);
+      runner.failures.logAside(
+          job,
+          () -> "The backoff or givesUpOn of " + this + ", failed. It gets the usual backoff.",
+          broken);
       return Backoff.after(number);
     }
   }

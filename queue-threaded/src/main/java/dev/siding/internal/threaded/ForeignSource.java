@@ -2,6 +2,7 @@ package dev.siding.internal.threaded;
 
 import dev.siding.ErrorHandler;
 import dev.siding.Job;
+import dev.siding.JobFailure;
 import dev.siding.JobOptions;
 import dev.siding.PushException;
 import dev.siding.Queue;
@@ -10,12 +11,14 @@ import dev.siding.internal.Log;
 import dev.siding.internal.Setup;
 import dev.siding.internal.ShutdownHook;
 import dev.siding.internal.Text;
-import dev.siding.internal.Untracked;
 import dev.siding.internal.engine.Attempt;
 import dev.siding.internal.engine.OnlyAttempt;
 import dev.siding.internal.engine.Runner;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +50,25 @@ public final class ForeignSource implements Queue {
   }
 
   private void run(Job job, Worker worker) {
-    Attempt attempt = new OnlyAttempt(runner, ids.incrementAndGet(), job, JobOptions.defaults());
+    long id = ids.incrementAndGet();
+    JobOptions options = JobOptions.defaults();
+    try {
+      options = Intake.optionsOf(job, options);
+      check(options);
+    } catch (Throwable refused) {
+      runner.failures.report(
+          new JobFailure(
+              Long.toString(id),
+              job,
+              refused,
+              0,
+              JobFailure.Next.NOT_RUN,
+              Optional.empty(),
+              options));
+      worker.tidy();
+      return;
+    }
+    Attempt attempt = new OnlyAttempt(runner, id, job, options);
     worker.starting(attempt);
     Throwable error = attempt.call();
     Thread.interrupted();
@@ -56,10 +77,35 @@ public final class ForeignSource implements Queue {
     worker.tidy();
   }
 
+  private void check(JobOptions options) {
+    if (options.equals(JobOptions.defaults())) {
+      return;
+    }
+    List<String> unmet = options.names().stream().filter(name -> !honours(name, options)).toList();
+    if (!unmet.isEmpty()) {
+      throw new UnsupportedOperationException(
+          "A ThreadedConsumer runs each job at once, and once, so it does not support the option "
+              + String.join(" or ", unmet)
+              + ". Take that out of the job's options(), or push the job to a queue from Queues.");
+    }
+  }
+
+  private boolean honours(String option, JobOptions options) {
+    return switch (option) {
+      case "meta" -> true;
+      case "maxAttempts" -> options.maxAttempts().orElseThrow() == 1;
+      case "queue" -> options.queue().equals(JobOptions.DEFAULT_QUEUE);
+      case "priority" -> options.priority() == 0 || source instanceof PriorityBlockingQueue<?>;
+      case "delay" -> options.delay().orElseThrow().isZero();
+      case "at" -> !options.at().orElseThrow().isAfter(Instant.now());
+      default -> false;
+    };
+  }
+
   /** For {@link dev.siding.JobContext#queue}. It never waits, since this may be the only worker. */
   @Override
   public void push(Job job) {
-    Untracked.checkNone(this, Intake.optionsOf(job, JobOptions.defaults()));
+    check(Intake.optionsOf(job, JobOptions.defaults()));
     if (!source.offer(job)) {
       throw new PushException(
           "The consumer's source is full, so it did not take " + Text.describe(job) + ".");
@@ -74,6 +120,7 @@ public final class ForeignSource implements Queue {
       pool.stopNow();
       drain.interruptRunning(attempt -> true);
     }
+    runner.failures.flush();
     hook.remove();
   }
 }

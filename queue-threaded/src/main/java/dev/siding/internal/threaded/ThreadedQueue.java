@@ -171,8 +171,7 @@ final class ThreadedQueue extends EngineQueue {
     sweepRoom(desk::reportLeftovers);
     long notRun = desk.reportLeftovers();
     if (notRun > 0) {
-      Log.urgent(
-          "The queue closed with " + notRun + (notRun == 1 ? " job" : " jobs") + " not run.");
+      Log.warn("The queue closed with " + notRun + (notRun == 1 ? " job" : " jobs") + " not run.");
     }
   }
 }
