@@ -57,7 +57,8 @@ public interface Queue extends AutoCloseable {
 
   /**
    * Stores all the jobs that {@code pushes} pushes to the queue it is given, or none. Their handles
-   * can be used in {@link JobOptions#after} at once, and for all else when this returns.
+   * can be used in {@link JobOptions#after} at once, and for all else when this returns. That queue
+   * refuses {@link #submit}, since such work is not stored.
    */
   default void pushAtomically(Consumer<Queue> pushes) {
     throw Refusal.of(this, "pushAtomically()");
@@ -76,7 +77,7 @@ public interface Queue extends AutoCloseable {
 
   /**
    * Runs work once, in this process. Its result or exception goes to the future alone. Cancelling
-   * the future stops the work, with an interrupt if it has begun.
+   * the future keeps the work from beginning, and {@code cancel(true)} interrupts it if it has.
    */
   default <T> CompletableFuture<T> submit(Callable<T> work) {
     return CommonThreads.submit(work);

@@ -1,7 +1,6 @@
 package dev.siding.internal;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import dev.siding.JobOptions;
 import dev.siding.PushException;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -18,7 +17,11 @@ import org.slf4j.MDC;
 public final class CommonThreads {
   private static final ThreadLocal<Boolean> INSIDE = ThreadLocal.withInitial(() -> false);
   private static final ThreadFactory THREADS =
-      new ThreadFactoryBuilder().setDaemon(true).setNameFormat("siding-submit-%d").build();
+      new ThreadFactoryBuilder()
+          .setThreadFactory(work -> Alarms.daemon("siding-submit", work))
+          .setNameFormat("siding-submit-%d")
+          .setPriority(Thread.NORM_PRIORITY)
+          .build();
   private static final Executor POOL = pool();
 
   /** Work that the pool's own threads wait for must not queue behind them. */
@@ -42,9 +45,9 @@ public final class CommonThreads {
 
   public static <T> CompletableFuture<T> submit(Callable<T> work) {
     Submission<T> submission = new Submission<>(work);
-    JobOptions options = Mdc.capture(JobOptions.defaults());
+    ClassLoader loader = Classes.loader();
     try {
-      (INSIDE.get() ? NESTED : POOL).execute(() -> run(submission, options));
+      (INSIDE.get() ? NESTED : POOL).execute(() -> run(submission, loader));
     } catch (RejectedExecutionException full) {
       throw new PushException(
           "Too much submitted work is waiting: " + Setting.DEFAULT_CAPACITY + " tasks.", 0, full);
@@ -52,7 +55,7 @@ public final class CommonThreads {
     return submission;
   }
 
-  private static void run(Submission<?> submission, JobOptions options) {
+  private static void run(Submission<?> submission, ClassLoader loader) {
     if (!submission.begin()) {
       return;
     }
@@ -61,7 +64,8 @@ public final class CommonThreads {
     ThreadState clean = new ThreadState();
     Throwable error = null;
     try {
-      Mdc.install(options);
+      Thread.currentThread().setContextClassLoader(loader);
+      submission.installMdc();
       submission.run();
     } catch (Throwable thrown) {
       error = thrown;

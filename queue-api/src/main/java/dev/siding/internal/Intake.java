@@ -16,9 +16,19 @@ import java.util.function.BiFunction;
 /** The first step of every push: settles the job's options and runs the push interceptors. */
 public final class Intake {
   private final List<PushInterceptor> interceptors;
+  private final Mdc mdc;
+
+  public Intake(Setup setup) {
+    this(setup.pushInterceptors(), setup.settings().find(Setting.MDC).orElse(Mdc.IDS));
+  }
 
   public Intake(List<PushInterceptor> interceptors) {
+    this(interceptors, Mdc.IDS);
+  }
+
+  private Intake(List<PushInterceptor> interceptors, Mdc mdc) {
     this.interceptors = interceptors;
+    this.mdc = mdc;
   }
 
   public static PushException closed() {
@@ -27,7 +37,7 @@ public final class Intake {
   }
 
   /** For a pushAll that ended early. */
-  public static PushException partly(long taken, RuntimeException cause) {
+  public static PushException partly(long taken, Exception cause) {
     String why = cause instanceof QueueException ? cause.getMessage() : Text.describe(cause);
     return new PushException(
         "pushAll took its first " + taken + " jobs and no more. " + why, taken, cause);
@@ -40,10 +50,15 @@ public final class Intake {
         .overriddenBy(requireNonNull(given, "options"));
   }
 
+  /** The options, with those keys of this thread's MDC that go with a job. */
+  public JobOptions withMdc(JobOptions options) {
+    return mdc.addTo(options);
+  }
+
   /** Hands the job and its final options, the MDC included, to {@code sink}; returns its result. */
   @CanIgnoreReturnValue
   public <T> T accept(Job job, JobOptions given, BiFunction<Job, JobOptions, T> sink) {
-    return intercept(job, Mdc.capture(optionsOf(job, given)), sink);
+    return intercept(job, withMdc(optionsOf(job, given)), sink);
   }
 
   /** As {@link #accept}, for options that are settled but for the interceptors. */

@@ -47,7 +47,7 @@ public record Setting<T>(String key, Function<String, T> parser) {
   public static final Setting<Map<String, String>> ALIASES =
       new Setting<>("siding.aliases", Values::aliases);
 
-  public static final Setting<String> MDC = new Setting<>("siding.mdc", Values::text);
+  public static final Setting<Mdc> MDC = new Setting<>("siding.mdc", Mdc::parse);
   public static final Setting<String> SCHEMA = new Setting<>("siding.schema", Values::text);
   public static final Setting<String> REDIS_PREFIX =
       new Setting<>("siding.redis-prefix", Values::text);

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.Job;
 import dev.siding.QueueException;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.MDC;
 
 /**
  * Submitted work and its future. Whoever wins {@link #begin} runs it as a job and then calls {@link
@@ -25,6 +27,7 @@ public class Submission<T> extends WatchedFuture<T> implements Job {
   }
 
   private final Callable<T> work;
+  private final @Nullable Map<String, String> mdc = MDC.getCopyOfContextMap();
   private @Nullable T value;
   private boolean returned;
   private @Nullable Throwable thrown;
@@ -46,6 +49,7 @@ public class Submission<T> extends WatchedFuture<T> implements Job {
     return runner == null;
   }
 
+  @CanIgnoreReturnValue
   private boolean leaveWaiting(Object next) {
     boolean left = RUNNER.compareAndSet(this, null, next);
     if (left) {
@@ -64,6 +68,13 @@ public class Submission<T> extends WatchedFuture<T> implements Job {
   public final boolean begin() {
     boolean wanted = !isDone();
     return leaveWaiting(wanted ? Thread.currentThread() : Over.STOPPED) && wanted;
+  }
+
+  /** Gives this thread the submitter's whole MDC, which is neither stored nor shown. */
+  public final void installMdc() {
+    if (mdc != null) {
+      MDC.setContextMap(mdc);
+    }
   }
 
   @Override
@@ -109,9 +120,13 @@ public class Submission<T> extends WatchedFuture<T> implements Job {
   }
 
   @Override
-  public final boolean cancel(boolean ignored) {
-    stop();
-    return super.cancel(true);
+  public final boolean cancel(boolean mayInterrupt) {
+    if (mayInterrupt) {
+      stop();
+    } else {
+      leaveWaiting(Over.STOPPED);
+    }
+    return super.cancel(mayInterrupt);
   }
 
   /** Also stops the work, which is how {@link #orTimeout} does. */

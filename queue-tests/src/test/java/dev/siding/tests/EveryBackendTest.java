@@ -196,19 +196,19 @@ class EveryBackendTest {
     Queue queue = queue();
     Job job =
         () -> {
-          seen.add(String.valueOf(MDC.get("request")));
-          MDC.put("request", "left behind");
+          seen.add(String.valueOf(MDC.get("requestId")));
+          MDC.put("requestId", "left behind");
         };
-    MDC.put("request", "one");
+    MDC.put("requestId", "one");
     queue.push(job);
-    MDC.put("request", "list");
+    MDC.put("requestId", "list");
     queue.pushAll(List.of(job, job));
-    assertThat(result(queue.submit(() -> MDC.get("request")))).isEqualTo("list");
+    assertThat(result(queue.submit(() -> MDC.get("requestId")))).isEqualTo("list");
     MDC.clear();
     queue.push(job);
     queue.close();
     assertThat(seen).containsExactly("one", "list", "list", "null");
-    assertThat(MDC.get("request")).isNull();
+    assertThat(MDC.get("requestId")).isNull();
   }
 
   @Test

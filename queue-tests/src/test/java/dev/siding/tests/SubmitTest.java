@@ -23,7 +23,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class SubmitTest {
   @RegisterExtension final Rig rig = new Rig();
@@ -121,14 +120,31 @@ class SubmitTest {
     assertThat(rig.failures).isEmpty();
   }
 
-  @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void cancellingInterruptsRunningWork(boolean mayInterrupt) {
+  @Test
+  void cancellingInterruptsRunningWork() {
     Gate gate = rig.gate();
     CompletableFuture<Integer> future = rig.queue().submit(() -> gate.passWith(1));
     gate.awaitArrivals(1);
-    assertThat(future.cancel(mayInterrupt)).isTrue();
+    assertThat(future.cancel(true)).isTrue();
     until(gate::wasInterrupted);
+    assertThat(future).isCancelled();
+  }
+
+  @Test
+  void cancellingWithoutAnInterruptLetsRunningWorkFinish() {
+    Gate gate = rig.gate();
+    CompletableFuture<Integer> finished = new CompletableFuture<>();
+    CompletableFuture<Boolean> future =
+        rig.queue()
+            .submit(
+                () -> {
+                  gate.runIgnoringInterrupts();
+                  return finished.complete(Thread.interrupted() ? -1 : 1);
+                });
+    gate.awaitArrivals(1);
+    assertThat(future.cancel(false)).isTrue();
+    gate.open();
+    assertThat(result(finished)).isEqualTo(1);
     assertThat(future).isCancelled();
   }
 

@@ -84,7 +84,7 @@ class TracingTest extends Scraped {
         app.open(
             Jobs.queue("backend", "threaded", "max-attempts", "1")
                 .errorHandler(failure -> log.run()))) {
-      MDC.put("tenant", "acme");
+      MDC.put("requestId", "acme");
       app.request(
           () ->
               queue.push(
@@ -100,7 +100,7 @@ class TracingTest extends Scraped {
     assertThat(seen)
         .hasSize(2)
         .containsOnly(
-            Map.of("tenant", "acme", "traceId", run.getTraceId(), "spanId", run.getSpanId()));
+            Map.of("requestId", "acme", "traceId", run.getTraceId(), "spanId", run.getSpanId()));
   }
 
   @ParameterizedTest

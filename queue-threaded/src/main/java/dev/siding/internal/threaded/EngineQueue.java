@@ -51,7 +51,7 @@ abstract class EngineQueue implements Queue {
     shutdownTimeout =
         setup.settings().find(Setting.SHUTDOWN_TIMEOUT).orElse(defaultShutdownTimeout);
     runner = new Runner(this, setup);
-    intake = new Intake(setup.pushInterceptors());
+    intake = new Intake(setup);
     room = new Room(setup.settings(), threads);
   }
 
@@ -162,6 +162,7 @@ abstract class EngineQueue implements Queue {
     boolean quiet =
         started && drain.await(() -> room.isClosed() || closeIfQuiet(), shutdownTimeout);
     stopping.run(() -> stop(quiet));
+    runner.failures.flush();
     hook.remove();
   }
 }

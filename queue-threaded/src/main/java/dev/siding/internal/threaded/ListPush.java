@@ -3,7 +3,6 @@ package dev.siding.internal.threaded;
 import dev.siding.Job;
 import dev.siding.JobOptions;
 import dev.siding.internal.Intake;
-import dev.siding.internal.Mdc;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.function.BiFunction;
@@ -29,13 +28,14 @@ final class ListPush {
 
   void feed(Iterable<? extends Job> jobs, Intake intake) {
     BiFunction<Job, JobOptions, Job> add = this::add;
-    JobOptions given = Mdc.capture(JobOptions.defaults());
+    JobOptions given = intake.withMdc(JobOptions.defaults());
     try {
       for (Job job : jobs) {
         intake.intercept(job, Intake.optionsOf(job, given), add);
       }
       flush();
-    } catch (RuntimeException e) {
+    } catch (Exception e) {
+      // Kotlin code may throw a checked exception here.
       throw Intake.partly(taken, e);
     }
   }

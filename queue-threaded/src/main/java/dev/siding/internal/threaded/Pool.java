@@ -35,6 +35,7 @@ final class Pool<T> {
   private final List<Worker> workers = new CopyOnWriteArrayList<>();
   private final AtomicBoolean sourceFailing = new AtomicBoolean();
   private final ReentrantLock front = new ReentrantLock();
+  private final AtomicBoolean started = new AtomicBoolean();
   private volatile long lastRush = System.nanoTime();
   private volatile Phase phase = Phase.OPEN;
 
@@ -52,18 +53,20 @@ final class Pool<T> {
 
   /** Starts the workers, unless that has been done. */
   void start() {
-    if (workers.size() < size) {
-      startRest();
+    if (!started.get() && started.compareAndSet(false, true)) {
+      threads.start(this::startAll);
     }
   }
 
-  private synchronized void startRest() {
+  private void startAll() {
     try {
-      while (workers.size() < size) {
-        addWorker(null);
+      for (int i = 0; i < size; i++) {
+        startWorker(null);
       }
     } catch (RuntimeException | Error e) {
       stopNow();
+      // Whoever asks next must hear of it too, or would wait for workers that never come.
+      started.set(false);
       throw e;
     }
   }
@@ -75,6 +78,10 @@ final class Pool<T> {
 
   /** {@code inherited} is what the worker does first. */
   void addWorker(@Nullable Task inherited) {
+    threads.start(() -> startWorker(inherited));
+  }
+
+  private void startWorker(@Nullable Task inherited) {
     Worker worker = new Worker(this, inherited);
     workers.add(worker);
     try {

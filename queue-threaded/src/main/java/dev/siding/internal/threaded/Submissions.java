@@ -75,6 +75,7 @@ final class Submissions {
       if (begin()) {
         Attempt attempt = new OnlyAttempt(runner, id, this, options);
         worker.starting(attempt);
+        installMdc();
         Throwable error = attempt.call();
         worker.ended();
         // The future's callbacks run next, and the work's interrupt is not theirs.

@@ -2,15 +2,25 @@ package dev.siding.internal.threaded;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.siding.internal.Alarms;
 import dev.siding.internal.Classes;
+import dev.siding.internal.Log;
 import dev.siding.internal.Setting;
 import dev.siding.internal.Settings;
 import dev.siding.internal.Setup;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Makes one queue's threads, and so tells them from those of any other. */
 final class Threads {
+  private static final Duration LONGEST_START = Duration.ofSeconds(1);
+
   private final ThreadFactory factory;
   private final ClassLoader loader = Classes.loader();
   private final AtomicInteger count = new AtomicInteger();
@@ -27,6 +37,42 @@ final class Threads {
     factory = given != null ? given : virtual ? virtualThreads(settings) : Threads::platformThread;
   }
 
+  /**
+   * Runs code that starts workers. A thread from a user's factory inherits the thread-locals of the
+   * one that makes it, such as a login, so that factory is called on a thread that has none.
+   */
+  @SuppressWarnings("ThreadPriorityCheck") // Only undoes what was inherited.
+  void start(Runnable starter) {
+    if (!named) {
+      starter.run();
+      return;
+    }
+    CompletableFuture<?> started =
+        CompletableFuture.runAsync(
+            starter,
+            work -> {
+              Thread clean = Alarms.daemon("siding-starter", work);
+              clean.setContextClassLoader(loader);
+              clean.setPriority(Thread.NORM_PRIORITY);
+              clean.start();
+            });
+    try {
+      Uninterruptibles.getUninterruptibly(started, LONGEST_START);
+    } catch (ExecutionException e) {
+      Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
+      throw new IllegalStateException("The thread factory failed.", e.getCause());
+    } catch (TimeoutException e) {
+      // The factory may wait for this thread, as a lambda in a class that it initialises does.
+      var unused =
+          started.whenComplete(
+              (done, error) -> {
+                if (error != null) {
+                  Log.error("The thread factory failed, so a worker is missing.", error);
+                }
+              });
+    }
+  }
+
   /** A worker takes nothing from whichever thread, maybe a job's, happens to start it. */
   @SuppressWarnings("ThreadPriorityCheck") // Only undoes what was inherited.
   Thread worker(Runnable loop) {
@@ -35,7 +81,6 @@ final class Threads {
     if (!named) {
       thread.setName("siding-worker-" + count.incrementAndGet());
       thread.setContextClassLoader(loader);
-
       thread.setPriority(Thread.NORM_PRIORITY);
     }
     return thread;
