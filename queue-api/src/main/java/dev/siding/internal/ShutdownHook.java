@@ -37,7 +37,7 @@ public final class ShutdownHook {
   }
 
   /** The JDK tells this only by refusing to change its hooks. */
-  static boolean isJvmExiting() {
+  public static boolean isJvmExiting() {
     try {
       Runtime.getRuntime().removeShutdownHook(NEVER_ADDED);
       return false;

@@ -184,11 +184,6 @@ public final class Claim {
     return deferred;
   }
 
-  /** Whether the job may be what has been killing its workers. */
-  public boolean mustRunAlone() {
-    return row.notes().lost() >= Settling.SUSPECT;
-  }
-
   boolean hasSeen(int version) {
     return version == seenVersion;
   }

@@ -29,8 +29,8 @@ public sealed interface Outcome {
   /** This process lacks the job's class, so the job waits for one that has it. */
   record UnknownType() implements Outcome {}
 
-  /** The job's worker fell silent, {@code alone} if it held no other job. */
-  record Lost(boolean alone) implements Outcome {}
+  /** The job's worker fell silent. With no delay, the job goes back to its place in line. */
+  record Lost(Suspicion.Evidence evidence, Duration delay) implements Outcome {}
 
   /** The job could not start here now, and is offered again later. */
   record Postponed(Duration delay) implements Outcome {}

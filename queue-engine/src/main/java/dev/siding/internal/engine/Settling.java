@@ -17,17 +17,6 @@ import java.util.Map;
 
 /** Writes what came of claims. */
 record Settling(Ledger ledger) {
-  /**
-   * A job whose worker has been lost this often runs alone, so that it can be told from bystanders.
-   */
-  static final int SUSPECT = 3;
-
-  static final String KILLER =
-      "The job's worker process was lost "
-          + (SUSPECT + 2)
-          + " or more times in a row, twice with no other job running. It seems to kill its"
-          + " process.";
-
   private static final Duration SOONEST_LOOK = Duration.ofSeconds(1);
   private static final Duration LATEST_LOOK = Duration.ofMinutes(1);
 
@@ -124,19 +113,22 @@ record Settling(Ledger ledger) {
       return row.again(nextLook(row), now, row.attempts(), notes.with(Mark.UNKNOWN_TYPE, true));
     }
     if (outcome instanceof Outcome.Lost lost) {
-      boolean guilty = lost.alone() && notes.lost() >= SUSPECT;
-      // Once may be bad luck, where processes are killed all the time.
-      if (guilty && notes.has(Mark.LOST_ALONE)) {
+      if (Suspicion.convicts(notes, lost.evidence())) {
         return row.ended(
             JobState.DEAD,
             now,
             used,
-            failure(notes.clearedOfSuspicion(), used, QueueException.class.getName(), KILLER, ""));
+            failure(
+                notes.clearedOfSuspicion(),
+                used,
+                QueueException.class.getName(),
+                Suspicion.KILLER,
+                ""));
       }
-      notes =
-          notes
-              .withLost(notes.lost() + 1)
-              .with(Mark.LOST_ALONE, guilty || notes.has(Mark.LOST_ALONE));
+      notes = Suspicion.after(notes, lost.evidence());
+      if (!lost.delay().isZero()) {
+        return row.again(lost.delay(), now, row.attempts(), notes);
+      }
     }
     return row.waiting(row.due(), now, row.attempts(), notes);
   }

@@ -45,6 +45,11 @@ record Trouble(Engine engine, Catalog catalog) {
                   + " siding.queues.");
         }
       }
+      if (living.isEmpty() && !shared.held().isEmpty()) {
+        causes.add(
+            "Jobs are held by workers that have fallen silent, and no living worker is there to"
+                + " take them back. Start one.");
+      }
       for (String type : unknownTypes(survey.heads())) {
         causes.add(
             "Workers lack the class "

@@ -35,15 +35,21 @@ record Why(Catalog catalog, boolean shared) {
                           + queue
                           + "; start one, or check siding.workers and siding.queues"
                       : "is ready, and waits for a free worker " + position(row) + " " + queue;
-          case RUNNING ->
-              row.notes().has(Notes.Mark.CANCELLING)
-                  ? "was cancelled, and is still running until its thread returns"
-                  : "is running, on attempt " + (row.attempts() + 1);
+          case RUNNING -> running(row);
           case SUCCEEDED -> "has succeeded";
           case DEAD -> "is dead, since " + lastFailure(row) + "; retry it to run it again";
           case CANCELLED -> "was cancelled; retry it to run it";
         };
-    return "Job " + row.id() + " " + reason + ".";
+    return "Job " + row.id() + " " + reason + "." + (shared ? Suspicion.explain(catalog, row) : "");
+  }
+
+  private String running(Row row) {
+    if (shared && WorkerKey.living(catalog).stream().noneMatch(any -> any.id() == row.worker())) {
+      return "is held by a worker that has fallen silent, until a living one takes it back";
+    }
+    return row.notes().has(Notes.Mark.CANCELLING)
+        ? "was cancelled, and is still running until its thread returns"
+        : "is running, on attempt " + (row.attempts() + 1);
   }
 
   private static String scheduled(Row row, long now) {

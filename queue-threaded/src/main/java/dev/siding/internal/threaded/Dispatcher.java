@@ -2,11 +2,13 @@ package dev.siding.internal.threaded;
 
 import dev.siding.JobOptions;
 import dev.siding.internal.Alarms;
+import dev.siding.internal.ShutdownHook;
 import dev.siding.internal.Waits;
 import dev.siding.internal.engine.Agenda;
 import dev.siding.internal.engine.Claim;
 import dev.siding.internal.engine.Crews;
 import dev.siding.internal.engine.Engine;
+import dev.siding.internal.engine.JobRescuer;
 import dev.siding.internal.engine.Leases;
 import dev.siding.internal.store.Row;
 import dev.siding.internal.store.SharedStore;
@@ -25,7 +27,6 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The one thread that trades with a shared store for a process's workers: it writes the outcomes
@@ -43,21 +44,27 @@ final class Dispatcher implements Store.Listener {
   private static final Executor SIDE =
       Executors.newCachedThreadPool(work -> Alarms.daemon("siding-outcomes", work));
 
-  /** How long to claim nothing, so that the running jobs end and a suspect can run alone. */
-  private static final long FIRST_PATIENCE_NANOS = Duration.ofSeconds(1).toNanos();
+  /** How long a job waits that is still running here under an earlier claim. */
+  private static final Duration UNTIL_STOPPED = Duration.ofSeconds(1);
 
   final Engine engine;
 
   private final Leases leases;
+  private final JobRescuer rescuer;
   private final Crews crews;
   private final Agenda agenda;
   private final Lookout lookout;
   private final List<Shift> shifts = new ArrayList<>();
   private final Set<Held> held = ConcurrentHashMap.newKeySet();
+  private final Suspects suspects = new Suspects(held);
+
+  /** By id, the jobs whose outcomes have yet to be collected. */
+  private final Map<Long, Held> unfinished = new HashMap<>();
+
   private final ConcurrentLinkedQueue<Held> finished = new ConcurrentLinkedQueue<>();
   private final List<Held> unwritten = new ArrayList<>();
   private final Every check = new Every(Duration.ofMillis(500));
-  private final Every strayHunt;
+  private final Every reconciliation;
   private final Routine routine;
   private final boolean inParallel;
   private final BooleanSupplier pushing;
@@ -68,24 +75,13 @@ final class Dispatcher implements Store.Listener {
   private long lastSuccess = System.nanoTime();
   private long restNanos;
 
-  /** How many more times to look for jobs that an exchange claimed before its answer was lost. */
-  private int strayHuntsLeft;
-
-  /** A job that may kill this process, and so runs with no other. */
-  private @Nullable Held suspect;
-
-  private boolean suspectStarted;
-  private long suspectPatienceNanos = FIRST_PATIENCE_NANOS;
-
-  /** Suspects come in crowds, so after one the next claim is of a single job. */
-  private boolean wary;
-
   private volatile boolean finishing;
   private volatile boolean onlyRunningLeft;
 
   Dispatcher(
       Engine engine,
       Leases leases,
+      JobRescuer rescuer,
       Crews crews,
       List<Pool<Task>> pools,
       SharedStore store,
@@ -94,10 +90,11 @@ final class Dispatcher implements Store.Listener {
     inParallel = store.writesInParallel();
     this.engine = engine;
     this.leases = leases;
+    this.rescuer = rescuer;
     this.crews = crews;
     agenda = new Agenda(crews);
     lookout = new Lookout(engine, agenda, store.pollInterval());
-    strayHunt = new Every(leases.lease);
+    reconciliation = new Every(leases.lease);
     pools.forEach(pool -> shifts.add(new Shift(shifts.size(), pool)));
     routine =
         new Routine(
@@ -145,11 +142,8 @@ final class Dispatcher implements Store.Listener {
     if (check.isDue()) {
       checkRunning();
     }
-    if (strayHuntsLeft > 0 && strayHunt.isDue()) {
-      leases.handBackAllBut(
-          held.stream().map(job -> job.claim.row.id()).collect(Collectors.toSet()));
-      strayHuntsLeft--;
-      strayHunt.done();
+    if (!closing && reconciliation.isDue()) {
+      reconcile();
     }
     lastSuccess = System.nanoTime();
     if (last && held.isEmpty()) {
@@ -158,6 +152,12 @@ final class Dispatcher implements Store.Listener {
     onlyRunningLeft =
         last && wait > 0 && !held.isEmpty() && unwritten.isEmpty() && finished.isEmpty();
     return Math.min(wait, closing ? Shift.STALE_NANOS : lookout.nanosToNextLook());
+  }
+
+  /** Only for the dispatcher's thread, where no claim can be under way. */
+  void reconcile() {
+    rescuer.reconcile(held.stream().map(job -> job.claim).toList());
+    reconciliation.done();
   }
 
   private void recallPaused() {
@@ -173,27 +173,19 @@ final class Dispatcher implements Store.Listener {
   private void collect(boolean closing) {
     long now = System.nanoTime();
     shifts.stream().filter(shift -> shift.isStale(now)).forEach(Shift::recall);
-    if (suspect != null && !suspectStarted && (closing || held.size() == 1)) {
-      Held alone = new Held(suspect.claim, suspect.shift, now, this);
-      held.add(alone);
-      held.remove(suspect);
-      suspect = alone;
-      suspectStarted = true;
-      suspectPatienceNanos = FIRST_PATIENCE_NANOS;
-      alone.shift.give(List.of(alone));
-    }
-    if (suspect != null && !suspectStarted && now - suspect.claimedAt > suspectPatienceNanos) {
-      // It waits longer each time, so that it gets its turn even among jobs that last for hours.
-      suspect.postpone(Duration.ofNanos(suspectPatienceNanos * 10));
-      suspectPatienceNanos *= 2;
-      suspect = null;
-    }
     for (Held job = finished.poll(); job != null; job = finished.poll()) {
+      job.collected = true;
       job.shift.finished(job);
       agenda.released(job.claim.row.queue());
-      unwritten.add(job);
-      hasNewOutcomes = true;
+      unfinished.remove(job.claim.row.id(), job);
+      if (job.superseded) {
+        held.remove(job);
+      } else {
+        unwritten.add(job);
+        hasNewOutcomes = true;
+      }
     }
+    suspects.step(now, closing);
   }
 
   /** Returns how long to wait before the next step. */
@@ -206,7 +198,7 @@ final class Dispatcher implements Store.Listener {
       return holdBack - sinceExchange;
     }
     Map<String, Integer> shares =
-        closing || suspect != null || !leases.isFresh() ? Map.of() : shares(now);
+        closing || suspects.isIsolating() || !leases.isFresh() ? Map.of() : shares(now);
     if (shares.isEmpty()
         && !hasNewOutcomes
         && (unwritten.isEmpty() || sinceExchange < Shift.STALE_NANOS)) {
@@ -234,8 +226,8 @@ final class Dispatcher implements Store.Listener {
     try {
       claims = engine.exchange(aside == null ? outcomes : List.of(), shares, leases.worker, agenda);
     } catch (RuntimeException | Error e) {
-      strayHuntsLeft = 3;
-      strayHunt.hasten();
+      // It may have claimed jobs before its answer was lost.
+      reconciliation.hasten();
       if (aside != null) {
         aside.exceptionally(same -> null).join();
       }
@@ -250,34 +242,34 @@ final class Dispatcher implements Store.Listener {
       hasNewOutcomes = false;
       unwritten.removeIf(job -> !job.claim.isDeferred() && held.remove(job));
     }
-    if (suspect != null && !held.contains(suspect)) {
-      suspect = null;
-    }
   }
 
   private Map<String, Integer> shares(long now) {
     Map<String, Integer> shares = new LinkedHashMap<>();
     for (Shift shift : shifts) {
-      int wanted = shift.wanted(now);
-      shares.putAll(agenda.shares(shift.crew, wary ? Math.min(wanted, 1) : wanted));
+      shares.putAll(agenda.shares(shift.crew, suspects.limit(shift.wanted(now))));
     }
     return shares;
   }
 
   private void distribute(List<Claim> claims) {
-    Map<Shift, List<Held>> byShift = new HashMap<>();
+    List<Held> jobs = new ArrayList<>(claims.size());
     for (Claim claim : claims) {
       Held job = new Held(claim, shifts.get(crews.crewOf(claim.row.queue())), lastExchange, this);
       held.add(job);
-      if (suspect == null && claim.mustRunAlone()) {
-        suspect = job;
-        suspectStarted = false;
+      Held earlier = unfinished.putIfAbsent(claim.row.id(), job);
+      if (earlier == null) {
+        jobs.add(job);
       } else {
-        byShift.computeIfAbsent(job.shift, shift -> new ArrayList<>()).add(job);
+        // After a restore the two claims can have one token, so only the later may write.
+        earlier.superseded = true;
+        earlier.claim.stop(Claim.Stop.TAKEN_BACK);
+        job.postpone(UNTIL_STOPPED);
       }
     }
-    wary = suspect != null;
-    if (wary) {
+    Map<Shift, List<Held>> byShift =
+        suspects.sift(jobs, lastExchange).stream().collect(Collectors.groupingBy(job -> job.shift));
+    if (suspects.isIsolating()) {
       byShift.forEach(Shift::refuse);
       shifts.forEach(Shift::recall);
     } else {
@@ -294,7 +286,7 @@ final class Dispatcher implements Store.Listener {
             .map(job -> job.claim)
             .toList();
     if (!running.isEmpty()) {
-      leases.check(running);
+      rescuer.check(running);
     }
     check.done();
   }
@@ -318,11 +310,16 @@ final class Dispatcher implements Store.Listener {
   /** Interrupts every job but those that are themselves inside close() or System.exit. */
   void takeBackRunning() {
     for (Held job : held) {
-      Worker worker = job.worker;
-      if (worker == null || !(worker.excused || worker.isExiting())) {
+      if (!job.isEndingProcess()) {
         job.claim.stop(Claim.Stop.TAKEN_BACK);
       }
     }
+  }
+
+  /** Whether this process is shutting down, and not at the call of one of its jobs. */
+  boolean isShutDownFromOutside() {
+    return (engine.runner.closing || ShutdownHook.isJvmExiting())
+        && held.stream().noneMatch(Held::isEndingProcess);
   }
 
   /**

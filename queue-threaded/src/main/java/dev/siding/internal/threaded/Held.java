@@ -9,10 +9,18 @@ import org.jspecify.annotations.Nullable;
 final class Held implements Task {
   final Claim claim;
   final Shift shift;
-  final long claimedAt;
   private final Dispatcher dispatcher;
 
+  /** For a suspect, when its wait for the other jobs ended. */
+  long claimedAt;
+
   volatile @Nullable Worker worker;
+
+  /** Whether the dispatcher has taken its outcome. */
+  boolean collected;
+
+  /** Whether this process has claimed the job again, so that this outcome is not written. */
+  boolean superseded;
 
   /** Negative if it did not run. */
   long ranNanos = -1;
@@ -40,6 +48,16 @@ final class Held implements Task {
     } finally {
       dispatcher.finished(this);
     }
+  }
+
+  boolean isRunning() {
+    return worker != null && !collected;
+  }
+
+  /** Whether the job is itself inside close() or System.exit. */
+  boolean isEndingProcess() {
+    Worker thread = worker;
+    return thread != null && (thread.excused || thread.isExiting());
   }
 
   void handBack() {

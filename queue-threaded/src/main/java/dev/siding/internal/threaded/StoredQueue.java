@@ -70,7 +70,7 @@ public final class StoredQueue extends EngineQueue {
             ? null
             : new Workforce(
                 engine,
-                new Leases(engine, store, ids.process(), crews, setup.settings()),
+                new Leases(engine, ids.process(), crews, setup.settings()),
                 store,
                 crews,
                 crews.sizes().stream().map(this::addPool).toList(),

@@ -7,6 +7,7 @@ import dev.siding.internal.Settings;
 import dev.siding.internal.engine.ActivityLog;
 import dev.siding.internal.engine.Crews;
 import dev.siding.internal.engine.Engine;
+import dev.siding.internal.engine.JobRescuer;
 import dev.siding.internal.engine.Leases;
 import dev.siding.internal.engine.Pruning;
 import dev.siding.internal.store.SharedStore;
@@ -26,9 +27,15 @@ final class Workforce {
   /** How long the heartbeat listens before it looks whether it should stop. */
   private static final Duration LISTEN = Duration.ofMillis(50);
 
+  /**
+   * How often to renew while another's silence is counted, since this process may not live long.
+   */
+  private static final Duration CLOSE_WATCH = Duration.ofMillis(200);
+
   final Dispatcher dispatcher;
 
   private final Leases leases;
+  private final JobRescuer rescuer;
   private final SharedStore store;
   private final List<Pool<Task>> pools;
   private final Announcer announcer;
@@ -40,11 +47,15 @@ final class Workforce {
   private SharedStore.@Nullable Watch watch;
   private @Nullable Future<?> cutOff;
   private final Every renewal;
+  private final Every closeWatch = new Every(CLOSE_WATCH);
   private final Every sweep;
   private final Every prune;
   private final Every chart = new Every(Duration.ofSeconds(2));
   private final ActivityLog activity;
   private final AtomicBoolean someoneIsSilent = new AtomicBoolean();
+  private volatile boolean countingSilence;
+  private boolean sawExpiredLease;
+  private boolean saidClosing;
 
   /** {@code pools} has one pool for each crew. */
   Workforce(
@@ -60,7 +71,8 @@ final class Workforce {
     this.store = store;
     this.pools = pools;
     this.announcer = announcer;
-    dispatcher = new Dispatcher(engine, leases, crews, pools, store, pushing);
+    rescuer = new JobRescuer(engine, store, leases);
+    dispatcher = new Dispatcher(engine, leases, rescuer, crews, pools, store, pushing);
     pruning = new Pruning(engine, settings);
     patience = leases.lease;
     activity = engine.activity;
@@ -73,7 +85,7 @@ final class Workforce {
             "renew its lease",
             leases.interval().dividedBy(2),
             this::beat,
-            this::dropWatch);
+            this::lastBeat);
     janitor =
         new Routine("janitor", "recover and prune jobs", leases.interval(), this::tidy, () -> {});
     announcer.forwardTo(dispatcher);
@@ -112,12 +124,16 @@ final class Workforce {
         renewal.hasten();
         dispatcher.heardOfChange();
       }
-      if (renewal.isDue()) {
-        if (leases.renew(watch)) {
+      boolean closing = dispatcher.isShutDownFromOutside();
+      if (renewal.isDue() || closing != saidClosing || (countingSilence && closeWatch.isDue())) {
+        sawExpiredLease = leases.renew(watch, closing);
+        if (sawExpiredLease || countingSilence) {
           someoneIsSilent.set(true);
           janitor.wake();
         }
+        saidClosing = closing;
         renewal.done();
+        closeWatch.done();
         watchLease();
         dispatcher.wake();
       } else {
@@ -142,6 +158,20 @@ final class Workforce {
     cutOff = Alarms.after(leases.leftOf(Leases.SAFE_PART), dispatcher::stopLimitedJobs);
   }
 
+  /** Brings the count of another's silence up to date, for the next process to go on from. */
+  private void lastBeat() {
+    try {
+      if (watch != null && (sawExpiredLease || countingSilence)) {
+        leases.renew(watch, saidClosing);
+        rescuer.recover();
+      }
+    } catch (StoreException e) {
+      // Only the last moments of the count are lost.
+    } finally {
+      dropWatch();
+    }
+  }
+
   private void dropWatch() {
     SharedStore.Watch broken = watch;
     watch = null;
@@ -152,7 +182,7 @@ final class Workforce {
 
   private long tidy() {
     if (someoneIsSilent.getAndSet(false) || sweep.isDue()) {
-      leases.recover();
+      countingSilence = rescuer.recover();
       sweep.done();
     }
     if (chart.isDue()) {
@@ -187,6 +217,7 @@ final class Workforce {
       cutOff.cancel(false);
     }
     try {
+      dispatcher.reconcile();
       leases.resign();
       activity.flush(leases.worker);
     } catch (StoreException e) {

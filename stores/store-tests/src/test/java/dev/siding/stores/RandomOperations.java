@@ -18,6 +18,7 @@ import dev.siding.admin.JobPage;
 import dev.siding.internal.Recurring;
 import dev.siding.internal.engine.Outcome;
 import dev.siding.internal.engine.Schedules;
+import dev.siding.internal.engine.Suspicion.Evidence;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -97,7 +98,13 @@ final class RandomOperations {
             keyed ? 24 : 12,
             () -> store.exchange(random.nextInt(5), pick(QUEUES), random.nextInt(5))),
         change("hand back", 1, () -> store.abandon(Outcome.HANDED_BACK)),
-        change("lose", 1, () -> store.abandon(new Outcome.Lost(random.nextBoolean()))),
+        change(
+            "lose",
+            1,
+            () ->
+                store.abandon(
+                    new Outcome.Lost(
+                        random.nextBoolean() ? Evidence.ALONE : Evidence.SHARED, Duration.ZERO))),
         change("advance", 4, () -> store.advance(Duration.ofMillis(random.nextInt(3000)))),
         change("pause", 1, () -> admin.pause(pick(QUEUES))),
         change("resume", 3, () -> admin.resume(pick(QUEUES))),

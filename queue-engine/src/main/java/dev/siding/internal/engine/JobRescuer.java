@@ -1,0 +1,175 @@
+package dev.siding.internal.engine;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.siding.JobFailure;
+import dev.siding.JobState;
+import dev.siding.QueueException;
+import dev.siding.internal.Alarms;
+import dev.siding.internal.Log;
+import dev.siding.internal.Text;
+import dev.siding.internal.store.Micros;
+import dev.siding.internal.store.Row;
+import dev.siding.internal.store.SharedStore;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.WeakHashMap;
+
+/** Keeps the running rows true: each names a living worker, and that worker holds it. */
+public final class JobRescuer {
+  private final Engine engine;
+  private final SharedStore store;
+  private final Leases leases;
+  private final Silences silences;
+
+  /** The claims that have been reported to have no row. */
+  private final Set<Claim> vanished = Collections.newSetFromMap(new WeakHashMap<>());
+
+  public JobRescuer(Engine engine, SharedStore store, Leases leases) {
+    this.engine = engine;
+    this.store = store;
+    this.leases = leases;
+    silences = new Silences(engine);
+  }
+
+  /**
+   * Takes back the jobs of workers that have been silent for a whole lease.
+   *
+   * @return whether some worker is silent, but not yet for so long
+   */
+  @CanIgnoreReturnValue
+  public synchronized boolean recover() {
+    // Jobs first: a worker has its lease before it claims, so a new one is not taken for absent.
+    Map<Long, List<Long>> held = store.held();
+    Leases.Watched watched = leases.watched();
+    Map<Long, WorkerKey> absent = new HashMap<>();
+    withoutLease(held.keySet(), watched)
+        .forEach(id -> absent.put(id, WorkerKey.missing(id, Micros.of(leases.lease))));
+    watched.expired().forEach(worker -> absent.put(worker.id(), worker));
+    List<WorkerKey> lost = silences.count(absent.values(), watched);
+    lost.forEach(worker -> takeBack(worker, held.getOrDefault(worker.id(), List.of())));
+    return lost.size() < absent.size();
+  }
+
+  /** A restore or a flush can take a living worker's lease, so these get time to renew it too. */
+  private Set<Long> withoutLease(Set<Long> workers, Leases.Watched watched) {
+    Set<Long> missing = new HashSet<>(workers);
+    watched.leases().forEach(worker -> missing.remove(worker.id()));
+    if (!missing.isEmpty()) {
+      store
+          .catalog()
+          .findKeys(missing.stream().map(WorkerKey::name).toList())
+          .forEach(key -> missing.remove(WorkerKey.of(key).id()));
+    }
+    return missing;
+  }
+
+  private void takeBack(WorkerKey lost, List<Long> ids) {
+    List<String> name = List.of(WorkerKey.name(lost.id()));
+    List<Row> rows =
+        engine.write(
+            ledger -> {
+              if (!ledger.tx.peekKeys(name).stream().map(WorkerKey::of).allMatch(lost::equals)) {
+                return List.of();
+              }
+              List<Row> held = heldBy(lost.id(), ledger.tx.peek(ids));
+              Suspicion suspicion = new Suspicion(held, Set.of());
+              Settling settling = new Settling(ledger);
+              List<Row> next =
+                  heldBy(lost.id(), ledger.tx.tryLock(ids)).stream()
+                      .map(
+                          row ->
+                              settling.after(
+                                  row,
+                                  lost.closing()
+                                      ? Outcome.HANDED_BACK
+                                      : suspicion.outcomeOf(row, leases.lease)))
+                      .toList();
+              ledger.apply(next);
+              // The lease stays while a row is locked, so that its silence need not start again.
+              if (next.size() == held.size()) {
+                ledger.tx.deleteKeys(name);
+              }
+              return next;
+            });
+    if (!rows.isEmpty()) {
+      Log.warn(
+          "Worker %d fell silent, so %d of its jobs were taken back."
+              .formatted(lost.id(), rows.size()));
+    }
+    for (Row row : rows) {
+      if (row.state() == JobState.DEAD) {
+        store.catalog().find(row.id()).ifPresent(this::reportDead);
+      }
+    }
+  }
+
+  private static List<Row> heldBy(long worker, List<Row> rows) {
+    return rows.stream()
+        .filter(row -> row.state() == JobState.RUNNING && row.worker() == worker)
+        .toList();
+  }
+
+  private void reportDead(Row row) {
+    JobFailure failure =
+        new JobFailure(
+            Long.toString(row.id()),
+            engine.decode(row.spec()),
+            new QueueException(Suspicion.KILLER),
+            row.attempts(),
+            JobFailure.Next.DEAD,
+            Optional.empty(),
+            row.options());
+    // The handler may block, and recovery must not.
+    Alarms.daemon("siding-report", () -> engine.runner.failures.report(failure)).start();
+  }
+
+  /**
+   * Hands back the rows that name this process though it does not hold them, and stops the claims
+   * that no row names. They differ after a restore, or a claim whose answer was lost. No claim may
+   * be made meanwhile.
+   */
+  public void reconcile(Collection<Claim> claims) {
+    Set<Long> strays = new HashSet<>(store.held().getOrDefault(leases.worker, List.of()));
+    claims.stream().filter(claim -> !strays.contains(claim.row.id())).forEach(this::reread);
+    claims.forEach(claim -> strays.remove(claim.row.id()));
+    if (!strays.isEmpty()) {
+      engine.write(
+          ledger -> {
+            Settling settling = new Settling(ledger);
+            return ledger.apply(
+                heldBy(leases.worker, ledger.tx.tryLock(strays)).stream()
+                    .map(row -> settling.after(row, Outcome.HANDED_BACK))
+                    .toList());
+          });
+    }
+  }
+
+  /** Stops the claims that have been cancelled or taken back, by any process. */
+  public void check(List<Claim> running) {
+    Map<Long, Integer> versions =
+        store.versions(running.stream().map(claim -> claim.row.id()).toList());
+    for (Claim claim : running) {
+      Integer version = versions.get(claim.row.id());
+      if (version == null || !claim.hasSeen(version)) {
+        reread(claim);
+      }
+    }
+  }
+
+  private void reread(Claim claim) {
+    Optional<Row> row = store.catalog().find(claim.row.id());
+    if (row.isEmpty() && vanished.add(claim)) {
+      Log.warn(
+          "The store no longer has job %d (%s), which this process had claimed, so it is stopped."
+                  .formatted(claim.row.id(), Text.printable(claim.row.spec().type))
+              + " If the store was restored or flushed, push the job again.");
+    }
+    claim.see(row);
+  }
+}
