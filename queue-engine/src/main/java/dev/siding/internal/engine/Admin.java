@@ -46,6 +46,10 @@ public class Admin implements QueueAdmin {
     return Census.of(engine);
   }
 
+  public final boolean isStoreWritable() {
+    return !(engine.store instanceof SharedStore shared) || shared.isWritable();
+  }
+
   public final boolean isClosing() {
     return engine.runner.closing;
   }

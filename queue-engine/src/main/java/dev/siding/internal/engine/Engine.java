@@ -41,6 +41,7 @@ public final class Engine {
   final Codec codec;
   final Driver driver;
   public final ActivityLog activity = new ActivityLog(this);
+  public final KeyWaits keyWaits = new KeyWaits();
   final Endings endings = new Endings();
   final AtomicLong closedBatches = new AtomicLong();
   final Upkeep upkeep = new Upkeep(this);
@@ -313,9 +314,18 @@ public final class Engine {
                     }));
   }
 
+  /** Whoever is told that a push with an unknown outcome is absent will push it again. */
+  private Optional<Row> findOnceCommitted(long id) {
+    if (!(store instanceof SharedStore shared)) {
+      return Optional.empty();
+    }
+    shared.awaitPush(id);
+    return store.catalog().find(id);
+  }
+
   public Optional<JobHandle> find(String id) {
     return Ids.parse(id)
-        .flatMap(look()::find)
+        .flatMap(parsed -> look().find(parsed).or(() -> findOnceCommitted(parsed)))
         .map(
             row -> {
               Draft found = new Draft(row.id(), row.spec());

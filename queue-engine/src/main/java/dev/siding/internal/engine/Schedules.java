@@ -34,6 +34,9 @@ public final class Schedules {
   /** A tick that is later than this was missed. */
   private static final long MISSED_MICROS = 60_000_000;
 
+  /** How soon to try again a tick that waits for another transaction. */
+  private static final long RETRY_MICROS = 500_000;
+
   /** How a backend takes a tick's job as far as a draft, and then has {@code writer} store it. */
   public interface Pusher {
     void push(Job job, Consumer<Draft> writer);
@@ -90,17 +93,33 @@ public final class Schedules {
     Map<String, ScheduleKey> keys =
         Maps.uniqueIndex(survey.keys().stream().map(ScheduleKey::of).toList(), ScheduleKey::name);
     long soonest = Long.MAX_VALUE;
+    StoreException refusal = null;
     for (Recurring recurring : declared) {
-      ScheduleKey key = keys.get(recurring.name());
-      if (key == null || key.declarer() < process || !key.isDefinedAs(recurring)) {
-        key = change(recurring, (ledger, stored) -> redeclared(ledger, recurring, stored));
-      }
-      if (key.isDefinedAs(recurring)) {
-        soonest =
-            Math.min(soonest, Math.max(0, (key.isDue(now) ? fire(recurring) : key).next() - now));
+      try {
+        soonest = Math.min(soonest, tick(recurring, keys.get(recurring.name()), now));
+      } catch (StoreException e) {
+        // Only a failure of the whole store keeps the other schedules from their turn.
+        switch (e.kind) {
+          case HELD -> soonest = Math.min(soonest, RETRY_MICROS);
+          case PASSING, UNKNOWN -> throw e;
+          default -> refusal = e;
+        }
       }
     }
+    if (refusal != null) {
+      throw refusal;
+    }
     return soonest;
+  }
+
+  private long tick(Recurring recurring, @Nullable ScheduleKey seen, long now) {
+    ScheduleKey key =
+        seen == null || seen.declarer() < process || !seen.isDefinedAs(recurring)
+            ? change(recurring, (ledger, stored) -> redeclared(ledger, recurring, stored))
+            : seen;
+    return key.isDefinedAs(recurring)
+        ? Math.max(0, (key.isDue(now) ? fire(recurring) : key).next() - now)
+        : Long.MAX_VALUE;
   }
 
   private ScheduleKey change(

@@ -45,6 +45,10 @@ record Steering(Engine engine, Set<JobState> only) {
   }
 
   List<Row> retry(Collection<Long> ids) {
+    return engine.keyWaits.retrying(() -> retryOnce(ids));
+  }
+
+  private List<Row> retryOnce(Collection<Long> ids) {
     return engine.write(
         ledger -> {
           List<Row> rows =

@@ -46,6 +46,17 @@ public interface SharedStore extends Store, AutoCloseable {
   /** Refuses a connection that {@link #within} cannot use. */
   void checkWithin(Connection transaction);
 
+  /**
+   * Waits until no push of this id that has reached the store can still turn out to be committed.
+   * Throws if that takes too long. A caller's transaction does not count.
+   */
+  default void awaitPush(long id) {}
+
+  /** False if the store answers, but takes no writes. */
+  default boolean isWritable() {
+    return true;
+  }
+
   /** The ids of the running rows, by worker. */
   Map<Long, List<Long>> held();
 

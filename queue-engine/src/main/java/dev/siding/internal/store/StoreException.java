@@ -13,6 +13,8 @@ public final class StoreException extends QueueException {
     PASSING,
     /** Nothing was written, because another transaction holds something that this work needs. */
     BUSY,
+    /** As {@link #BUSY}, for a unique key or a batch, which a caller may hold for a long time. */
+    HELD,
     /** The answer was lost: it may have been written. */
     UNKNOWN,
     /** Nothing was written, because a row with one of these ids exists. */
@@ -26,5 +28,14 @@ public final class StoreException extends QueueException {
   public StoreException(Kind kind, String message, @Nullable Throwable cause) {
     super(message, cause);
     this.kind = kind;
+  }
+
+  public static StoreException held() {
+    return new StoreException(
+        Kind.HELD,
+        "An open transaction has pushed a job with the same unique key, coalescing key or batch,"
+            + " and holds that until it ends. If it is the caller's own, push with"
+            + " within(connection).",
+        null);
   }
 }

@@ -64,7 +64,8 @@ public interface Transaction {
 
   /**
    * Inserts each key unless there is one of its name, and holds just those names, waiting if need
-   * be. The keys come in order of name, and have no time.
+   * be. The keys come in order of name, and have no time. Only a caller's transaction waits long;
+   * any other fails as {@link StoreException.Kind#HELD}.
    *
    * @return those that were there already
    */

@@ -1,15 +1,22 @@
 package dev.siding.internal.threaded;
 
+import com.google.common.collect.Comparators;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.siding.PushException;
 import dev.siding.QueueException;
 import dev.siding.internal.Text;
 import dev.siding.internal.engine.Draft;
 import dev.siding.internal.engine.Engine;
+import dev.siding.internal.engine.KeyWaits;
 import dev.siding.internal.store.StoreException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Writes pushes to a shared store. One pusher at a time writes, on its own thread, its push and all
  * that arrived during the commit before. A lone pusher therefore waits for nobody.
+ *
+ * <p>A push whose key a caller's transaction holds leaves its group and waits on its own thread.
+ * Other pushes of the same keys wait for that one, so they reach neither a group nor a connection.
  */
 final class Committer {
   /** A longer list gets its own commit, so that it holds up no single push. */
@@ -26,6 +36,7 @@ final class Committer {
 
   private static final class Push {
     final List<Draft> drafts;
+    final Set<String> keys;
     final Thread pusher = Thread.currentThread();
     final long began = System.nanoTime();
     @Nullable Throwable failure;
@@ -35,18 +46,28 @@ final class Committer {
 
     Push(List<Draft> drafts) {
       this.drafts = drafts;
+      keys = KeyWaits.keysOf(drafts);
     }
   }
 
   private final Engine engine;
   private final Duration timeout;
+
+  /** Even with no timeout, a push waits out an ordinary commit. */
+  private final Duration patience;
+
   private final ConcurrentLinkedQueue<Push> pending = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean writing = new AtomicBoolean();
+
+  /** For the keys of each push that is being written alone, a latch that opens when it ends. */
+  private final Map<Set<String>, CountDownLatch> alone = new ConcurrentHashMap<>();
+
   private volatile long lastCommit = System.nanoTime();
 
   Committer(Engine engine, Duration timeout) {
     this.engine = engine;
     this.timeout = timeout;
+    patience = Comparators.max(timeout, Duration.ofSeconds(1));
   }
 
   /**
@@ -57,12 +78,25 @@ final class Committer {
     Push push = new Push(drafts);
     boolean interrupted = Thread.interrupted();
     try {
-      push.alone = drafts.size() > LONGEST_SHARED;
-      if (!push.alone) {
-        interrupted |= share(push);
-      }
-      if (push.alone) {
-        interrupted |= write(List.of(push), false);
+      while (awaitSameKeys(push)) {
+        push.done = false;
+        push.alone = drafts.size() > LONGEST_SHARED;
+        if (!push.alone) {
+          interrupted |= share(push);
+        }
+        if (!push.alone) {
+          break;
+        }
+        CountDownLatch ended = new CountDownLatch(1);
+        if (push.keys.isEmpty() || alone.putIfAbsent(push.keys, ended) == null) {
+          try {
+            interrupted |= write(List.of(push), false);
+            break;
+          } finally {
+            alone.remove(push.keys, ended);
+            ended.countDown();
+          }
+        }
       }
     } finally {
       if (interrupted) {
@@ -72,6 +106,22 @@ final class Committer {
     if (push.failure != null) {
       throw refusal(push, push.failure);
     }
+  }
+
+  /** False if the push has failed, by running out of time. */
+  private boolean awaitSameKeys(Push push) {
+    CountDownLatch other = push.keys.isEmpty() ? null : alone.get(push.keys);
+    if (other == null
+        || (Uninterruptibles.awaitUninterruptibly(other, timeLeft(push))
+            && !timeLeft(push).isNegative())) {
+      return true;
+    }
+    push.failure = StoreException.held();
+    return false;
+  }
+
+  private Duration timeLeft(Push push) {
+    return patience.minusNanos(System.nanoTime() - push.began);
   }
 
   private boolean share(Push push) {
@@ -116,9 +166,7 @@ final class Committer {
 
   private boolean isOutOfTime(Push push) {
     long now = System.nanoTime();
-    // Even with no timeout, a push waits out an ordinary commit.
-    return Math.min(now - push.began, now - lastCommit)
-        > Math.max(timeout.toNanos(), Duration.ofSeconds(1).toNanos());
+    return Math.min(now - push.began, now - lastCommit) > patience.toNanos();
   }
 
   /** Ends every push of the group, one way or the other. Returns whether it was interrupted. */
@@ -134,7 +182,11 @@ final class Committer {
           pause.sleep()) {
         try {
           interrupted |= Thread.interrupted();
-          engine.push(drafts);
+          if (shared) {
+            engine.push(drafts);
+          } else {
+            pushAlone(group.get(0));
+          }
           break;
         } catch (StoreException e) {
           if (unknown && e.kind == StoreException.Kind.DUPLICATE) {
@@ -142,14 +194,10 @@ final class Committer {
             drafts.forEach(Draft::markCommitted);
             break;
           }
-          if (e.kind == StoreException.Kind.BUSY && !unknown && shared) {
-            // One of them waits for a caller's transaction. Each goes on alone, on its own thread.
-            group.forEach(
-                push -> {
-                  push.alone = true;
-                  end(push);
-                });
-            return interrupted;
+          if ((e.kind == StoreException.Kind.BUSY || e.kind == StoreException.Kind.HELD)
+              && !unknown
+              && shared) {
+            return split(group, e.kind == StoreException.Kind.HELD) || interrupted;
           }
           if (e.kind == StoreException.Kind.UNKNOWN && !unknown) {
             unknown = true;
@@ -183,6 +231,34 @@ final class Committer {
     return interrupted;
   }
 
+  /**
+   * One of the group waits for another transaction. Each that may be the one goes on alone, on its
+   * own thread. Returns whether it was interrupted.
+   */
+  private boolean split(List<Push> group, boolean overKey) {
+    boolean spareKeyless = overKey && group.stream().anyMatch(push -> !push.keys.isEmpty());
+    List<Push> rest = new ArrayList<>();
+    for (Push push : group) {
+      if (spareKeyless && push.keys.isEmpty()) {
+        rest.add(push);
+      } else {
+        push.alone = true;
+        end(push);
+      }
+    }
+    return write(rest, true);
+  }
+
+  private void pushAlone(Push push) {
+    engine.keyWaits.retrying(
+        timeLeft(push),
+        !push.keys.isEmpty() && push.drafts.size() <= LONGEST_SHARED,
+        () -> {
+          engine.push(push.drafts);
+          return push;
+        });
+  }
+
   private static void end(Push push) {
     push.done = true;
     if (push.pusher != Thread.currentThread()) {
@@ -199,7 +275,7 @@ final class Committer {
     return PushException.unknown(
         "The outcome of the push is unknown: the store did not answer. Once it does, find(\""
             + id
-            + "\") tells whether the push was stored. "
+            + "\") tells whether the push was stored, and throws until that is known. "
             + why,
         id,
         cause);

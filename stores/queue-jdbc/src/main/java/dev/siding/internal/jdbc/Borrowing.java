@@ -22,9 +22,38 @@ import org.jspecify.annotations.Nullable;
  * Takes connections from the application's DataSource on another thread. That puts a limit on the
  * wait, and keeps a DataSource that hands out the calling thread's open transaction from doing so.
  */
-record Borrowing(DataSource source, Duration limit) {
-  private static final Executor THREADS =
+final class Borrowing {
+  static final Executor THREADS =
       Executors.newCachedThreadPool(work -> Alarms.daemon("siding-borrower", work));
+
+  /** The pool behind the DataSource, if it is HikariCP. */
+  final @Nullable HikariDataSource hikari;
+
+  /** How long to keep a connection, since a pool can retire only those that come back. */
+  final Duration longestHold;
+
+  private final DataSource source;
+  private final Duration limit;
+
+  Borrowing(DataSource source, Duration limit) {
+    this.source = source;
+    this.limit = limit;
+    hikari = hikariOf(source);
+    // Another DataSource may be no pool at all, and log in for each connection.
+    long millis = hikari == null ? 30_000 : 3000;
+    long leak = hikari == null ? 0 : hikari.getLeakDetectionThreshold();
+    longestHold = Duration.ofMillis(leak < 2000 ? millis : Math.min(millis, leak / 2));
+  }
+
+  private static @Nullable HikariDataSource hikariOf(DataSource source) {
+    try {
+      return source.isWrapperFor(HikariDataSource.class)
+          ? source.unwrap(HikariDataSource.class)
+          : null;
+    } catch (SQLException unknownPool) {
+      return null;
+    }
+  }
 
   /** {@code spare} is used if it is free, or becomes so before the DataSource answers. */
   Connection connect(@Nullable KeptConnection spare) throws SQLException {
@@ -77,18 +106,41 @@ record Borrowing(DataSource source, Duration limit) {
     return answer.isDone();
   }
 
+  /** Waits for as long as the DataSource does. Only for {@link #THREADS}. */
+  Connection await() throws SQLException {
+    Connection connection = source.getConnection();
+    try {
+      // A lazy proxy picks its real connection at the first use, by the thread that it is on.
+      connection.getNetworkTimeout();
+      return connection;
+    } catch (SQLException | RuntimeException e) {
+      connection.close();
+      throw e;
+    }
+  }
+
+  /** Gives a connection back so that the pool will not hand it out again. */
+  void evict(Connection connection, KeptConnection spare) throws SQLException {
+    // Any pool drops a connection that is dead, but HikariCP would log a trace for each.
+    HikariDataSource pool =
+        connection.getClass().getName().startsWith("com.zaxxer.") ? hikari : null;
+    try {
+      if (pool == null) {
+        connection.abort(Runnable::run);
+      }
+    } finally {
+      spare.giveBack(connection, false);
+    }
+    if (pool != null) {
+      pool.evictConnection(connection);
+    }
+  }
+
   private void borrow(CompletableFuture<Connection> borrowed) {
     try {
-      Connection connection = source.getConnection();
-      boolean taken = false;
-      try {
-        // A lazy proxy picks its real connection at the first use, by the thread that it is on.
-        connection.getNetworkTimeout();
-        taken = borrowed.complete(connection);
-      } finally {
-        if (!taken) {
-          connection.close();
-        }
+      Connection connection = await();
+      if (!borrowed.complete(connection)) {
+        connection.close();
       }
     } catch (SQLException | RuntimeException e) {
       borrowed.completeExceptionally(e);

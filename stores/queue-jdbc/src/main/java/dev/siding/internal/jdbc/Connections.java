@@ -1,8 +1,12 @@
 package dev.siding.internal.jdbc;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
+import com.google.common.base.Strings;
 import com.google.common.base.Throwables;
+import com.google.common.collect.ImmutableSet;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
@@ -11,6 +15,7 @@ import dev.siding.internal.Setting;
 import dev.siding.internal.Settings;
 import dev.siding.internal.Setup;
 import dev.siding.internal.Text;
+import dev.siding.internal.jdbc.Session.Condition;
 import dev.siding.internal.store.StoreException;
 import java.sql.Connection;
 import java.sql.Driver;
@@ -19,6 +24,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -40,12 +47,16 @@ final class Connections implements AutoCloseable {
   private static final int POOL_SIZE = 8;
   private static final String READ_ONLY = "25006";
 
+  /** A missing privilege, and a role that is gone. */
+  private static final ImmutableSet<String> DENIED = ImmutableSet.of("42501", "42704");
+
   final Product product;
   final Dialect dialect;
   final Duration timeout;
 
   private final Source pooled;
   private final @Nullable HikariDataSource ownPool;
+  private final @Nullable Borrowing borrowing;
   private final @Nullable KeptConnection spare;
   private final Source unshared;
   private final Passwords passwords;
@@ -63,15 +74,16 @@ final class Connections implements AutoCloseable {
           throw settings.invalid(other, "cannot go with a DataSource. Keep one of the two");
         }
       }
-      Borrowing borrowing = new Borrowing(given, timeout);
-      KeptConnection kept = new KeptConnection(given);
+      Borrowing lender = new Borrowing(given, timeout);
+      KeptConnection kept = new KeptConnection(lender);
+      borrowing = lender;
       spare = kept;
-      pooled = () -> borrowing.connect(kept);
+      pooled = () -> lender.connect(kept);
       ownPool = null;
-      unshared = () -> borrowing.connect(null);
+      unshared = () -> lender.connect(null);
     } else {
       String url = url(product, settings);
-      Properties properties = dialect.connectionProperties();
+      Properties properties = dialect.connectionProperties(url);
       settings.find(Setting.USER).ifPresent(user -> properties.setProperty("user", user));
       settings
           .find(Setting.PASSWORD)
@@ -80,8 +92,9 @@ final class Connections implements AutoCloseable {
       checkAccepted(driver, url, settings);
       // Even opening a SQLite file can find it busy.
       unshared = () -> dialect.execute(() -> driver.connect(url, properties));
-      ownPool = pool(driver, url, properties, timeout);
+      ownPool = pool(new DriverSource(unshared::connect), timeout);
       pooled = ownPool::getConnection;
+      borrowing = null;
       spare = null;
     }
   }
@@ -117,7 +130,7 @@ final class Connections implements AutoCloseable {
     return product.scheme + rest;
   }
 
-  /** The pool's own complaint would show the URL. */
+  /** The driver's own complaint would show the URL. */
   private static void checkAccepted(Driver driver, String url, Settings settings) {
     try {
       if (driver.acceptsURL(url)) {
@@ -130,13 +143,10 @@ final class Connections implements AutoCloseable {
         Setting.URL, "is not one that the driver can read. Check its port, and write % as %25");
   }
 
-  private static HikariDataSource pool(
-      Driver driver, String url, Properties properties, Duration timeout) {
+  private static HikariDataSource pool(DataSource source, Duration timeout) {
     HikariConfig config = new HikariConfig();
     config.setPoolName("siding");
-    config.setDriverClassName(driver.getClass().getName());
-    config.setJdbcUrl(url);
-    config.setDataSourceProperties(properties);
+    config.setDataSource(source);
     config.setMaximumPoolSize(POOL_SIZE);
     config.setMinimumIdle(0);
     config.setConnectionTimeout(timeout.toMillis());
@@ -154,14 +164,36 @@ final class Connections implements AutoCloseable {
   <T> T use(Duration limit, Use<T> use) {
     // A long read must not keep the spare from pushes.
     boolean brief = spare == null || limit.equals(timeout);
-    try (Session session = open(brief ? pooled : unshared, brief ? spare : null, limit)) {
+    Session session = open(brief ? pooled : unshared, brief, limit);
+    boolean kept = spare != null && spare.is(session.connection);
+    try (session) {
       return on(session, use);
+    } catch (StoreException e) {
+      if (!kept || session.condition != Condition.DENIED) {
+        throw e;
+      }
+    }
+    // Nothing was written, and the pool may have new credentials by now.
+    try (Session fresh = open(unshared, true, limit)) {
+      return on(fresh, use);
     }
   }
 
   /** A session that waits for no pool of Siding's own. */
   Session unshared(Duration limit) {
-    return open(unshared, null, limit);
+    return open(unshared, false, limit);
+  }
+
+  /** Whether a connection that was taken at this time should go back to the application's pool. */
+  boolean isOverdue(long takenNanos) {
+    return borrowing != null && System.nanoTime() - takenNanos > borrowing.longestHold.toNanos();
+  }
+
+  /** Readies a session on another thread, whenever the application's pool has one to give. */
+  <T> CompletableFuture<T> replacement(Duration limit, Function<Session, T> ready) {
+    Source patient = requireNonNull(borrowing)::await;
+    return CompletableFuture.supplyAsync(
+        () -> ready.apply(open(patient, false, limit)), Borrowing.THREADS);
   }
 
   Session callers(Connection transaction) {
@@ -172,20 +204,38 @@ final class Connections implements AutoCloseable {
     }
   }
 
-  private Session open(Source source, @Nullable KeptConnection keeper, Duration limit) {
-    Session.Release release =
-        keeper != null ? keeper::giveBack : (connection, sound) -> connection.close();
+  private Session open(Source source, boolean mayKeep, Duration limit) {
+    Session.Release release = (connection, condition) -> release(connection, condition, mayKeep);
     try {
       Connection connection = source.connect();
       try {
         return new Session(connection, dialect, release, limit);
       } catch (SQLException e) {
-        release.release(connection, false);
+        release.release(connection, Condition.MAYBE_BROKEN);
         throw e;
       }
     } catch (SQLException e) {
       throw failure(
           StoreException.Kind.PASSING, "No connection to " + product.title + " could be had", e);
+    }
+  }
+
+  /**
+   * After a switchover, a new connection may reach the new primary where a read-only one cannot.
+   */
+  private void release(Connection connection, Condition condition, boolean mayKeep)
+      throws SQLException {
+    if (ownPool != null) {
+      if (condition == Condition.READ_ONLY) {
+        ownPool.getHikariPoolMXBean().softEvictConnections();
+      }
+      connection.close();
+    } else if (condition == Condition.READ_ONLY) {
+      requireNonNull(borrowing).evict(connection, requireNonNull(spare));
+    } else if (mayKeep) {
+      requireNonNull(spare).giveBack(connection, condition == Condition.SOUND);
+    } else {
+      connection.close();
     }
   }
 
@@ -196,10 +246,13 @@ final class Connections implements AutoCloseable {
       return use.on(session);
     } catch (SQLException e) {
       StoreException.Kind kind = dialect.classify(e, session.committing);
-      session.failed |= kind == StoreException.Kind.PASSING || kind == StoreException.Kind.UNKNOWN;
-      if (ownPool != null && !session.callers && READ_ONLY.equals(e.getSQLState())) {
-        // After a failover, a new connection may reach the new primary.
-        ownPool.getHikariPoolMXBean().softEvictConnections();
+      String state = Strings.nullToEmpty(e.getSQLState());
+      if (state.equals(READ_ONLY)) {
+        session.condition = Condition.READ_ONLY;
+      } else if (DENIED.contains(state)) {
+        session.condition = Condition.DENIED;
+      } else if (kind == StoreException.Kind.PASSING || kind == StoreException.Kind.UNKNOWN) {
+        session.condition = Condition.MAYBE_BROKEN;
       }
       throw failure(kind, product.title + " failed", e);
     }

@@ -21,13 +21,21 @@ interface Dialect {
   String sql(String name);
 
   /** The driver's settings for connections that Siding opens itself. */
-  Properties connectionProperties();
+  Properties connectionProperties(String url);
 
   /** Learns about the database at start-up, and refuses one that is unsafe. */
   void inspect(Session session) throws SQLException;
 
   /** Changes what must be changed in the database before jobs are kept in it. */
   default void prepare(Session session) throws SQLException {}
+
+  boolean hasTables(Session session) throws SQLException;
+
+  /** Learns which store this is, once its tables are in the current format. */
+  default void identify(Session session) throws SQLException {}
+
+  /** Whether a caller's session leads to the store that was {@linkplain #identify identified}. */
+  boolean isSameStore(Session session) throws SQLException;
 
   /** Readies a statement for this session's kind of connection. */
   default void configure(PreparedStatement statement, String sql, Session session)
@@ -75,6 +83,16 @@ interface Dialect {
       Session session, String name, Session.Reader<T> reader, Object... columns)
       throws SQLException;
 
+  /** Runs "take-keys". Outside a caller's transaction, it waits only briefly for a held key. */
+  default List<Key> takeKeys(Session session, Object[] columns) throws SQLException {
+    return queryEachRow(session, "take-keys", Rows.KEY, columns);
+  }
+
+  /** The open transactions that may be inserting this job, as names that are not used again. */
+  default List<String> inserting(Session session, long id) throws SQLException {
+    return List.of();
+  }
+
   /** As {@link Transaction#lockKeys}, without reading them. */
   default boolean lockNames(Session session, Collection<String> names, boolean wait)
       throws SQLException {
@@ -101,6 +119,8 @@ interface Dialect {
   }
 
   boolean publishes();
+
+  default void publish(Session session, String message) throws SQLException {}
 
   Duration pollInterval();
 

@@ -1,24 +1,26 @@
 package dev.siding.internal.jdbc;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.QueueException;
 import dev.siding.internal.Setup;
-import dev.siding.internal.Text;
 import dev.siding.internal.store.Catalog;
-import dev.siding.internal.store.Key;
 import dev.siding.internal.store.Micros;
 import dev.siding.internal.store.News;
 import dev.siding.internal.store.Row;
 import dev.siding.internal.store.SharedStore;
+import dev.siding.internal.store.StoreException;
 import dev.siding.internal.store.Transaction;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
@@ -35,9 +37,13 @@ final class JdbcStore implements SharedStore {
   private final Fronts fronts = new Fronts(queue -> listener().heard(queue, NOW));
   private final @Nullable LongSupplier clock;
 
+  /** False for a store that was opened only to look, which a standby will do for. */
+  private final boolean forQueue;
+
   private volatile Listener listener = new News();
 
-  private JdbcStore(Connections connections, @Nullable LongSupplier clock) {
+  private JdbcStore(Connections connections, boolean forQueue, @Nullable LongSupplier clock) {
+    this.forQueue = forQueue;
     this.connections = connections;
     this.dialect = connections.dialect;
     this.catalog = new JdbcCatalog(connections, clock);
@@ -60,10 +66,11 @@ final class JdbcStore implements SharedStore {
               Schema.migrate(session, product);
             } else if (Schema.format(session) != Schema.FORMAT) {
               throw new QueueException(
-                  "This database has no Siding tables, or older ones. Check siding.url, or run:"
-                      + " siding migrate");
+                  "This database has no Siding tables, or older ones. Check siding.url and"
+                      + " siding.schema, or run: siding migrate");
             }
-            return new JdbcStore(connections, clock);
+            session.dialect.identify(session);
+            return new JdbcStore(connections, migrate, clock);
           });
     } catch (RuntimeException e) {
       connections.close();
@@ -139,8 +146,43 @@ final class JdbcStore implements SharedStore {
                 "The connection is in auto-commit mode, so it has no transaction to join. Call"
                     + " setAutoCommit(false) first.");
           }
+          if (!dialect.isSameStore(session) && !isSameStoreNow(session)) {
+            throw new QueueException(
+                "The connection leads to another database than the one with this queue's jobs, so"
+                    + " its transaction cannot include them. Use a connection to the queue's own"
+                    + " database.");
+          }
           return session;
         });
+  }
+
+  /** The store may have been restored from a dump since this process started. */
+  private boolean isSameStoreNow(Session callers) throws SQLException {
+    connections.use(
+        own -> {
+          dialect.identify(own);
+          return true;
+        });
+    return dialect.isSameStore(callers);
+  }
+
+  @Override
+  public void awaitPush(long id) {
+    long start = System.nanoTime();
+    Set<String> open = new HashSet<>(connections.use(session -> dialect.inserting(session, id)));
+    for (long pause = 1; !open.isEmpty(); pause = Math.min(pause * 2, 100)) {
+      if (System.nanoTime() - start > connections.timeout.toNanos()) {
+        throw new StoreException(
+            StoreException.Kind.BUSY,
+            "Whether job "
+                + id
+                + " is stored is not known yet. A commit of the process that pushed it has not"
+                + " finished, and may be waiting for a synchronous standby. Ask again later.",
+            null);
+      }
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(pause));
+      open.retainAll(connections.use(session -> dialect.inserting(session, id)));
+    }
   }
 
   @Override
@@ -185,54 +227,7 @@ final class JdbcStore implements SharedStore {
 
   @Override
   public Watch watch(Duration renewalTimeout) {
-    Session own = connections.unshared(renewalTimeout);
-    try {
-      return new JdbcWatch(own, connections.on(own, dialect::hear));
-    } catch (RuntimeException e) {
-      own.close();
-      throw e;
-    }
-  }
-
-  private final class JdbcWatch implements Watch {
-    private final Session own;
-    private final Dialect.Hearing hearing;
-
-    JdbcWatch(Session own, Dialect.Hearing hearing) {
-      this.own = own;
-      this.hearing = hearing;
-    }
-
-    @Override
-    public Catalog.Survey renew(Key key, String keyPrefix) {
-      return connections.on(
-          own,
-          session -> {
-            long now =
-                dialect.renew(session, new Key(key.name(), key.counter(), time(0), key.text()));
-            return new Catalog.Survey(
-                now,
-                List.of(),
-                session.query(
-                    "keys", Rows.KEY, keyPrefix, Key.endOf(keyPrefix), "", Integer.MAX_VALUE));
-          });
-    }
-
-    @Override
-    public List<String> await(Duration longest) {
-      return connections.on(own, session -> hearing.await(longest));
-    }
-
-    @Override
-    public void close() {
-      try (own) {
-        if (!own.connection.isClosed()) {
-          hearing.stop();
-        }
-      } catch (SQLException broken) {
-        // A broken connection listens to nothing.
-      }
-    }
+    return new JdbcWatch(connections, renewalTimeout, () -> time(0));
   }
 
   @Override
@@ -243,26 +238,37 @@ final class JdbcStore implements SharedStore {
   /** In a transaction of its own, since one that notifies holds a lock for the whole cluster. */
   @Override
   public void publish(String message) {
-    connections.use(session -> session.query("notify", row -> true, message));
+    connections.use(
+        session -> {
+          dialect.publish(session, message);
+          return true;
+        });
   }
 
   @Override
   public List<String> trouble() {
-    return !dialect.leavesDeadEntries()
-        ? List.of()
-        : connections.use(
-            session ->
-                session.query(
-                    "old-snapshots",
-                    row ->
-                        "PostgreSQL session %d (%s) has held a transaction open for %s. That holds back vacuum, and the queue slows as its table bloats. End it, for example with SELECT pg_terminate_backend(%d)."
-                            .formatted(
-                                row.getInt(1),
-                                row.getString(2),
-                                row.getObject(3) == null
-                                    ? "a long time"
-                                    : Text.duration(Duration.ofSeconds(row.getLong(3))),
-                                row.getInt(1))));
+    if (connections.product != Product.POSTGRES) {
+      return List.of();
+    }
+    return forQueue && !isWritable()
+        ? List.of(
+            "PostgreSQL is read-only, so no job can be pushed or run. Connect to the primary.")
+        : connections.use(PostgresTrouble::of);
+  }
+
+  /** Asks twice, since the first connection may be left from before a switchover. */
+  @Override
+  public boolean isWritable() {
+    Connections.Use<Boolean> writable =
+        session -> {
+          if (session.one("read-only", row -> row.getBoolean(1))) {
+            session.condition = Session.Condition.READ_ONLY;
+          }
+          return session.condition == Session.Condition.SOUND;
+        };
+    return connections.product != Product.POSTGRES
+        || connections.use(writable)
+        || connections.use(writable);
   }
 
   @Override

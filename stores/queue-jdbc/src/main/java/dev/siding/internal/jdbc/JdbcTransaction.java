@@ -9,6 +9,7 @@ import dev.siding.internal.store.News;
 import dev.siding.internal.store.Place;
 import dev.siding.internal.store.Row;
 import dev.siding.internal.store.StateCodes;
+import dev.siding.internal.store.StoreException;
 import dev.siding.internal.store.Transaction;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -192,10 +193,22 @@ final class JdbcTransaction implements Transaction {
 
   @Override
   public List<Key> takeKeys(List<Key> keys) {
-    return queryInPieces("take-keys", Rows.KEY, keys, Rows::ofKeys).stream()
+    return Lists.partition(keys, PIECE).stream()
+        .flatMap(piece -> take(piece).stream())
         .filter(key -> key.time() == WAS_THERE)
         .map(key -> new Key(key.name(), key.counter(), 0, key.text()))
         .toList();
+  }
+
+  private List<Key> take(List<Key> keys) {
+    try {
+      return dialect.takeKeys(session, Rows.ofKeys(keys));
+    } catch (SQLException e) {
+      if (!session.callers && dialect.classify(e, false) == StoreException.Kind.BUSY) {
+        throw StoreException.held();
+      }
+      throw new Failure(e);
+    }
   }
 
   @Override

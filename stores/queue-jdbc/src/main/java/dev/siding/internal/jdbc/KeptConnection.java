@@ -1,15 +1,16 @@
 package dev.siding.internal.jdbc;
 
-import com.zaxxer.hikari.HikariDataSource;
+import dev.siding.internal.Alarms;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import javax.sql.DataSource;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One connection that is kept from the application's pool between uses. A thread often pushes while
- * it holds a connection; when such threads hold them all, each would wait for another for ever.
+ * it holds a connection; when such threads hold them all, each would wait for another for ever. It
+ * is replaced regularly, and goes back only once the next has come.
  */
 final class KeptConnection implements AutoCloseable {
   /** A smaller pool has none to give: the heartbeat keeps one as well. */
@@ -17,19 +18,52 @@ final class KeptConnection implements AutoCloseable {
 
   private static final long TRUSTED_NANOS = Duration.ofMillis(500).toNanos();
 
+  private final Borrowing borrowing;
   private boolean wanted;
   private @Nullable Connection kept;
   private boolean inUse;
   private long idleSince;
+  private @Nullable Future<?> replacement;
 
-  KeptConnection(DataSource source) {
-    try {
-      wanted =
-          source.isWrapperFor(HikariDataSource.class)
-              && source.unwrap(HikariDataSource.class).getMaximumPoolSize() >= SMALLEST_POOL;
-    } catch (SQLException unknownPool) {
-      wanted = false;
+  KeptConnection(Borrowing borrowing) {
+    this.borrowing = borrowing;
+    wanted = borrowing.hikari != null && borrowing.hikari.getMaximumPoolSize() >= SMALLEST_POOL;
+  }
+
+  private synchronized void replaceLater() {
+    if (wanted) {
+      replacement =
+          Alarms.after(borrowing.longestHold, () -> Borrowing.THREADS.execute(this::replace));
     }
+  }
+
+  private void replace() {
+    try {
+      Connection unwanted = swap(borrowing.await());
+      if (unwanted != null) {
+        unwanted.close();
+      }
+    } catch (SQLException | RuntimeException e) {
+      // Whoever needs a connection meets the same error, and reports it.
+    } finally {
+      replaceLater();
+    }
+  }
+
+  /** One that is in use is closed when it is given back. */
+  private synchronized @Nullable Connection swap(Connection fresh) {
+    if (!wanted) {
+      return fresh;
+    }
+    Connection old = inUse ? null : kept;
+    kept = fresh;
+    inUse = false;
+    idleSince = System.nanoTime();
+    return old;
+  }
+
+  synchronized boolean is(Connection connection) {
+    return connection.equals(kept);
   }
 
   /** Null if there is none, or it is in use. */
@@ -59,6 +93,9 @@ final class KeptConnection implements AutoCloseable {
         inUse = false;
         idleSince = System.nanoTime();
         if (kept != null) {
+          if (replacement == null) {
+            replaceLater();
+          }
           return;
         }
       }
@@ -69,6 +106,9 @@ final class KeptConnection implements AutoCloseable {
   @Override
   public synchronized void close() throws SQLException {
     wanted = false;
+    if (replacement != null) {
+      replacement.cancel(false);
+    }
     if (kept != null && !inUse) {
       giveBack(kept, false);
     }

@@ -2,9 +2,11 @@ package dev.siding.internal.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.MapMaker;
 import com.google.common.collect.ObjectArrays;
 import com.google.common.primitives.Longs;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -22,13 +24,16 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import org.postgresql.PGConnection;
 import org.postgresql.PGNotification;
 import org.postgresql.PGStatement;
@@ -48,18 +53,28 @@ final class Postgres implements Dialect {
   private static final ImmutableSet<String> PASSING =
       ImmutableSet.of("25006", "57014", "25P03", "53300");
 
-  private final ImmutableMap<String, String> statements = Statements.of(Product.POSTGRES);
+  private static final String PAYLOAD_START = "substr(payload, 1, 16384)";
+
+  private final Settings settings;
   private final Map<String, String> reads = new ConcurrentHashMap<>();
-  private final String begin = String.join(";\n", sql("begin"), sql("plan"), sql("limit-waits"));
-  private final String append = String.join(";\n", sql("limit-locks"), sql("insert"));
-  private final String appendOne = String.join(";\n", sql("limit-locks"), sql("append-one"));
+
+  /** The driver's connections that callers have given, and that lead to this store. */
+  private final Set<PGConnection> checked =
+      Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
+
   private final String longestIdleMillis;
   private final long timeoutSeconds;
 
   /** Behind a pooler, a connection is a different session from one transaction to the next. */
   private volatile boolean pooled = true;
 
+  private volatile ImmutableMap<String, String> statements = Statements.of(Product.POSTGRES);
+  private volatile PostgresSchema schema = new PostgresSchema("public");
+  private volatile List<String> identity = List.of();
+  private volatile int lockOffset;
+
   Postgres(Settings settings) {
+    this.settings = settings;
     longestIdleMillis =
         Long.toString(Math.max(2000, Math.min(Setting.lease(settings).toMillis(), 600_000)));
     timeoutSeconds = Setting.storeTimeout(settings).toSeconds();
@@ -71,11 +86,17 @@ final class Postgres implements Dialect {
   }
 
   @Override
-  public Properties connectionProperties() {
+  public Properties connectionProperties(String url) {
     Properties properties = new Properties();
-    for (String limit : List.of("connectTimeout", "socketTimeout", "loginTimeout")) {
-      properties.setProperty(limit, Long.toString(timeoutSeconds));
+    int hosts = 1 + CharMatcher.is(',').countIn(url.replaceFirst("(//[^/]*)/.*|\\?.*", "$1"));
+    if (hosts > 1) {
+      // By default the driver takes the first that answers, even a standby.
+      properties.setProperty("targetServerType", "primary");
     }
+    // A silent host must leave time for the next.
+    properties.setProperty("connectTimeout", Long.toString(Math.max(1, timeoutSeconds / hosts)));
+    properties.setProperty("loginTimeout", Long.toString(timeoutSeconds * hosts));
+    properties.setProperty("socketTimeout", Long.toString(timeoutSeconds));
     properties.setProperty("ApplicationName", "siding");
     // A failed row's detail would repeat the job's fields in the log.
     properties.setProperty("logServerErrorDetail", "false");
@@ -101,6 +122,49 @@ final class Postgres implements Dialect {
     pooled =
         session.connection.unwrap(PGConnection.class).getBackendPID()
             != Integer.parseInt(facts.get(0));
+    schema = PostgresSchema.choose(session, settings);
+    statements = statementsFor(facts.get(1));
+  }
+
+  private ImmutableMap<String, String> statementsFor(String encoding) {
+    String payloadStart = encoding.equals("UTF8") ? PAYLOAD_START : sql("payload-start-in-bytes");
+    Map<String, String> all = new HashMap<>(statements);
+    // Each of these is sent in one round trip.
+    all.put("begin", joined("begin", "plan", "limit-waits"));
+    all.put("own-insert", joined("begin-insert", "insert"));
+    all.put("own-append-one", joined("begin-insert", "append-one"));
+    all.put("begin-copy", joined("begin-insert", "row-security"));
+    all.put("own-take-keys", joined("wait-briefly", "take-keys", "wait-as-usual"));
+    all.replaceAll((name, sql) -> schema.qualify(sql.replace(PAYLOAD_START, payloadStart)));
+    return ImmutableMap.copyOf(all);
+  }
+
+  private String joined(String... names) {
+    return Arrays.stream(names).map(this::sql).collect(Collectors.joining(";\n"));
+  }
+
+  @Override
+  public boolean hasTables(Session session) throws SQLException {
+    return !session.query("has-tables", row -> true, schema.name()).isEmpty();
+  }
+
+  @Override
+  public void identify(Session session) throws SQLException {
+    identity = session.query("identity", row -> row.getString(1));
+    lockOffset = session.one("lock-offset", row -> row.getInt(1));
+  }
+
+  /** A connection stays with its database, and statements name the schema, so once is enough. */
+  @Override
+  public boolean isSameStore(Session session) throws SQLException {
+    PGConnection connection = session.connection.unwrap(PGConnection.class);
+    // An error would abort the caller's transaction, so only a table that exists is read.
+    if (!checked.contains(connection)
+        && !session.query("has-identity", row -> true, schema.name()).isEmpty()
+        && session.query("identity", row -> row.getString(1)).equals(identity)) {
+      checked.add(connection);
+    }
+    return checked.contains(connection);
   }
 
   /**
@@ -122,7 +186,7 @@ final class Postgres implements Dialect {
 
   @Override
   public long begin(Session session) throws SQLException {
-    return session.run(begin, Session.FIRST_LONG, longestIdleMillis).get(0);
+    return session.one("begin", Session.FIRST_LONG, longestIdleMillis);
   }
 
   @Override
@@ -133,6 +197,11 @@ final class Postgres implements Dialect {
   @Override
   public void lockSchema(Session session) throws SQLException {
     session.execute("lock-schema");
+    // IF NOT EXISTS would need the right to create schemas even if this one is there.
+    if (session.query("has-schema", row -> true, schema.name()).isEmpty()) {
+      session.run("CREATE SCHEMA " + schema.quoted(), row -> true);
+    }
+    session.execute("use-schema", schema.quoted());
   }
 
   @Override
@@ -153,19 +222,42 @@ final class Postgres implements Dialect {
   @Override
   public void insert(Session session, Object[] columns, boolean stamp) throws SQLException {
     int rows = Array.getLength(columns[0]);
-    if (stamp && rows == 1) {
-      session.run(
-          session.callers ? sql("append-one") : appendOne,
-          row -> true,
-          Arrays.stream(columns).map(column -> Array.get(column, 0)).toArray());
-    } else if (!stamp && !session.callers && rows > MOST_APPENDED) {
+    Object block = lockOfBlock(Array.getLong(columns[0], 0));
+    if (!stamp && !session.callers && rows > MOST_APPENDED && beginCopy(session, block)) {
       Copy.send(session.connection, sql("copy"), columns);
-    } else {
-      session.run(
-          stamp && !session.callers ? append : sql("insert"),
-          row -> true,
-          ObjectArrays.concat((Object) (stamp ? 1L : 0L), columns));
+      return;
     }
+    boolean one = stamp && rows == 1;
+    Object[] values =
+        one
+            ? Arrays.stream(columns).map(column -> Array.get(column, 0)).toArray()
+            : ObjectArrays.concat((Object) (stamp ? 1L : 0L), columns);
+    if (session.callers) {
+      session.execute(one ? "append-one" : "insert", values);
+    } else {
+      session.execute(one ? "own-append-one" : "own-insert", ObjectArrays.concat(block, values));
+    }
+  }
+
+  /** False under row-level security, which refuses COPY. */
+  private boolean beginCopy(Session session, Object block) throws SQLException {
+    return !session.one(
+        "begin-copy", row -> row.getBoolean(1), block, schema.qualify("siding_jobs"));
+  }
+
+  /** An id's high half is the block of the process that pushed it. */
+  private static int lockOfBlock(long id) {
+    return ~(int) (id >>> Integer.SIZE);
+  }
+
+  @Override
+  public List<String> inserting(Session session, long id) throws SQLException {
+    return session.query("inserting", row -> row.getString(1), lockOfBlock(id));
+  }
+
+  @Override
+  public List<Key> takeKeys(Session session, Object[] columns) throws SQLException {
+    return session.query(session.callers ? "take-keys" : "own-take-keys", Rows.KEY, columns);
   }
 
   @Override
@@ -207,7 +299,7 @@ final class Postgres implements Dialect {
       throws SQLException {
     int[] stripes =
         names.stream()
-            .mapToInt(name -> Math.floorMod(name.hashCode(), STRIPES))
+            .mapToInt(name -> lockOffset + Math.floorMod(name.hashCode(), STRIPES))
             .distinct()
             .sorted()
             .toArray();
@@ -253,7 +345,7 @@ final class Postgres implements Dialect {
         return List.of();
       };
     }
-    session.execute("listen");
+    session.run("LISTEN " + schema.channel(), row -> true);
     PGConnection connection = session.connection.unwrap(PGConnection.class);
     return new Hearing() {
       @Override
@@ -267,7 +359,7 @@ final class Postgres implements Dialect {
 
       @Override
       public void stop() throws SQLException {
-        session.execute("unlisten");
+        session.run("UNLISTEN " + schema.channel(), row -> true);
         connection.getNotifications();
       }
     };
@@ -276,6 +368,11 @@ final class Postgres implements Dialect {
   @Override
   public boolean publishes() {
     return true;
+  }
+
+  @Override
+  public void publish(Session session, String message) throws SQLException {
+    session.execute("notify", schema.channel(), message);
   }
 
   @Override

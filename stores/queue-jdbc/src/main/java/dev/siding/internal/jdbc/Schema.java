@@ -29,7 +29,7 @@ final class Schema {
 
   /** 0 if there are no tables. */
   static int format(Session session) throws SQLException {
-    if (session.query("has-tables", Session.FIRST_LONG).isEmpty()) {
+    if (!session.dialect.hasTables(session)) {
       return 0;
     }
     List<Long> versions = session.query("format", Session.FIRST_LONG);

@@ -6,6 +6,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,9 +28,19 @@ final class Session implements AutoCloseable {
     T run(long now) throws SQLException;
   }
 
-  /** Takes a connection that has been used. It is not {@code sound} if it may be broken. */
+  /** What its use has shown of a connection. */
+  enum Condition {
+    SOUND,
+    MAYBE_BROKEN,
+    /** Its role lacks a right, as one that has been dropped does. */
+    DENIED,
+    /** Its server takes no writes, as a primary that has become a standby does. */
+    READ_ONLY
+  }
+
+  /** Takes a connection that has been used. */
   interface Release {
-    void release(Connection connection, boolean sound) throws SQLException;
+    void release(Connection connection, Condition condition) throws SQLException;
   }
 
   /** Sets the parameters for one run of a batch. */
@@ -51,7 +62,7 @@ final class Session implements AutoCloseable {
    */
   boolean committing;
 
-  boolean failed;
+  Condition condition = Condition.SOUND;
 
   private final @Nullable Release release;
   private final Duration timeout;
@@ -134,11 +145,13 @@ final class Session implements AutoCloseable {
             for (int i = 0; i < parameters.length; i++) {
               statement.setObject(i + 1, parameters[i]);
             }
-            boolean hasRows = statement.execute();
+            ResultSet last = statement.execute() ? statement.getResultSet() : null;
             for (int at = sql.indexOf(";\n"); at >= 0; at = sql.indexOf(";\n", at + 1)) {
-              hasRows = statement.getMoreResults();
+              if (statement.getMoreResults(Statement.KEEP_CURRENT_RESULT)) {
+                last = statement.getResultSet();
+              }
             }
-            return hasRows ? readAll(statement.getResultSet(), reader, more) : List.of();
+            return last == null ? List.of() : readAll(last, reader, more);
           }
         });
   }
@@ -230,16 +243,16 @@ final class Session implements AutoCloseable {
     if (release == null) {
       return;
     }
-    boolean sound = false;
+    Condition found = Condition.MAYBE_BROKEN;
     try {
       try {
         connection.setNetworkTimeout(Runnable::run, networkTimeoutWas);
         if (!autoCommitWas) {
           connection.setAutoCommit(false);
         }
-        sound = !failed;
+        found = condition;
       } finally {
-        release.release(connection, sound);
+        release.release(connection, found);
       }
     } catch (SQLException broken) {
       // A pool discards a connection that fails like this.

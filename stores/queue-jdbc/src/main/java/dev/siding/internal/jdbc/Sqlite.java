@@ -17,7 +17,13 @@ import dev.siding.internal.store.Place;
 import dev.siding.internal.store.Row;
 import dev.siding.internal.store.StoreException;
 import java.io.File;
+import java.io.IOException;
 import java.lang.module.ModuleDescriptor.Version;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -50,9 +56,14 @@ final class Sqlite implements Dialect {
   private final ReentrantLock writer = new ReentrantLock(true);
 
   private final Duration timeout;
+  private volatile String file = "";
   private volatile File log = new File("");
 
   Sqlite(Settings settings) {
+    if (settings.find(Setting.SCHEMA).isPresent()) {
+      throw settings.invalid(
+          Setting.SCHEMA, "means nothing on SQLite. Give each application a file of its own");
+    }
     timeout = Setting.storeTimeout(settings);
   }
 
@@ -68,7 +79,7 @@ final class Sqlite implements Dialect {
   }
 
   @Override
-  public Properties connectionProperties() {
+  public Properties connectionProperties(String url) {
     Properties properties = new Properties();
 
     properties.setProperty("synchronous", "FULL");
@@ -95,7 +106,8 @@ final class Sqlite implements Dialect {
           "This SQLite database is in memory, so its jobs would not survive. Name a file, or set"
               + " siding.backend to threaded or test.");
     }
-    log = new File(facts.get(1) + "-wal");
+    file = facts.get(1);
+    log = new File(file + "-wal");
 
     if (Integer.parseInt(facts.get(2)) < SYNCHRONOUS_FULL) {
       Log.warn(
@@ -106,9 +118,44 @@ final class Sqlite implements Dialect {
 
   @Override
   public void prepare(Session session) throws SQLException {
+    if (session.one("is-empty", row -> row.getBoolean(1))) {
+      hideFromOthers();
+    }
     if (!session.one("use-wal", row -> row.getString(1)).equals("wal")) {
       throw new QueueException(
           "The SQLite file cannot be put in WAL mode. Keep it on a local disk.");
+    }
+  }
+
+  /** SQLite gives a new -wal or -shm the file's permissions, but they may be there already. */
+  private void hideFromOthers() {
+    for (String suffix : List.of("", "-wal", "-shm")) {
+      try {
+        Path path = Path.of(file + suffix);
+        if (Files.getPosixFilePermissions(path).contains(PosixFilePermission.OTHERS_READ)) {
+          Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("rw-------"));
+        }
+      } catch (NoSuchFileException | UnsupportedOperationException nothingToChange) {
+        // On Windows, the folder decides.
+      } catch (IOException e) {
+        Log.warn("Other users can read the jobs in the SQLite file. " + Text.describe(e));
+      }
+    }
+  }
+
+  @Override
+  public boolean hasTables(Session session) throws SQLException {
+    return !session.query("has-tables", row -> true).isEmpty();
+  }
+
+  /** An attached file does not count: in WAL mode, a commit to two files is not atomic. */
+  @Override
+  public boolean isSameStore(Session session) throws SQLException {
+    String main = session.one("databases", row -> row.getString("file"));
+    try {
+      return main.equals(file) || Files.isSameFile(Path.of(main), Path.of(file));
+    } catch (IOException e) {
+      return false;
     }
   }
 

@@ -1,10 +1,42 @@
+-- The names of the tables are qualified with their schema at start-up.
+-- The second number of an advisory lock is a stripe of keys or, if negative, a block of ids.
+
 -- name: describe
 SELECT pg_backend_pid(), current_setting('server_encoding'), current_setting('server_version_num')
+
+-- name: search-path
+SELECT current_setting('search_path') AS path, current_schema() AS first, current_user AS role, (
+  SELECT nspname FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace
+  WHERE relname = 'siding_format' AND nspname = ANY (current_schemas(false))
+  ORDER BY array_position(current_schemas(false), nspname) LIMIT 1
+) AS with_tables
 
 -- name: has-tables
 -- Unlike a lookup by name, this sees tables made while the transaction waited for its lock.
 SELECT 1 FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace
-WHERE relname = 'siding_format' AND nspname = ANY (current_schemas(false))
+WHERE relname = 'siding_format' AND nspname = ?
+
+-- name: has-schema
+SELECT 1 FROM pg_namespace WHERE nspname = ?
+
+-- name: use-schema
+-- For the scripts that make the tables, which name no schema.
+SELECT set_config('search_path', ?, true)
+
+-- name: has-identity
+SELECT 1 FROM pg_attribute JOIN pg_class ON pg_class.oid = attrelid
+  JOIN pg_namespace ON pg_namespace.oid = relnamespace
+WHERE attname = 'identity' AND relname = 'siding_format' AND nspname = ?
+
+-- name: identity
+-- A copy has the same identity, but is in another database or was restored into another table.
+SELECT concat_ws('/', identity, current_database(), tableoid) FROM siding_format
+
+-- name: lock-offset
+SELECT lock_offset FROM siding_format
+
+-- name: read-only
+SELECT current_setting('transaction_read_only')::boolean
 
 -- name: lock-schema
 SELECT set_config('lock_timeout', '60s', true), pg_advisory_xact_lock(126892050673255)
@@ -16,9 +48,15 @@ SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan'
   set_config('enable_sort', 'off', true), set_config('jit', 'off', true),
   set_config('plan_cache_mode', 'force_generic_plan', true), set_config('lock_timeout', '1s', true)
 
--- name: limit-locks
--- Else the server would go on waiting, and keep its connection, after the client has given up.
-SELECT set_config('lock_timeout', '1s', true)
+-- name: begin-insert
+-- With no limit the server would go on waiting, and keep its connection, after the client gave up.
+-- Nobody waits for the lock. It shows in "inserting" until the rows can be seen, or never will be.
+SELECT set_config('lock_timeout', '1s', true), pg_advisory_xact_lock_shared(1936286825, ?)
+
+-- name: inserting
+SELECT virtualtransaction FROM pg_locks
+WHERE locktype = 'advisory' AND classid = 1936286825 AND objid = ?::int::oid AND objsubid = 2
+  AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
 
 -- name: begin
 BEGIN ISOLATION LEVEL READ COMMITTED
@@ -44,6 +82,9 @@ FROM (SELECT ? * (extract(epoch FROM statement_timestamp()) * 1000000)::bigint A
 INSERT INTO siding_jobs (id, state, rank, at, pushed, due, priority, queue, type, payload, options, notes)
 SELECT ?, ?, ?, ? + now, ? + now, ? + now, ?, ?, ?, ?, ?::text, ?::text
 FROM (SELECT (date_part('epoch', statement_timestamp()) * 1000000)::bigint AS now) AS clock
+
+-- name: row-security
+SELECT row_security_active(?::text)
 
 -- name: copy
 COPY siding_jobs (id, state, rank, at, pushed, due, priority, queue, type, payload, options, notes)
@@ -131,6 +172,13 @@ SELECT * FROM unnest(?::text[], ?::bigint[], ?::bigint[], ?::text[])
 ON CONFLICT (name) DO UPDATE SET stamp = -1
 RETURNING name, counter, stamp, detail
 
+-- name: wait-briefly
+-- Long enough for a transaction of Siding's own. One that takes longer is taken for a caller's.
+SELECT set_config('lock_timeout', '50ms', true)
+
+-- name: wait-as-usual
+SET LOCAL lock_timeout = '1s'
+
 -- name: drop-keys
 DELETE FROM siding_keys WHERE ctid = ANY (ARRAY(
   SELECT found.tid FROM unnest(?::text[], ?::bigint[]) AS old (name, counter), LATERAL (
@@ -192,11 +240,14 @@ WHERE datname = current_database() AND coalesce(backend_xmin, backend_xid) IS NO
   AND (xact_start < clock_timestamp() - interval '1 minute' OR age(coalesce(backend_xmin, backend_xid)) > 10000)
 ORDER BY xact_start LIMIT 3
 
--- name: listen
-LISTEN siding
+-- name: waits-for-standby
+SELECT 1 FROM pg_stat_activity
+WHERE datname = current_database() AND wait_event = 'SyncRep'
+  AND query_start < clock_timestamp() - interval '2 seconds' LIMIT 1
 
--- name: unlisten
-UNLISTEN siding
+-- name: payload-start-in-bytes
+-- In SQL_ASCII, substr counts bytes. This drops the last character, which may have been cut.
+regexp_replace(substr(payload, 1, 65536), $$[\xC0-\xFF][\x80-\xBF]*\Z$$, '')
 
 -- name: notify
-SELECT pg_notify('siding', ?)
+SELECT pg_notify(?, ?)

@@ -5,6 +5,13 @@
 SELECT sqlite_version(), file, (SELECT synchronous FROM pragma_synchronous)
 FROM pragma_database_list WHERE name = 'main'
 
+-- name: databases
+-- Unlike a query, this begins no read, after which a caller's transaction might be unable to write.
+PRAGMA database_list
+
+-- name: is-empty
+SELECT NOT EXISTS (SELECT 1 FROM sqlite_schema)
+
 -- name: use-wal
 PRAGMA journal_mode = WAL
 

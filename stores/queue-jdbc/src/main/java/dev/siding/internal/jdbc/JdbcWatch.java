@@ -1,0 +1,95 @@
+package dev.siding.internal.jdbc;
+
+import dev.siding.internal.store.Catalog;
+import dev.siding.internal.store.Key;
+import dev.siding.internal.store.SharedStore;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The connection on which a worker renews its lease and listens. One from the application's pool is
+ * replaced regularly, and goes back only once the next is listening.
+ */
+final class JdbcWatch implements SharedStore.Watch {
+  private record Listening(Session session, Dialect.Hearing hearing) {
+    void close() {
+      try (session) {
+        if (!session.connection.isClosed()) {
+          hearing.stop();
+        }
+      } catch (SQLException broken) {
+        // A broken connection listens to nothing.
+      }
+    }
+  }
+
+  private final Connections connections;
+  private final Duration timeout;
+  private final LongSupplier time;
+  private Listening current;
+  private long since = System.nanoTime();
+  private @Nullable CompletableFuture<Listening> next;
+
+  /** {@code time} gives 0 for the database's. */
+  JdbcWatch(Connections connections, Duration timeout, LongSupplier time) {
+    this.connections = connections;
+    this.timeout = timeout;
+    this.time = time;
+    current = listen(connections.unshared(timeout));
+  }
+
+  private Listening listen(Session session) {
+    try {
+      return new Listening(session, connections.on(session, connections.dialect::hear));
+    } catch (RuntimeException e) {
+      session.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public Catalog.Survey renew(Key key, String keyPrefix) {
+    return connections.on(
+        current.session,
+        session -> {
+          long now =
+              session.dialect.renew(
+                  session, new Key(key.name(), key.counter(), time.getAsLong(), key.text()));
+          return new Catalog.Survey(
+              now,
+              List.of(),
+              session.query(
+                  "keys", Rows.KEY, keyPrefix, Key.endOf(keyPrefix), "", Integer.MAX_VALUE));
+        });
+  }
+
+  @Override
+  public List<String> await(Duration longest) {
+    // Read first, so that the wait below hears all that came before the next began to listen.
+    CompletableFuture<Listening> ready = next != null && next.isDone() ? next : null;
+    List<String> heard = connections.on(current.session, session -> current.hearing.await(longest));
+    if (ready != null) {
+      next = null;
+      since = System.nanoTime();
+      if (!ready.isCompletedExceptionally()) {
+        current.close();
+        current = ready.join();
+      }
+    } else if (next == null && connections.isOverdue(since)) {
+      next = connections.replacement(timeout, this::listen);
+    }
+    return heard;
+  }
+
+  @Override
+  public void close() {
+    current.close();
+    if (next != null) {
+      var unused = next.thenAccept(Listening::close);
+    }
+  }
+}
