@@ -184,4 +184,17 @@ class KotlinJobsTest {
     assertRefused(Job {}, "lambda")
     assertRefused(object : Idle {}, "anonymous")
   }
+
+  @JvmInline value class ApiKey(@Secret val text: String)
+
+  data class Call(val user: String, val key: ApiKey, val spare: List<ApiKey>) : Idle
+
+  @Test
+  fun `a secret in a value class is masked`() {
+    val job = Call("ann", ApiKey("hunter2"), listOf(ApiKey("hunter3")))
+
+    assertComesBack(job)
+    assertThat(codec.describe(store(job))).contains("ann").doesNotContain("hunter")
+    assertThat(Text.describe(job)).contains("ann").doesNotContain("hunter")
+  }
 }

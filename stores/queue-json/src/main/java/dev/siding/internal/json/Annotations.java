@@ -2,6 +2,7 @@ package dev.siding.internal.json;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import com.fasterxml.jackson.databind.cfg.MapperConfig;
 import com.fasterxml.jackson.databind.introspect.Annotated;
@@ -12,9 +13,14 @@ import com.fasterxml.jackson.databind.introspect.AnnotatedWithParams;
 import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
 import com.fasterxml.jackson.databind.introspect.PotentialCreator;
 import com.fasterxml.jackson.databind.jsontype.NamedType;
+import com.fasterxml.jackson.databind.jsontype.PolymorphicTypeValidator;
+import com.fasterxml.jackson.databind.jsontype.TypeIdResolver;
+import com.fasterxml.jackson.databind.jsontype.TypeResolverBuilder;
+import com.fasterxml.jackson.databind.jsontype.impl.StdTypeResolverBuilder;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +47,25 @@ final class Annotations extends JacksonAnnotationIntrospector {
     return own == null && isSealed(annotated) && !annotated.hasAnnotation(JsonDeserialize.class)
         ? JsonTypeInfo.Value.from(BySimpleName.class.getAnnotation(JsonTypeInfo.class))
         : own;
+  }
+
+  @Override
+  protected TypeResolverBuilder<?> _constructStdTypeResolverBuilder(
+      MapperConfig<?> config, JsonTypeInfo.Value info, JavaType declared) {
+    return new StdTypeResolverBuilder(info) {
+      @Override
+      protected TypeIdResolver idResolver(
+          MapperConfig<?> config,
+          JavaType base,
+          PolymorphicTypeValidator validator,
+          Collection<NamedType> subtypes,
+          boolean writing,
+          boolean reading) {
+        return _idType == JsonTypeInfo.Id.SIMPLE_NAME && _customIdResolver == null
+            ? new SubtypeNames(base, config.getTypeFactory(), subtypes)
+            : super.idResolver(config, base, validator, subtypes, writing, reading);
+      }
+    };
   }
 
   @Override

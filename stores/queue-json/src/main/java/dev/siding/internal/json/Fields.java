@@ -15,6 +15,7 @@ import com.fasterxml.jackson.databind.deser.BeanDeserializerModifier;
 import com.fasterxml.jackson.databind.deser.SettableBeanProperty;
 import com.fasterxml.jackson.databind.deser.ValueInstantiator;
 import com.fasterxml.jackson.databind.deser.std.DelegatingDeserializer;
+import com.fasterxml.jackson.databind.util.NameTransformer;
 import com.fasterxml.jackson.databind.util.TokenBuffer;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
@@ -28,6 +29,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Makes an object from its stored fields, and never leaves one at zero because it was not stored.
@@ -70,6 +72,12 @@ final class Fields extends BeanDeserializerModifier {
     }
     ImmutableList.Builder<Wanted> wanted = ImmutableList.builder();
     for (SettableBeanProperty property : ImmutableList.copyOf(fields.properties())) {
+      if (property.getMember() != null
+          && config.getAnnotationIntrospector().findUnwrappingNameTransformer(property.getMember())
+              != null) {
+        // Its own fields are stored in its place, and are looked for when it is made.
+        continue;
+      }
       Set<String> names = new HashSet<>(Set.of(property.getName()));
       property.findAliases(config).stream().map(PropertyName::getSimpleName).forEach(names::add);
       wanted.add(
@@ -79,7 +87,14 @@ final class Fields extends BeanDeserializerModifier {
     return new Complete(deserializer, wanted.build());
   }
 
-  private record Wanted(String name, Set<String> names, boolean optional) {}
+  private record Wanted(String name, Set<String> names, boolean optional) {
+    Wanted renamed(NameTransformer prefix) {
+      return new Wanted(
+          prefix.transform(name),
+          names.stream().map(prefix::transform).collect(Collectors.toSet()),
+          optional);
+    }
+  }
 
   /** Looks through an object's fields before it is made. */
   @SuppressWarnings("serial") // Never serialised.
@@ -94,6 +109,15 @@ final class Fields extends BeanDeserializerModifier {
     @Override
     protected JsonDeserializer<?> newDelegatingInstance(JsonDeserializer<?> delegate) {
       return new Complete(delegate, wanted);
+    }
+
+    @Override
+    public JsonDeserializer<Object> unwrappingDeserializer(NameTransformer prefix) {
+      return new Complete(
+          _delegatee.unwrappingDeserializer(prefix),
+          wanted.stream()
+              .map(field -> field.renamed(prefix))
+              .collect(ImmutableList.toImmutableList()));
     }
 
     @Override

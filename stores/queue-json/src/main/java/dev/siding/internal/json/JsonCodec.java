@@ -23,6 +23,8 @@ import dev.siding.internal.store.Unreadable;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.lang.reflect.Field;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +45,9 @@ public final class JsonCodec implements Codec {
       " Give the job plain values such as ids, text, numbers, times, enums, records and collections"
           + " of them, and get services from JobContext.";
 
+  /** Meta is read with each row, so this keeps a transaction of many rows small. */
+  private static final int MAX_META = 16 << 10;
+
   private final JobClasses classes;
   private final int maxPayload;
 
@@ -56,13 +61,15 @@ public final class JsonCodec implements Codec {
     // An enum's constant with a body has an anonymous class.
     Class<?> type = job instanceof Enum<?> constant ? constant.getDeclaringClass() : job.getClass();
     classes.admit(type);
+    Capped out = new Capped(maxPayload - checkedSize(type, options.meta()));
+    boolean wrapped = false;
     try {
-      Capped out = new Capped(maxPayload - sizeOf(options.meta()));
+      wrapped = SecretMarks.hasOneUnmarked(job);
       Mapper.JOBS.writeValue(out, job);
       String json = out.toString(UTF_8);
       Object rebuilt = SimpleRecord.OF.get(type).map(simple -> simple.rebuild(job)).orElse(null);
       Sameness.check(job, rebuilt != null ? rebuilt : Mapper.JOBS.readValue(json, type));
-      return new Spec(type.getName(), json, options);
+      return new Spec(type.getName(), wrapped ? SecretFields.wrap(json) : json, options);
     } catch (Sameness.Difference difference) {
       throw refusal(type, difference.getMessage(), null);
     } catch (IOException | RuntimeException | StackOverflowError e) {
@@ -82,6 +89,19 @@ public final class JsonCodec implements Codec {
                 + type.getPackageName()
                 + ";` to module-info.java.",
             e);
+      }
+      String written = out.toString(UTF_8);
+      Optional<String> secret =
+          SecretFields.failedIn(e, wrapped ? SecretFields.wrap(written) : written);
+      if (secret.isPresent()) {
+        // Jackson's own message may quote the value.
+        throw refusal(
+            type,
+            "its secret field "
+                + Text.printable(secret.get())
+                + " would not come back."
+                + advice(e),
+            null);
       }
       if (e instanceof InvalidDefinitionException unfit && unfit.getPath().isEmpty()) {
         Sameness.FIELDS.get(type).stream()
@@ -113,12 +133,25 @@ public final class JsonCodec implements Codec {
     }
   }
 
-  private static long sizeOf(Map<String, String> meta) {
+  private static long checkedSize(Class<?> type, Map<String, String> meta) {
     long size = 0;
     for (Map.Entry<String, String> entry : meta.entrySet()) {
-      size += entry.getKey().getBytes(UTF_8).length + entry.getValue().getBytes(UTF_8).length;
+      size += sizeOf(entry);
+    }
+    if (size > MAX_META) {
+      String largest =
+          Collections.max(meta.entrySet(), Comparator.comparingLong(JsonCodec::sizeOf)).getKey();
+      throw refusal(
+          type,
+          "its meta has %s bytes, and may have %s. The largest entry is \"%s\". Put such data in a field of the job."
+              .formatted(size, MAX_META, Text.printable(largest)),
+          null);
     }
     return size;
+  }
+
+  private static long sizeOf(Map.Entry<String, String> entry) {
+    return (long) entry.getKey().getBytes(UTF_8).length + entry.getValue().getBytes(UTF_8).length;
   }
 
   private static PushException refusal(
@@ -148,7 +181,8 @@ public final class JsonCodec implements Codec {
       }
       return (Job)
           requireNonNull(
-              Mapper.JOBS.readValue((String) spec.payload, found.get()), "its JSON is null");
+              Mapper.JOBS.readValue(SecretFields.unwrap((String) spec.payload), found.get()),
+              "its JSON is null");
     } catch (IOException | RuntimeException | LinkageError | StackOverflowError e) {
       // Jackson's own message would quote the value.
       return SecretFields.failedIn(e, (String) spec.payload)

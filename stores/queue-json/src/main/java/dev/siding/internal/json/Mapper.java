@@ -20,6 +20,7 @@ import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.sql.Timestamp;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
@@ -61,6 +62,7 @@ final class Mapper {
               DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS,
               DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
           .addModules(new Jdk8Module(), new JavaTimeModule(), new GuavaModule(), asTheyWere())
+          .addModule(new SimpleModule("siding-values").setDeserializerModifier(new ExactValues()))
           .build();
 
   private Mapper() {}
@@ -70,6 +72,8 @@ final class Mapper {
     return new SimpleModule("siding")
         .addAbstractTypeMapping(Set.class, LinkedHashSet.class)
         .addSerializer(File.class, ToStringSerializer.instance)
+        .addSerializer(java.sql.Date.class, ToStringSerializer.instance)
+        .addSerializer(Timestamp.class, new SqlTimes.TimestampSerializer())
         .addSerializer(Path.class, ToStringSerializer.instance)
         .addDeserializer(
             Path.class,
@@ -80,7 +84,7 @@ final class Mapper {
                 return Path.of(context.readValue(parser, String.class));
               }
             })
-        .setSerializerModifier(new SecretFields())
+        .setSerializerModifier(new SecretMarks())
         .setDeserializerModifier(new Fields());
   }
 }

@@ -1,6 +1,7 @@
 package dev.siding.internal.json;
 
 import com.google.common.base.CharMatcher;
+import dev.siding.internal.Secrets;
 import dev.siding.internal.Text;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
@@ -103,6 +104,10 @@ final class Sameness {
     } else if (pushed instanceof URL) {
       // Its equals() asks the name service.
       expect(pushed.toString().equals(back.toString()));
+    } else if (pushed instanceof java.sql.Date && !pushed.equals(back)) {
+      throw new Difference(
+          "is a java.sql.Date with a time of day, which would be lost. Make it with Date.valueOf,"
+              + " or use a LocalDate.");
     } else if (isLibrary(pushed.getClass())) {
       expect(Objects.deepEquals(pushed, back));
     }
@@ -118,7 +123,7 @@ final class Sameness {
     }
   }
 
-  private static boolean isLibrary(Class<?> type) {
+  static boolean isLibrary(Class<?> type) {
     return isJdk(type)
         || type.getName().startsWith("com.google.common.collect.")
         || type.getName().startsWith("kotlin.collections.");
@@ -216,6 +221,10 @@ final class Sameness {
             new Difference(
                 "is closed to reflection. Open its package, or give the job a simpler value."));
       } catch (Difference difference) {
+        if (Secrets.fieldsOf(pushed.getClass()).contains(field)) {
+          // The rest of the path may have a map's key.
+          difference.path = "";
+        }
         throw at("." + field.getName(), difference);
       }
     }

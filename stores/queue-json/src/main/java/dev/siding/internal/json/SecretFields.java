@@ -2,79 +2,60 @@ package dev.siding.internal.json;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonStreamContext;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.databind.BeanDescription;
 import com.fasterxml.jackson.databind.JsonMappingException;
-import com.fasterxml.jackson.databind.SerializationConfig;
-import com.fasterxml.jackson.databind.SerializerProvider;
-import com.fasterxml.jackson.databind.ser.BeanPropertyWriter;
-import com.fasterxml.jackson.databind.ser.BeanSerializerModifier;
-import dev.siding.Secret;
 import dev.siding.internal.Masking;
 import java.io.IOException;
 import java.io.StringWriter;
-import java.lang.reflect.Field;
-import java.util.HashSet;
-import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 
 /**
- * Writes {@code "@secret:name": true} just before each {@link Secret} field, so that a tool which
- * lacks the job's class can mask it, even in JSON that was cut short.
+ * A payload has {@code "@secret:name": true} before each field that holds a secret, so that a tool
+ * which lacks the job's class can mask it, even in JSON that was cut short.
  */
-final class SecretFields extends BeanSerializerModifier {
-  private static final long serialVersionUID = 1;
-  private static final String MARK = "@secret:";
+final class SecretFields {
+  static final String MARK = "@secret:";
 
-  @Override
-  public List<BeanPropertyWriter> changeProperties(
-      SerializationConfig config, BeanDescription bean, List<BeanPropertyWriter> properties) {
-    Set<String> secret = new HashSet<>();
-    for (var property : bean.findProperties()) {
-      if (isSecret(bean.getBeanClass(), property.getInternalName())) {
-        secret.add(property.getName());
-      }
-    }
-    properties.replaceAll(
-        property -> secret.contains(property.getName()) ? new Marked(property) : property);
-    return properties;
+  /**
+   * As a mark's name: all later fields of the object, among which are those of an unwrapped one.
+   */
+  static final String REST = "*";
+
+  private static final String WHOLE = "@value";
+  private static final String WRAPPER = "{\"" + MARK + WHOLE + "\":true,\"" + WHOLE + "\":";
+
+  private SecretFields() {}
+
+  /** Makes a marked field of a job that has no field to mark. */
+  static String wrap(String json) {
+    return WRAPPER + json + "}";
   }
 
-  private static boolean isSecret(Class<?> type, String name) {
-    for (Class<?> level = type; level != null; level = level.getSuperclass()) {
-      for (Field field : level.getDeclaredFields()) {
-        if (field.getName().equals(name) && field.isAnnotationPresent(Secret.class)) {
-          return true;
-        }
-      }
-    }
-    return false;
+  static String unwrap(String payload) {
+    return payload.startsWith(WRAPPER)
+        ? payload.substring(WRAPPER.length(), payload.length() - 1)
+        : payload;
   }
 
-  private static final class Marked extends BeanPropertyWriter {
-    private static final long serialVersionUID = 1;
-
-    Marked(BeanPropertyWriter property) {
-      super(property);
+  /** The secret field of this payload at or in which Jackson failed, if it did. */
+  static Optional<String> failedIn(Throwable error, String payload) {
+    if (!(error instanceof JsonMappingException mapping)) {
+      return Optional.empty();
     }
-
-    @Override
-    public void serializeAsField(Object bean, JsonGenerator out, SerializerProvider provider)
-        throws Exception {
-      out.writeBooleanField(MARK + getName(), true);
-      super.serializeAsField(bean, out, provider);
+    if (payload.startsWith(WRAPPER)) {
+      return Optional.of(WHOLE);
     }
+    return mapping.getPath().stream()
+        .map(JsonMappingException.Reference::getFieldName)
+        .filter(Objects::nonNull)
+        .filter(name -> marks(payload, name) || marks(payload, REST))
+        .findFirst();
   }
 
-  /** The secret field of this JSON at or in which reading failed, if it did. */
-  static Optional<String> failedIn(Throwable error, String json) {
-    return error instanceof JsonMappingException mapping
-        ? mapping.getPath().stream()
-            .map(JsonMappingException.Reference::getFieldName)
-            .filter(name -> name != null && json.contains('"' + MARK + name + '"'))
-            .findFirst()
-        : Optional.empty();
+  private static boolean marks(String payload, String name) {
+    return payload.contains('"' + MARK + name + '"');
   }
 
   /** The JSON with each secret's value masked and the marks left out. */
@@ -89,12 +70,8 @@ final class SecretFields extends BeanSerializerModifier {
                 .createGenerator(masked)
                 .disable(JsonGenerator.Feature.AUTO_CLOSE_JSON_CONTENT)) {
       for (JsonToken token = in.nextToken(); token != null; token = in.nextToken()) {
-        if (token == JsonToken.FIELD_NAME && in.currentName().startsWith(MARK)) {
-          in.nextToken();
-          in.nextToken();
-          out.writeStringField(in.currentName(), Masking.MASK);
-          in.nextToken();
-          in.skipChildren();
+        if (token == JsonToken.FIELD_NAME) {
+          copyField(in, out);
         } else {
           out.copyCurrentEventExact(in);
         }
@@ -103,5 +80,21 @@ final class SecretFields extends BeanSerializerModifier {
       // What was copied so far is masked.
     }
     return masked.toString();
+  }
+
+  /** The parser keeps each open object's last mark. */
+  private static void copyField(JsonParser in, JsonGenerator out) throws IOException {
+    String name = in.currentName();
+    JsonStreamContext object = in.getParsingContext();
+    boolean rest = REST.equals(object.getCurrentValue());
+    if (in.nextToken() == JsonToken.VALUE_TRUE && name.startsWith(MARK)) {
+      object.setCurrentValue(rest ? REST : name.substring(MARK.length()));
+    } else if (rest || name.equals(object.getCurrentValue())) {
+      out.writeStringField(name, Masking.MASK);
+      in.skipChildren();
+    } else {
+      out.writeFieldName(name);
+      out.copyCurrentEventExact(in);
+    }
   }
 }

@@ -250,4 +250,15 @@ class RoundTripTest {
     assertThatThrownBy(() -> queue.push(() -> {})).isInstanceOf(PushException.class);
     assertThat(queue.jobs()).containsExactly(new Jobs.Containers(List.of(1L), Set.of(), Map.of()));
   }
+
+  @Test
+  void metaHasALimitOfItsOwnSinceItIsReadWithTheRow() {
+    JsonCodec codec = Trip.codec(Map.of());
+    JobOptions full = JobOptions.defaults().meta("note", "é".repeat(8190));
+
+    assertThat(codec.encode(new Jobs.Empty(), full).options).isEqualTo(full);
+    assertThatThrownBy(() -> codec.encode(new Jobs.Empty(), full.meta("a", "")))
+        .isInstanceOf(PushException.class)
+        .hasMessageContainingAll("16385 bytes", "16384", "\"note\"");
+  }
 }

@@ -1,0 +1,189 @@
+package dev.siding.internal.json;
+
+import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.BeanDescription;
+import com.fasterxml.jackson.databind.BeanProperty;
+import com.fasterxml.jackson.databind.DeserializationConfig;
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.KeyDeserializer;
+import com.fasterxml.jackson.databind.annotation.JsonSerialize;
+import com.fasterxml.jackson.databind.deser.BeanDeserializerModifier;
+import com.fasterxml.jackson.databind.deser.std.DelegatingDeserializer;
+import com.fasterxml.jackson.databind.type.ArrayType;
+import com.fasterxml.jackson.databind.type.ReferenceType;
+import com.google.common.primitives.Primitives;
+import java.io.IOException;
+import java.lang.reflect.Array;
+import java.sql.Date;
+import java.sql.Timestamp;
+import java.time.Instant;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a stored value as it was, or not at all. Once a field's type has changed, Jackson would by
+ * itself make the byte -56 of 200, true of 7, and a moment of any number.
+ */
+@SuppressWarnings("serial") // Never serialised.
+final class ExactValues extends BeanDeserializerModifier {
+  @Override
+  public JsonDeserializer<?> modifyDeserializer(
+      DeserializationConfig config, BeanDescription bean, JsonDeserializer<?> usual) {
+    Class<?> type = bean.getBeanClass();
+    return StoredText.hasRule(type) ? new Scalar(usual, type, null) : usual;
+  }
+
+  @Override
+  public JsonDeserializer<?> modifyEnumDeserializer(
+      DeserializationConfig config,
+      JavaType type,
+      BeanDescription bean,
+      JsonDeserializer<?> usual) {
+    return modifyDeserializer(config, bean, usual);
+  }
+
+  @Override
+  public JsonDeserializer<?> modifyArrayDeserializer(
+      DeserializationConfig config,
+      ArrayType type,
+      BeanDescription bean,
+      JsonDeserializer<?> usual) {
+    return type.getContentType().isPrimitive() ? new Unboxing(usual, type) : usual;
+  }
+
+  /** OptionalInt and its like. */
+  @Override
+  public JsonDeserializer<?> modifyReferenceDeserializer(
+      DeserializationConfig config,
+      ReferenceType type,
+      BeanDescription bean,
+      JsonDeserializer<?> usual) {
+    return type.getContentType().isPrimitive() ? new Unboxing(usual, type) : usual;
+  }
+
+  @Override
+  public KeyDeserializer modifyKeyDeserializer(
+      DeserializationConfig config, JavaType keyType, KeyDeserializer usual) {
+    Class<?> type = keyType.getRawClass();
+    if (!StoredText.hasRule(type)) {
+      return usual;
+    }
+    return new KeyDeserializer() {
+      @Override
+      public Object deserializeKey(String text, DeserializationContext context) throws IOException {
+        Object key =
+            type == Float.class ? Float.valueOf(text) : usual.deserializeKey(text, context);
+        return StoredText.says(text, key, type) ? key : unfit(type, context);
+      }
+    };
+  }
+
+  private static Object unfit(Class<?> type, DeserializationContext context)
+      throws JsonMappingException {
+    return context.reportInputMismatch(
+        type, "the stored value would change if it were read as %s", type.getTypeName());
+  }
+
+  private static final class Scalar extends DelegatingDeserializer {
+    private final Class<?> type;
+
+    /** Set if the field has its own way of being written. */
+    private final JsonFormat.@Nullable Value format;
+
+    Scalar(JsonDeserializer<?> usual, Class<?> type, JsonFormat.@Nullable Value format) {
+      super(usual);
+      this.type = Primitives.wrap(type);
+      this.format = format;
+    }
+
+    @Override
+    protected JsonDeserializer<?> newDelegatingInstance(JsonDeserializer<?> usual) {
+      return new Scalar(usual, type, format);
+    }
+
+    @Override
+    public JsonDeserializer<?> createContextual(
+        DeserializationContext context, @Nullable BeanProperty field) throws JsonMappingException {
+      JsonDeserializer<?> usual =
+          context.handleSecondaryContextualization(_delegatee, field, context.constructType(type));
+      if (field == null || Number.class.isAssignableFrom(type)) {
+        return new Scalar(usual, type, null);
+      }
+      JsonFormat.Value own = field.findPropertyFormat(context.getConfig(), type);
+      boolean hasOwn =
+          own.hasPattern() || own.hasShape() || field.getAnnotation(JsonSerialize.class) != null;
+      return hasOwn && type != Date.class ? usual : new Scalar(usual, type, hasOwn ? own : null);
+    }
+
+    @Override
+    public Object deserialize(JsonParser parser, DeserializationContext context)
+        throws IOException {
+      JsonToken token = parser.currentToken();
+      if (token == JsonToken.VALUE_NUMBER_INT && (type == Long.class || type == Integer.class)) {
+        return super.deserialize(parser, context);
+      }
+      String text = parser.getText();
+      if (format != null && !SqlTimes.isDay(text)) {
+        Date day = SqlTimes.dayStartingAt((Date) super.deserialize(parser, context), format);
+        return day != null ? day : unfit(type, context);
+      }
+      Object value;
+      if (type == Float.class && token.isNumeric()) {
+        // By way of a double, as Jackson may go, it would be rounded twice.
+        value = Float.valueOf(text);
+      } else if (type == Date.class) {
+        value = SqlTimes.isDay(text) ? Date.valueOf(text) : null;
+      } else if (type == Timestamp.class && text.endsWith("Z")) {
+        value = Timestamp.from(Instant.parse(text));
+      } else {
+        value = super.deserialize(parser, context);
+      }
+      return value != null && StoredText.says(text, value, type) ? value : unfit(type, context);
+    }
+  }
+
+  /** Reads primitives as their boxes, since only those pass through {@link Scalar}. */
+  private static final class Unboxing extends DelegatingDeserializer {
+    private final JavaType type;
+
+    Unboxing(JsonDeserializer<?> usual, JavaType type) {
+      super(usual);
+      this.type = type;
+    }
+
+    @Override
+    protected JsonDeserializer<?> newDelegatingInstance(JsonDeserializer<?> usual) {
+      return new Unboxing(usual, type);
+    }
+
+    @Override
+    public Object deserialize(JsonParser parser, DeserializationContext context)
+        throws IOException {
+      Class<?> primitive = type.getContentType().getRawClass();
+      if (!type.isArrayType()) {
+        Object box = context.readValue(parser, primitive);
+        return box instanceof Integer number
+            ? OptionalInt.of(number)
+            : box instanceof Long number
+                ? OptionalLong.of(number)
+                : OptionalDouble.of((Double) box);
+      }
+      if (!parser.isExpectedStartArrayToken()) {
+        return super.deserialize(parser, context);
+      }
+      Object[] boxes = (Object[]) context.readValue(parser, Primitives.wrap(primitive).arrayType());
+      Object array = Array.newInstance(primitive, boxes.length);
+      for (int i = 0; i < boxes.length; i++) {
+        Array.set(array, i, boxes[i] != null ? boxes[i] : unfit(primitive, context));
+      }
+      return array;
+    }
+  }
+}
