@@ -1,5 +1,6 @@
 package dev.siding.signup;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.siding.fixtures.ChildJvm;
@@ -9,6 +10,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
+import java.util.Base64;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -28,7 +30,8 @@ class SignUpIT {
 
   @Test
   void aWorkerWelcomesWhoeverSignedUpBeforeTheWebServerWasKilled() throws Exception {
-    try (ChildJvm web = start("--server.port=0", "--siding.workers=0")) {
+    try (ChildJvm web =
+        start("--server.port=0", "--siding.workers=0", "--DASHBOARD_PASSWORD=secret")) {
       String port = web.awaitLine("Tomcat started on port").replaceAll(".*on port (\\d+).*", "$1");
       URI site = URI.create("http://127.0.0.1:" + port);
       HttpClient client = HttpClient.newHttpClient();
@@ -39,8 +42,13 @@ class SignUpIT {
               .build();
       assertThat(client.send(signUp, HttpResponse.BodyHandlers.discarding()).statusCode())
           .isEqualTo(201);
-      HttpRequest ready = HttpRequest.newBuilder(site.resolve("/jobs/jobs?state=READY")).build();
-      assertThat(client.send(ready, HttpResponse.BodyHandlers.ofString()).body())
+      HttpRequest.Builder ready = HttpRequest.newBuilder(site.resolve("/jobs/jobs?state=READY"));
+      assertThat(client.send(ready.build(), HttpResponse.BodyHandlers.discarding()).statusCode())
+          .isEqualTo(401);
+      ready.header(
+          "Authorization",
+          "Basic " + Base64.getEncoder().encodeToString("admin:secret".getBytes(UTF_8)));
+      assertThat(client.send(ready.build(), HttpResponse.BodyHandlers.ofString()).body())
           .contains("SendWelcome");
       web.signal(ChildJvm.Signal.KILL);
     }

@@ -47,11 +47,8 @@ public final class Dashboard {
     return new DashboardServlet(admin, access);
   }
 
-  /**
-   * As {@link #servlet}, for a server that listens on loopback alone and has no login. It answers
-   * only to localhost's names.
-   */
-  public HttpServlet loopbackServlet() {
+  /** As {@link #servlet}, but it answers only to localhost's names. */
+  HttpServlet loopbackServlet() {
     return new DashboardServlet(admin, new Access(access.readOnly(), access.login(), true));
   }
 

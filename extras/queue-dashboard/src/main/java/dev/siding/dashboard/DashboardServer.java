@@ -6,9 +6,15 @@ import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
 import dev.siding.QueueException;
 import dev.siding.internal.Text;
+import jakarta.servlet.http.HttpServlet;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
+import java.security.SecureRandom;
+import java.util.HexFormat;
 import org.eclipse.jetty.ee10.servlet.ServletContextHandler;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
@@ -21,6 +27,7 @@ import org.eclipse.jetty.server.ServerConnector;
 public final class DashboardServer implements AutoCloseable {
   private final Server server = new Server();
   private final ServerConnector connector;
+  private final String path;
 
   private DashboardServer(Dashboard dashboard, InetSocketAddress address) {
     checkArgument(!address.isUnresolved(), "The host %s is unknown.", address.getHostString());
@@ -35,10 +42,38 @@ public final class DashboardServer implements AutoCloseable {
     connector.setHost(address.getAddress().getHostAddress());
     connector.setPort(address.getPort());
     ServletContextHandler context = new ServletContextHandler();
-    context.addServlet(
-        dashboard.hasCredentials() ? dashboard.servlet() : dashboard.loopbackServlet(), "/*");
+    if (dashboard.hasCredentials()) {
+      path = "/";
+      context.addServlet(dashboard.servlet(), "/*");
+    } else {
+      // In the path, since a browser would send a cookie to every other port of this machine too.
+      path = "/" + newToken() + "/";
+      context.addServlet(dashboard.loopbackServlet(), path + "*");
+      context.addServlet(new WithoutToken(), "/");
+    }
     server.addConnector(connector);
     server.setHandler(context);
+  }
+
+  private static String newToken() {
+    byte[] token = new byte[16];
+    new SecureRandom().nextBytes(token);
+    return HexFormat.of().formatHex(token);
+  }
+
+  @SuppressWarnings("serial") // Never serialised.
+  private static final class WithoutToken extends HttpServlet {
+    @Override
+    protected void service(HttpServletRequest request, HttpServletResponse response)
+        throws IOException {
+      response.setStatus(HttpServletResponse.SC_FORBIDDEN);
+      response.setContentType("text/plain;charset=utf-8");
+      response
+          .getWriter()
+          .println(
+              "Open the whole address that this dashboard gave when it started. It holds a token,"
+                  + " which is new at each start.");
+    }
   }
 
   /** Listens on loopback. Port 0 takes a free one. */
@@ -65,10 +100,10 @@ public final class DashboardServer implements AutoCloseable {
     }
   }
 
-  /** The address of its first page. */
+  /** The address of its first page. Without credentials, it holds the token that lets one in. */
   public URI uri() {
     return URI.create(
-        "http://" + HostAndPort.fromParts(connector.getHost(), connector.getLocalPort()) + "/");
+        "http://" + HostAndPort.fromParts(connector.getHost(), connector.getLocalPort()) + path);
   }
 
   @Override

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.Base64;
+import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -27,8 +28,14 @@ class AccessTest {
   /** By hand, since HTTP clients choose the Host header themselves. */
   private static String ask(Dashboard dashboard, String request, String... headers)
       throws IOException {
-    try (DashboardServer server = DashboardServer.start(dashboard, 0);
-        Socket socket = new Socket(server.uri().getHost(), server.uri().getPort())) {
+    try (DashboardServer server = DashboardServer.start(dashboard, 0)) {
+      return send(server, request.replaceFirst("/", server.uri().getPath()), headers);
+    }
+  }
+
+  private static String send(DashboardServer server, String request, String... headers)
+      throws IOException {
+    try (Socket socket = new Socket(server.uri().getHost(), server.uri().getPort())) {
       socket
           .getOutputStream()
           .write(
@@ -41,6 +48,30 @@ class AccessTest {
 
   private static String login(String pair) {
     return "Authorization: Basic " + Base64.getEncoder().encodeToString(pair.getBytes(UTF_8));
+  }
+
+  @Test
+  void withoutCredentialsItAnswersOnlyToThoseWhoHaveItsToken() throws IOException {
+    try (DashboardServer server = DashboardServer.start(dashboard, 0);
+        DashboardServer other = DashboardServer.start(dashboard, 0)) {
+      String token = server.uri().getPath().replace("/", "");
+      for (String request :
+          List.of(
+              "GET /",
+              "GET /jobs",
+              "GET /assets/siding.js",
+              "GET " + other.uri().getPath(),
+              "POST " + cancel)) {
+        // A proxy on this machine sends the same headers.
+        assertThat(send(server, request, LOCAL, OWN))
+            .startsWith("403")
+            .doesNotContain("Ada", token);
+      }
+      assertThat(job.state()).isEqualTo(JobState.READY);
+      assertThat(token).hasSize(32);
+      assertThat(send(server, "GET " + server.uri().resolve("jobs").getPath(), LOCAL))
+          .contains("Ada");
+    }
   }
 
   @Test

@@ -24,18 +24,23 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.Base64;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.builder.SpringApplicationBuilder;
-import org.springframework.boot.web.servlet.ServletRegistrationBean;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
-import org.springframework.mock.web.MockHttpServletRequest;
-import org.springframework.mock.web.MockHttpServletResponse;
+import org.springframework.security.access.hierarchicalroles.RoleHierarchy;
+import org.springframework.security.access.hierarchicalroles.RoleHierarchyImpl;
 import org.springframework.security.config.Customizer;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+import org.springframework.security.core.userdetails.User;
+import org.springframework.security.provisioning.InMemoryUserDetailsManager;
 import org.springframework.security.web.SecurityFilterChain;
 
 class WebTest {
@@ -72,34 +77,24 @@ class WebTest {
   }
 
   @Test
-  void anUnguardedDashboardStopsTheStartBeforeAnyPortIsOpen() {
-    assertThatThrownBy(() -> withDashboard(Part.WEB).run("--server.address="))
+  void aDashboardWithNoLoginStopsTheStartEvenOnLoopback() {
+    assertThatThrownBy(() -> withDashboard(Part.WEB).run("--server.address=127.0.0.1").close())
         .rootCause()
-        .hasMessageContaining("open the dashboard to the network");
+        .hasMessageContainingAll("Spring Security", "siding.dashboard.password");
   }
 
   @Test
-  void onLoopbackTheDashboardNeedsNoLogin() throws Exception {
-    context = withDashboard(Part.WEB).run();
-
-    assertThat(send(request("/admin/jobs/")).body()).contains("Siding");
-  }
-
-  @Test
-  void aServerThatIgnoresItsAddressDoesNotOpenTheDashboard() throws Exception {
-    context = withDashboard(Part.WEB).run();
-    MockHttpServletRequest request = new MockHttpServletRequest("GET", "/admin/jobs/");
-    request.setPathInfo("/");
-    request.addHeader("Host", "localhost");
-    request.setLocalAddr("192.0.2.1");
-    MockHttpServletResponse response = new MockHttpServletResponse();
-
-    context
-        .getBean("sidingDashboard", ServletRegistrationBean.class)
-        .getServlet()
-        .service(request, response);
-
-    assertThat(response.getStatus()).isEqualTo(403);
+  void aRoleThatNothingWouldCheckStopsTheStart() {
+    assertThatThrownBy(
+            () ->
+                withDashboard(Part.WEB)
+                    .run(
+                        "--siding.dashboard.user=ann",
+                        "--siding.dashboard.password=secret",
+                        "--siding.dashboard.role=OPS")
+                    .close())
+        .rootCause()
+        .hasMessageContaining("siding.dashboard.role needs Spring Security");
   }
 
   @Test
@@ -121,12 +116,56 @@ class WebTest {
     }
   }
 
+  static class Staff {
+    @Bean
+    InMemoryUserDetailsManager users() {
+      return new InMemoryUserDetailsManager(
+          Stream.of("ROLE_CUSTOMER", "ROLE_ADMIN", "ROLE_OPS", "ROLE_OWNER", "SCOPE_jobs")
+              .map(
+                  authority ->
+                      User.withUsername(authority)
+                          .password("{noop}secret")
+                          .authorities(authority)
+                          .build())
+              .toList());
+    }
+
+    @Bean
+    static RoleHierarchy ranks() {
+      return RoleHierarchyImpl.fromHierarchy("ROLE_OWNER > ROLE_ADMIN");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "'', ROLE_ADMIN ROLE_OWNER",
+    "--siding.dashboard.role=OPS, ROLE_OPS",
+    "--siding.dashboard.role=SCOPE_jobs, SCOPE_jobs"
+  })
+  void behindSpringSecurityOnlyItsRoleGetsIn(String setting, String allowed) throws Exception {
+    context =
+        withDashboard(Part.WEB, Part.SECURITY).sources(Careless.class, Staff.class).run(setting);
+
+    for (String user :
+        List.of("ROLE_CUSTOMER", "ROLE_ADMIN", "ROLE_OPS", "ROLE_OWNER", "SCOPE_jobs")) {
+      String login = Base64.getEncoder().encodeToString((user + ":secret").getBytes(UTF_8));
+      assertThat(
+              send(request("/admin/jobs/jobs").header("Authorization", "Basic " + login))
+                  .statusCode())
+          .as(user)
+          .isEqualTo(allowed.contains(user) ? 200 : 403);
+    }
+  }
+
   @Test
   void behindSpringSecurityItNeedsALoginAndItsButtonsCarryTheToken() throws Exception {
     context =
         withDashboard(Part.WEB, Part.SECURITY)
             .sources(Careless.class)
-            .run("--spring.security.user.name=ann", "--spring.security.user.password=secret");
+            .run(
+                "--spring.security.user.name=ann",
+                "--spring.security.user.password=secret",
+                "--spring.security.user.roles=ADMIN");
     JobHandle job = context.getBean(Queue.class).push(new Note("a"), JobOptions.defaults());
     assertThat(send(request("/admin/jobs/")).statusCode()).isEqualTo(403);
 

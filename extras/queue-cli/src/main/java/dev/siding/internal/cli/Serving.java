@@ -51,7 +51,11 @@ final class Serving {
     }
   }
 
-  @Command(name = "dashboard", description = "Serve the dashboard until stopped.")
+  @Command(
+      name = "dashboard",
+      description =
+          "Serve the dashboard until stopped. Without --login, only the address that it prints gets"
+              + " in.")
   static final class Serve extends StoreCommand {
     private static final String PASSWORD = "DASHBOARD_PASSWORD";
 

@@ -200,7 +200,7 @@ class SidingTest {
   }
 
   @Test
-  void theDashboardIsServedOnLoopback() throws Exception {
+  void theDashboardIsServedOnlyAtTheAddressThatIsPrinted() throws Exception {
     try (Queue queue = pusher();
         ChildJvm server = siding.command("dashboard", "--port=0").start()) {
       queue.push(WELCOME, JobOptions.defaults().queue("invoices"));
@@ -211,6 +211,11 @@ class SidingTest {
                   .send(HttpRequest.newBuilder(uri).build(), BodyHandlers.ofString())
                   .body())
           .contains("invoices");
+      assertThat(
+              HttpClient.newHttpClient()
+                  .send(HttpRequest.newBuilder(uri.resolve("/")).build(), BodyHandlers.discarding())
+                  .statusCode())
+          .isEqualTo(403);
     }
   }
 

@@ -5,11 +5,9 @@ import dev.siding.QueueAdmin;
 import dev.siding.QueueException;
 import dev.siding.dashboard.Dashboard;
 import jakarta.servlet.http.HttpServlet;
-import java.net.InetAddress;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
-import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.web.servlet.ServletRegistrationBean;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -20,7 +18,7 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.core.type.AnnotatedTypeMetadata;
 import org.springframework.util.StringUtils;
 
-/** Mounts the dashboard at {@code siding.dashboard.path}, but never open to the network. */
+/** Mounts the dashboard at {@code siding.dashboard.path}, but never without a login. */
 @AutoConfiguration(after = SidingAutoConfiguration.class)
 @EnableConfigurationProperties(DashboardProperties.class)
 public final class DashboardAutoConfiguration {
@@ -45,27 +43,26 @@ public final class DashboardAutoConfiguration {
         dashboard = dashboard.credentials(properties.user(), properties.password());
       }
       return new ServletRegistrationBean<>(
-          guarded(dashboard, properties.user() != null, context), properties.mapping());
+          guarded(dashboard.servlet(), properties, context), properties.mapping());
     }
 
+    /** A loopback address is no guard, since a proxy on this machine reaches it for anyone. */
     private static HttpServlet guarded(
-        Dashboard dashboard, boolean hasCredentials, ApplicationContext context) {
+        HttpServlet dashboard, DashboardProperties properties, ApplicationContext context) {
       if (context.containsBean("springSecurityFilterChain")) {
-        return new SecuredDashboard(dashboard.servlet(), !hasCredentials);
+        return new SecuredDashboard(dashboard, properties.requiredRole(), context);
       }
-      if (hasCredentials) {
-        return dashboard.servlet();
+      if (properties.user() == null) {
+        throw new QueueException(
+            "siding.dashboard.path would open the dashboard to all who can reach this server,"
+                + " even through a proxy. Add Spring Security, or set siding.dashboard.user and"
+                + " siding.dashboard.password.");
       }
-      if (Binder.get(context.getEnvironment())
-          .bind("server.address", InetAddress.class)
-          .map(InetAddress::isLoopbackAddress)
-          .orElse(false)) {
-        return new LocalDashboard(dashboard.loopbackServlet());
+      if (properties.role() != null) {
+        throw new QueueException(
+            "siding.dashboard.role needs Spring Security. Add that, or remove the setting.");
       }
-      throw new QueueException(
-          "siding.dashboard.path would open the dashboard to the network. Add Spring Security, set"
-              + " siding.dashboard.user and siding.dashboard.password, or set server.address to"
-              + " 127.0.0.1.");
+      return dashboard;
     }
   }
 

@@ -9,10 +9,18 @@ import org.springframework.boot.context.properties.ConfigurationProperties;
 /** {@code siding.dashboard.*}. */
 @ConfigurationProperties(prefix = "siding.dashboard", ignoreUnknownFields = false)
 record DashboardProperties(
-    @Nullable String path, @Nullable String user, @Nullable String password, boolean readOnly) {
+    @Nullable String path,
+    @Nullable String user,
+    @Nullable String password,
+    @Nullable String role,
+    boolean readOnly) {
   DashboardProperties {
     user = user == null ? null : user.strip();
     password = password == null ? null : password.strip();
+    role = role == null ? null : role.strip();
+    if (role != null && (role.isEmpty() || role.contains(","))) {
+      throw new QueueException("siding.dashboard.role must name one role, such as ADMIN.");
+    }
     if ((user == null) != (password == null)) {
       throw new QueueException(
           "siding.dashboard.user and siding.dashboard.password go together. Give both, or"
@@ -24,6 +32,11 @@ record DashboardProperties(
           "siding.dashboard.password is a placeholder that has no value. Set the variable that it"
               + " names.");
     }
+  }
+
+  /** Null if the dashboard's own login is to be its only guard. */
+  @Nullable String requiredRole() {
+    return role == null && user == null ? "ADMIN" : role;
   }
 
   /** The servlet's mapping. */
