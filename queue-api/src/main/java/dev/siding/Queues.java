@@ -140,7 +140,7 @@ public final class Queues {
     }
 
     private Queue open(Settings chosen) {
-      return Backends.open(
+      Setup setup =
           new Setup(
               chosen,
               services.copy(),
@@ -151,7 +151,8 @@ public final class Queues {
                   : chosen.instance(Setting.ERROR_HANDLER, ErrorHandler.class).orElse(null),
               threadFactory,
               dataSource != null ? dataSource : services.host().dataSource(chosen),
-              Recurring.all(schedules, chosen)));
+              Recurring.all(schedules, chosen));
+      return Backends.open(setup.host().review(setup));
     }
   }
 }

@@ -7,6 +7,7 @@ import dev.siding.JobHandle;
 import dev.siding.JobOptions;
 import dev.siding.Queue;
 import dev.siding.QueueAdmin;
+import dev.siding.QueueException;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -124,17 +125,24 @@ final class CustomQueue implements Queue {
         && !takesOptions()) {
       jobs.forEach(entry -> Untracked.checkNone(backend, entry.getValue()));
     }
-    onceCommitted(() -> push.accept(jobs));
+    onceCommitted(
+        () -> push.accept(jobs),
+        why -> jobs.forEach(entry -> logNotRun("The job " + Text.describe(entry.getKey()), why)));
   }
 
-  private void onceCommitted(Runnable push) {
+  private static void logNotRun(String what, QueueException why) {
+    Log.error(what + " was not run. " + why.getMessage(), why);
+  }
+
+  private void onceCommitted(Runnable push, Consumer<QueueException> inDoubt) {
     host.onceCommitted(
         () ->
             whileOpen(
                 () -> {
                   push.run();
                   return true;
-                }));
+                }),
+        inDoubt);
   }
 
   private boolean takesOptions() {
@@ -161,7 +169,7 @@ final class CustomQueue implements Queue {
 
   @Override
   public void pushAtomically(Consumer<Queue> pushes) {
-    onceCommitted(() -> backend.pushAtomically(pushes));
+    onceCommitted(() -> backend.pushAtomically(pushes), why -> logNotRun("An atomic push", why));
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.siding.internal;
 
+import dev.siding.QueueException;
+import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,20 @@ public interface Host {
     return false;
   }
 
+  /**
+   * Has the last word on what a queue is made from.
+   *
+   * @throws QueueException if such a queue would go wrong in this host
+   */
+  default Setup review(Setup setup) {
+    return setup;
+  }
+
+  /** What to throw for a store's failure inside a caller's transaction. */
+  default RuntimeException translate(QueueException failure) {
+    return failure;
+  }
+
   /** A service that the builder was not given. */
   default <T> @Nullable T service(Class<T> type) {
     return null;
@@ -42,13 +58,13 @@ public interface Host {
     return null;
   }
 
-  /** Runs work after this thread's transaction has committed, or now if it is in none. */
-  default void onceCommitted(Runnable work) {
-    OpenTransaction open = transaction();
-    if (open == null) {
-      work.run();
-    } else {
-      open.afterCommit(work);
-    }
+  /**
+   * Runs work after this thread's transaction has committed, or now if it is in none. It runs
+   * outside that transaction, so that it may begin one of its own.
+   *
+   * @param inDoubt is told instead, if nobody knows whether the transaction has committed
+   */
+  default void onceCommitted(Runnable work, Consumer<QueueException> inDoubt) {
+    work.run();
   }
 }

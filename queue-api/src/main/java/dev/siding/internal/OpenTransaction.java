@@ -1,5 +1,6 @@
 package dev.siding.internal;
 
+import dev.siding.QueueException;
 import java.sql.Connection;
 import java.util.List;
 import javax.sql.DataSource;
@@ -13,6 +14,11 @@ public interface OpenTransaction {
 
     /** Also called for the items since a savepoint that is rolled back to. */
     default void rolledBack(List<T> items) {}
+
+    /** The commit failed in a way that leaves unknown whether it happened. */
+    default void inDoubt(List<T> items, QueueException why) {
+      rolledBack(items);
+    }
   }
 
   /** Its connection, if it is a transaction on this database and can write. */
@@ -20,7 +26,4 @@ public interface OpenTransaction {
 
   /** Leaves an item for {@code ending} to be given when the transaction ends. */
   <T> void atEnd(Ending<T> ending, T item);
-
-  /** Runs work after the commit, outside the transaction, so that it may begin one of its own. */
-  void afterCommit(Runnable work);
 }

@@ -39,6 +39,21 @@ public record Setup(
     return services.host();
   }
 
+  /** With one more push interceptor, outermost. */
+  public Setup beforePush(PushInterceptor interceptor) {
+    List<PushInterceptor> all =
+        ImmutableList.<PushInterceptor>builder().add(interceptor).addAll(pushInterceptors).build();
+    return new Setup(
+        settings,
+        services,
+        all,
+        runInterceptors,
+        errorHandler,
+        threadFactory,
+        dataSource,
+        schedules);
+  }
+
   /** With one more run interceptor, innermost. */
   public Setup aroundRun(RunInterceptor interceptor) {
     List<RunInterceptor> all =

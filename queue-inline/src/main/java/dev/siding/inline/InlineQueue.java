@@ -14,6 +14,7 @@ import dev.siding.internal.Text;
 import dev.siding.internal.engine.Admin;
 import dev.siding.internal.engine.Claim;
 import dev.siding.internal.engine.Draft;
+import dev.siding.internal.engine.NotRun;
 import dev.siding.internal.engine.Outcome;
 import dev.siding.internal.memory.SteadyClock;
 import dev.siding.internal.store.Codec;
@@ -69,7 +70,7 @@ public final class InlineQueue extends SteppedQueue {
         job,
         options,
         draft -> {
-          stepper.host.onceCommitted(() -> runFrom(stepper.seize(draft)));
+          onceCommitted(List.of(draft), () -> runFrom(stepper.seize(draft)));
           return stepper.engine.handle(draft);
         });
   }
@@ -110,11 +111,17 @@ public final class InlineQueue extends SteppedQueue {
 
   @Override
   void write(List<Draft> drafts) {
-    stepper.host.onceCommitted(
+    onceCommitted(
+        drafts,
         () -> {
           stepper.write(drafts);
           runReady();
         });
+  }
+
+  private void onceCommitted(List<Draft> drafts, Runnable work) {
+    stepper.host.onceCommitted(
+        work, why -> NotRun.report(drafts, why, stepper.engine, stepper.failures));
   }
 
   private Claim run(Claim first) {

@@ -38,7 +38,9 @@ class LifecycleTest {
   @TempDir private Path directory;
 
   private String database() {
-    return "--spring.datasource.url=jdbc:sqlite:" + directory.resolve("app.db");
+    return "--spring.datasource.url=jdbc:sqlite:"
+        + directory.resolve("app.db")
+        + "?transaction_mode=IMMEDIATE";
   }
 
   static class EarlyPusher {

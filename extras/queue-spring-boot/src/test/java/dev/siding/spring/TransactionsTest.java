@@ -69,7 +69,9 @@ class TransactionsTest {
     settings.addAll(List.of(more));
     settings.add(
         "--spring.datasource.url="
-            + (arrangement == Arrangement.SQLITE ? file : Postgres.shared().newDatabase()));
+            + (arrangement == Arrangement.SQLITE
+                ? file + "?transaction_mode=IMMEDIATE"
+                : Postgres.shared().newDatabase()));
     settings.add("--spring.datasource.username=" + Postgres.USER);
     if (arrangement == Arrangement.ANOTHER_DATABASE || arrangement == Arrangement.REDIS) {
       settings.add(
@@ -144,8 +146,10 @@ class TransactionsTest {
     rollBack(TransactionDefinition.PROPAGATION_REQUIRED, () -> pushEveryWay("undone"));
     commit(
         () -> {
-          // Before the first push, since SQLite has one writer at a time.
-          rollBack(TransactionDefinition.PROPAGATION_REQUIRES_NEW, () -> push("inner"));
+          // SQLite has one transaction at a time.
+          if (arrangement != Arrangement.SQLITE) {
+            rollBack(TransactionDefinition.PROPAGATION_REQUIRES_NEW, () -> push("inner"));
+          }
           pushEveryWay("kept");
           if (savepoints) {
             rollBack(TransactionDefinition.PROPAGATION_NESTED, () -> pushEveryWay("nested"));
@@ -163,13 +167,9 @@ class TransactionsTest {
         });
     commit(() -> Callbacks.afterCommit(() -> push("after commit")));
     commit(() -> Callbacks.afterCompletion(() -> push("after completion")));
-    if (arrangement != Arrangement.SQLITE) {
-      TransactionTemplate readOnly = transaction();
-      readOnly.setReadOnly(true);
-      readOnly.executeWithoutResult(status -> push("last"));
-    } else {
-      push("last");
-    }
+    TransactionTemplate readOnly = transaction();
+    readOnly.setReadOnly(true);
+    readOnly.executeWithoutResult(status -> push("last"));
 
     assertOnlyRan(
         "kept one",

@@ -9,6 +9,7 @@ import dev.siding.JobFailure;
 import dev.siding.JobInfo;
 import dev.siding.JobOptions;
 import dev.siding.Queue;
+import dev.siding.QueueException;
 import dev.siding.internal.Backoff;
 import dev.siding.internal.CurrentJob;
 import dev.siding.internal.Log;
@@ -213,7 +214,11 @@ public class Attempt implements JobContext {
 
   @Override
   public final void succeedWithin(Connection transaction) {
-    ownRow().succeedWithin(transaction);
+    try {
+      ownRow().succeedWithin(transaction);
+    } catch (QueueException e) {
+      throw runner.services.host().translate(e);
+    }
   }
 
   @Override

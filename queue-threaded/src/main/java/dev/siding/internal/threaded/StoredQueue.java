@@ -161,10 +161,12 @@ public final class StoredQueue extends EngineQueue {
     try {
       engine.pushWithin(transaction, drafts);
     } catch (StoreException e) {
-      throw new PushException(
-          "The push failed inside the caller's transaction, so roll that back. " + e.getMessage(),
-          0,
-          e);
+      throw host.translate(
+          new PushException(
+              "The push failed inside the caller's transaction, so roll that back. "
+                  + e.getMessage(),
+              0,
+              e));
     }
   }
 

@@ -1,12 +1,12 @@
 package dev.siding.internal.threaded;
 
-import dev.siding.JobFailure;
 import dev.siding.QueueException;
 import dev.siding.internal.OpenTransaction;
 import dev.siding.internal.Text;
 import dev.siding.internal.engine.Draft;
 import dev.siding.internal.engine.Engine;
 import dev.siding.internal.engine.Gathering;
+import dev.siding.internal.engine.NotRun;
 import java.util.List;
 
 /**
@@ -40,22 +40,18 @@ record Withholding(Engine engine, Gathering.Doorway direct)
             "The transaction has committed, but a push that waited for it failed. "
                 + Text.message(cause),
             cause);
-    push.stream()
-        .filter(Draft::isJob)
-        .forEach(
-            draft ->
-                engine.runner.failures.report(
-                    new JobFailure(
-                        Long.toString(draft.id()),
-                        engine.decode(draft.spec()),
-                        lost,
-                        0,
-                        JobFailure.Next.NOT_RUN)));
+    NotRun.report(push, lost, engine, engine.runner.failures);
     return lost;
   }
 
   @Override
   public void rolledBack(List<List<Draft>> pushes) {
     pushes.forEach(push -> direct.discard(push.size()));
+  }
+
+  @Override
+  public void inDoubt(List<List<Draft>> pushes, QueueException why) {
+    rolledBack(pushes);
+    pushes.forEach(push -> NotRun.report(push, why, engine, engine.runner.failures));
   }
 }

@@ -1,5 +1,6 @@
 package dev.siding.internal.spring;
 
+import dev.siding.QueueException;
 import dev.siding.internal.OpenTransaction.Ending;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -35,6 +36,14 @@ final class Postponed {
 
   void commit() {
     end(0, Ending::committed);
+  }
+
+  void inDoubt(QueueException why) {
+    end(0, (ending, values) -> ending.inDoubt(values, why));
+  }
+
+  boolean isEmpty() {
+    return items.isEmpty();
   }
 
   private void end(int from, BiConsumer<Ending<Object>, List<Object>> how) {

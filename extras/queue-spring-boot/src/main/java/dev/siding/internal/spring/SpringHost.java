@@ -7,7 +7,12 @@ import dev.siding.internal.Host;
 import dev.siding.internal.OpenTransaction;
 import dev.siding.internal.Setting;
 import dev.siding.internal.Settings;
+import dev.siding.internal.Setup;
+import dev.siding.internal.Submission;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.NoUniqueBeanDefinitionException;
@@ -18,6 +23,8 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 record SpringHost(ConfigurableApplicationContext context, QueueLifecycle lifecycle)
     implements Host {
   private static final ImmutableSet<String> SQL = ImmutableSet.of("sqlite", "postgres");
+  private static final ImmutableSet<String> COPYING =
+      ImmutableSet.of("sqlite", "postgres", "redis", "test");
 
   @Override
   public Settings settings() {
@@ -58,6 +65,33 @@ record SpringHost(ConfigurableApplicationContext context, QueueLifecycle lifecyc
   }
 
   @Override
+  public Setup review(Setup setup) {
+    Optional<String> backend = setup.settings().find(Setting.BACKEND).map(Ascii::toLowerCase);
+    boolean copiesJobs =
+        backend
+            .map(COPYING::contains)
+            .orElse(setup.dataSource() != null || setup.settings().find(Setting.URL).isPresent());
+    if (backend.orElse("sqlite").equals("sqlite") && Library.SQLITE.isPresent) {
+      SharedSqlite.check(setup, context);
+    }
+    JobCheck check = new JobCheck(context.getBeanFactory(), copiesJobs);
+    setup.schedules().forEach(recurring -> check.check(recurring.job()));
+    return setup.beforePush(
+        (job, options, next) -> {
+          if (!(job instanceof Submission)) {
+            SpringTransaction.checkNoFalseCommit();
+            check.check(job);
+          }
+          next.accept(options);
+        });
+  }
+
+  @Override
+  public RuntimeException translate(QueueException failure) {
+    return LockFailures.translate(failure);
+  }
+
+  @Override
   public <T> T service(Class<T> type) {
     return context.getBean(type);
   }
@@ -73,12 +107,16 @@ record SpringHost(ConfigurableApplicationContext context, QueueLifecycle lifecyc
   }
 
   @Override
-  public void onceCommitted(Runnable work) {
-    if (TransactionSynchronizationManager.isActualTransactionActive()
-        && !TransactionSynchronizationManager.isSynchronizationActive()) {
-      apartFromFinished(work);
+  public void onceCommitted(Runnable work, Consumer<QueueException> inDoubt) {
+    SpringTransaction open = SpringTransaction.current();
+    if (open != null) {
+      open.onceCommitted(work, inDoubt);
+    } else if (!TransactionSynchronizationManager.isActualTransactionActive()) {
+      work.run();
+    } else if (TransactionSynchronizationManager.isSynchronizationActive()) {
+      SpringTransaction.follow(null, List.of()).outside(work);
     } else {
-      Host.super.onceCommitted(work);
+      apartFromFinished(work);
     }
   }
 

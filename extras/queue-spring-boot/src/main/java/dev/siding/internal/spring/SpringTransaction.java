@@ -1,17 +1,19 @@
 package dev.siding.internal.spring;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.siding.PushException;
+import dev.siding.QueueException;
 import dev.siding.internal.OpenTransaction;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 import org.springframework.jdbc.datasource.ConnectionHolder;
-import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
@@ -19,15 +21,30 @@ import org.springframework.transaction.support.DefaultTransactionDefinition;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
-import org.springframework.util.ClassUtils;
 
 /** One of Spring's transactions, and what waits for its end. Used by its own thread alone. */
 final class SpringTransaction implements OpenTransaction, TransactionSynchronization {
   private static final Object KEY = SpringTransaction.class;
-  private static final boolean HAS_JDBC =
-      ClassUtils.isPresent(
-          "org.springframework.jdbc.datasource.ConnectionHolder",
-          SpringTransaction.class.getClassLoader());
+
+  /** Is bound while callbacks run for a commit that the database made a rollback. */
+  private static final Object FALSE_COMMIT = new Object();
+
+  private static final String ABORTED =
+      "A SQL error was caught inside this transaction, so PostgreSQL has rolled back all of it,"
+          + " and none of its jobs will run. Let the error out, or run that statement with"
+          + " Propagation.NESTED or REQUIRES_NEW.";
+
+  /** How far the transaction has got. */
+  private enum Phase {
+    /** A push can join it. */
+    OPEN,
+    /** Its connection may have committed, so a push waits for the end. */
+    ENDING,
+    /** A push has nothing to do with it. */
+    OVER
+  }
+
+  private record Work(Runnable run, Consumer<QueueException> inDoubt) {}
 
   private final @Nullable PlatformTransactionManager manager;
 
@@ -35,15 +52,23 @@ final class SpringTransaction implements OpenTransaction, TransactionSynchroniza
   private final List<Object> resources;
 
   private final Postponed postponed = new Postponed();
-  private final Ending<Runnable> outside =
+  private final Ending<Work> outside =
       new Ending<>() {
         @Override
-        public void committed(List<Runnable> work) {
-          outside(() -> Postponed.runAll(work));
+        public void committed(List<Work> work) {
+          outside(() -> Postponed.runAll(work.stream().map(Work::run).toList()));
+        }
+
+        @Override
+        public void inDoubt(List<Work> work, QueueException why) {
+          work.forEach(one -> one.inDoubt().accept(why));
         }
       };
-  private boolean committed;
-  private boolean over;
+  private Phase phase = Phase.OPEN;
+  private @Nullable HibernateTransaction hibernate;
+
+  /** Null until the commit begins. */
+  private @Nullable TransactionConnections committingOn;
 
   private SpringTransaction(@Nullable PlatformTransactionManager manager, List<Object> resources) {
     this.manager = manager;
@@ -57,7 +82,19 @@ final class SpringTransaction implements OpenTransaction, TransactionSynchroniza
       return null;
     }
     SpringTransaction open = follow(null, List.of());
-    return open.over ? null : open;
+    return open.phase == Phase.OVER ? null : open;
+  }
+
+  /** Refuses a push from a callback that takes a rollback for a commit. */
+  static void checkNoFalseCommit() {
+    if (TransactionSynchronizationManager.isActualTransactionActive()
+        && TransactionSynchronizationManager.getResourceMap().containsValue(FALSE_COMMIT)) {
+      throw new PushException(ABORTED);
+    }
+  }
+
+  static List<Object> bound() {
+    return new ArrayList<>(TransactionSynchronizationManager.getResourceMap().values());
   }
 
   /**
@@ -73,20 +110,23 @@ final class SpringTransaction implements OpenTransaction, TransactionSynchroniza
     SpringTransaction begun = new SpringTransaction(manager, resources);
     TransactionSynchronizationManager.registerSynchronization(begun);
     begun.resume();
+    if (Library.HIBERNATE.isPresent && Library.SPRING_ORM.isPresent) {
+      begun.hibernate = HibernateTransaction.of(manager, begun::endedByHibernate);
+    }
     return begun;
+  }
+
+  private void endedByHibernate(boolean committed) {
+    phase = committed ? Phase.ENDING : Phase.OVER;
   }
 
   @Override
   public @Nullable Connection connectionTo(DataSource source) {
-    if (!HAS_JDBC) {
+    if (!Library.SPRING_JDBC.isPresent) {
       return null;
     }
-    // Transaction managers look through this proxy.
-    DataSource key =
-        source instanceof TransactionAwareDataSourceProxy proxy
-            ? requireNonNull(proxy.getTargetDataSource())
-            : source;
-    return !committed
+    DataSource key = TransactionConnections.keyOf(source);
+    return phase == Phase.OPEN
             && !TransactionSynchronizationManager.isCurrentTransactionReadOnly()
             && TransactionSynchronizationManager.getResource(key) instanceof ConnectionHolder holder
             && resources.contains(holder)
@@ -109,15 +149,14 @@ final class SpringTransaction implements OpenTransaction, TransactionSynchroniza
     postponed.add(ending, item);
   }
 
-  @Override
-  public void afterCommit(Runnable work) {
-    postponed.add(outside, work);
+  void onceCommitted(Runnable work, Consumer<QueueException> inDoubt) {
+    postponed.add(outside, new Work(work, inDoubt));
   }
 
   /**
    * Spring keeps a committed transaction bound, and what joined it now would never be committed.
    */
-  private void outside(Runnable work) {
+  void outside(Runnable work) {
     if (manager == null) {
       work.run();
     } else {
@@ -154,30 +193,79 @@ final class SpringTransaction implements OpenTransaction, TransactionSynchroniza
     postponed.rollBackTo(savepoint);
   }
 
+  @Override
+  public void beforeCommit(boolean readOnly) {
+    if (manager == null) {
+      committing();
+    }
+  }
+
+  /** PostgreSQL answers the commit of a transaction that had an error with a silent rollback. */
+  void committing() {
+    TransactionConnections connections = connections();
+    if (connections.anyAborted()) {
+      if (!postponed.isEmpty()) {
+        // Spring skips the rollback for one of its own TransactionExceptions.
+        throw new QueueException(ABORTED);
+      }
+      if (!TransactionSynchronizationManager.hasResource(this)) {
+        TransactionSynchronizationManager.bindResource(this, FALSE_COMMIT);
+      }
+    }
+    committingOn = connections;
+  }
+
+  /** One that is opened only on demand is not opened for a transaction that has pushed nothing. */
+  private TransactionConnections connections() {
+    boolean pushed = !postponed.isEmpty();
+    return Library.SPRING_JDBC.isPresent
+            && (hibernate != null
+                ? hibernate.isConnected()
+                : pushed || manager instanceof DataSourceTransactionManager)
+        ? TransactionConnections.among(manager == null ? bound() : resources, pushed)
+        : TransactionConnections.NONE;
+  }
+
   /** The pushes go last, since an exception from them would skip the callbacks that follow. */
   @Override
   public void beforeCompletion() {
+    // Hibernate has yet to flush, and says when it has committed. Others call listeners unseen.
+    if (hibernate == null) {
+      phase = Phase.ENDING;
+    }
     TransactionSynchronizationManager.registerSynchronization(
         new TransactionSynchronization() {
           @Override
           public void afterCommit() {
-            over = true;
+            phase = Phase.OVER;
             postponed.commit();
+          }
+
+          @Override
+          public void afterCompletion(int status) {
+            TransactionSynchronizationManager.unbindResourceIfPossible(SpringTransaction.this);
           }
         });
   }
 
   @Override
   public void afterCommit() {
-    committed = true;
+    phase = Phase.ENDING;
   }
 
   @Override
   public void afterCompletion(int status) {
     suspend();
-    if (status == STATUS_COMMITTED) {
+    phase = Phase.OVER;
+    // Spring also reports a rollback when a listener throws after Hibernate's commit.
+    if (status == STATUS_COMMITTED || (hibernate != null && hibernate.hasCommitted())) {
       // Something is left only if another callback threw.
       postponed.commit();
+    } else if (committingOn != null && (status == STATUS_UNKNOWN || committingOn.anyClosed())) {
+      postponed.inDoubt(
+          new QueueException(
+              "The push waited for a commit that gave no clear answer. The transaction may have"
+                  + " committed: if its data is there, push the job again."));
     } else {
       postponed.rollBack();
     }

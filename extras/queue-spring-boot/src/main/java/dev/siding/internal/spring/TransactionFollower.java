@@ -2,7 +2,6 @@ package dev.siding.internal.spring;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.BeanPostProcessor;
@@ -20,24 +19,24 @@ final class TransactionFollower implements BeanPostProcessor {
   @Override
   public Object postProcessBeforeInitialization(Object bean, String name) {
     if (bean instanceof AbstractPlatformTransactionManager manager) {
-      manager.addListener(new Beginnings(manager));
+      manager.addListener(new Listener(manager));
     }
     return bean;
   }
 
-  private record Beginnings(PlatformTransactionManager manager)
+  private record Listener(PlatformTransactionManager manager)
       implements TransactionExecutionListener {
     /** A transaction of another manager stays bound while this one's runs inside it. */
     private static final ThreadLocal<List<Object>> BOUND_BEFORE = new ThreadLocal<>();
 
     @Override
     public void beforeBegin(TransactionExecution transaction) {
-      BOUND_BEFORE.set(bound());
+      BOUND_BEFORE.set(SpringTransaction.bound());
     }
 
     @Override
     public void afterBegin(TransactionExecution transaction, @Nullable Throwable failure) {
-      List<Object> own = bound();
+      List<Object> own = SpringTransaction.bound();
       own.removeAll(requireNonNullElse(BOUND_BEFORE.get(), List.of()));
       BOUND_BEFORE.remove();
       if (failure == null && TransactionSynchronizationManager.isSynchronizationActive()) {
@@ -45,8 +44,14 @@ final class TransactionFollower implements BeanPostProcessor {
       }
     }
 
-    private static List<Object> bound() {
-      return new ArrayList<>(TransactionSynchronizationManager.getResourceMap().values());
+    /** Later than every synchronization's turn, and the last place that can stop the commit. */
+    @Override
+    public void beforeCommit(TransactionExecution transaction) {
+      if (transaction.isNewTransaction()
+          && !transaction.isRollbackOnly()
+          && TransactionSynchronizationManager.isSynchronizationActive()) {
+        SpringTransaction.follow(null, List.of()).committing();
+      }
     }
   }
 }

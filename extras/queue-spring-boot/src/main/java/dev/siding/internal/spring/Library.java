@@ -1,0 +1,18 @@
+package dev.siding.internal.spring;
+
+import org.springframework.util.ClassUtils;
+
+/** What the starter uses only if the application has it. */
+enum Library {
+  SPRING_JDBC("org.springframework.jdbc.datasource.ConnectionHolder"),
+  SPRING_ORM("org.springframework.orm.jpa.EntityManagerHolder"),
+  HIBERNATE("org.hibernate.Transaction"),
+  POSTGRES("org.postgresql.core.BaseConnection"),
+  SQLITE("org.sqlite.SQLiteConnection");
+
+  final boolean isPresent;
+
+  Library(String type) {
+    isPresent = ClassUtils.isPresent(type, Library.class.getClassLoader());
+  }
+}

@@ -1,0 +1,90 @@
+package dev.siding.internal.spring;
+
+import dev.siding.QueueException;
+import dev.siding.internal.Setting;
+import dev.siding.internal.Setup;
+import java.io.File;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import javax.sql.DataSource;
+import org.springframework.context.ApplicationContext;
+import org.sqlite.SQLiteConfig.TransactionMode;
+import org.sqlite.SQLiteConnection;
+
+/**
+ * Jobs in the application's own SQLite file. A transaction that has read cannot write once another
+ * connection has written, and even an idle worker writes. Taking the write lock at the beginning
+ * prevents that, but fails any transaction that is begun inside another, so the user must choose
+ * it.
+ */
+final class SharedSqlite {
+  private static final String MODE = "transaction_mode=IMMEDIATE";
+  private static final String OWN_FILE =
+      "\nOr give the jobs a file of their own, to which a push goes just after your commit. Jobs"
+          + " that are stored already do not move:\n  siding.url=jdbc:sqlite:jobs.db";
+
+  private SharedSqlite() {}
+
+  static void check(Setup setup, ApplicationContext context) {
+    String url = setup.settings().find(Setting.URL).orElse("");
+    String named = url.replaceFirst("(?i)^jdbc:sqlite:(file:)?", "");
+    DataSource source =
+        setup.dataSource() != null || named.equals(url)
+            ? setup.dataSource()
+            : context.getBeanProvider(DataSource.class).getIfUnique();
+    if (source == null) {
+      return;
+    }
+    try (Connection connection = source.getConnection()) {
+      if (connection.isWrapperFor(SQLiteConnection.class)) {
+        String file = fileOf(connection);
+        if (!file.isEmpty()
+            && (setup.dataSource() != null || isSameFile(file, named.replaceFirst("\\?.*", "")))) {
+          checkMode(connection);
+          if (Library.SPRING_JDBC.isPresent) {
+            SqliteUnlocker.install(source, context);
+          }
+        }
+      }
+    } catch (SQLException | IOException e) {
+      // The store says so itself if it needs this DataSource, and otherwise it is not Siding's.
+    }
+  }
+
+  private static String fileOf(Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet main = statement.executeQuery("PRAGMA database_list")) {
+      return main.next() ? main.getString("file") : "";
+    }
+  }
+
+  private static boolean isSameFile(String one, String other) throws IOException {
+    return new File(one).getCanonicalFile().equals(new File(other).getCanonicalFile());
+  }
+
+  private static void checkMode(Connection connection) throws SQLException {
+    if (connection.unwrap(SQLiteConnection.class).getConnectionConfig().getTransactionMode()
+        == TransactionMode.DEFERRED) {
+      String url = connection.getMetaData().getURL();
+      throw new QueueException(
+          "The jobs would be in the application's SQLite file, where a worker's write breaks any"
+              + " transaction that has read and not yet written. "
+              // Parameters are not shown, since one may be a password.
+              + (url.contains("?")
+                  ? "Add this to the end of spring.datasource.url:\n  &" + MODE
+                  : "Have transactions take turns:\n  spring.datasource.url=" + url + "?" + MODE)
+              + OWN_FILE);
+    }
+    if (!connection.getAutoCommit()) {
+      throw new QueueException(
+          "With "
+              + MODE
+              + " and auto-commit off, an idle connection keeps the SQLite file locked, and no job"
+              + " would run. Set:\n  spring.datasource.hikari.auto-commit=true"
+              + OWN_FILE);
+    }
+  }
+}

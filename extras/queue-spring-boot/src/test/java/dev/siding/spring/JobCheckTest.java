@@ -1,0 +1,196 @@
+package dev.siding.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.siding.Job;
+import dev.siding.JobOptions;
+import dev.siding.PushException;
+import dev.siding.Queue;
+import dev.siding.Schedule;
+import dev.siding.spring.App.Diary;
+import dev.siding.spring.App.Note;
+import dev.siding.spring.App.Part;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.context.annotation.Bean;
+import org.springframework.security.access.prepost.PreAuthorize;
+import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/** Jobs that are written as if Spring had made them. */
+class JobCheckTest {
+  abstract static class Idle implements Job {
+    @Override
+    public void run() {}
+  }
+
+  static class OnRun extends Idle {
+    @Override
+    @Transactional
+    public void run() {}
+  }
+
+  static class Inherits extends OnRun {}
+
+  @jakarta.transaction.Transactional
+  static class OnClass extends Idle {}
+
+  @Transactional
+  @Retention(RetentionPolicy.RUNTIME)
+  @interface Writes {}
+
+  static class OnHelper extends Idle {
+    @Writes
+    void save() {}
+  }
+
+  static class Guarded extends Idle {
+    @Override
+    @PreAuthorize("denyAll")
+    public void run() {}
+  }
+
+  static class Wired extends Idle {
+    @Autowired transient Diary diary;
+  }
+
+  static class Configured extends Idle {
+    @Value("${limit}")
+    int limit;
+  }
+
+  static class BySetter extends Idle {
+    @jakarta.annotation.Resource
+    void setDiary(Diary diary) {}
+  }
+
+  record Holds(Diary diary) implements Job {
+    @Override
+    public void run() {
+      diary.names.add("held");
+    }
+  }
+
+  record HoldsDeep(Map<String, List<Optional<Holds>>> parts) implements Job {
+    @Override
+    public void run() {}
+  }
+
+  static class BeanJob implements Job {
+    @Autowired Diary diary;
+
+    @Override
+    @Transactional
+    public void run() {
+      diary.names.add("in one: " + TransactionSynchronizationManager.isActualTransactionActive());
+    }
+  }
+
+  @TempDir private Path directory;
+  @AutoClose private Running app;
+
+  private Queue start(String backend) {
+    app =
+        new Running(
+            App.with(Part.JDBC)
+                .sources(BeanJob.class)
+                .run(
+                    backend.equals("sqlite")
+                        ? "--siding.url=jdbc:sqlite:" + directory.resolve("jobs.db")
+                        : "--siding.backend=" + backend,
+                    "--spring.datasource.url=jdbc:sqlite::memory:"));
+    return app.queue();
+  }
+
+  private void assertRefused(Job job, String... words) {
+    assertThatThrownBy(() -> app.queue().push(job))
+        .isInstanceOf(PushException.class)
+        .hasMessageContainingAll(words)
+        .hasMessageContaining("JobContext.current().service(");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"sqlite", "test", "threaded", "inline"})
+  void anAnnotationThatSpringWouldIgnoreIsRefused(String backend) {
+    Queue queue = start(backend);
+
+    assertRefused(new OnRun(), "OnRun", "@Transactional");
+    assertRefused(new Inherits(), "@Transactional");
+    assertRefused(new OnClass(), "@Transactional");
+    assertRefused(new OnHelper(), "@Transactional", "save()");
+    assertRefused(new Guarded(), "@PreAuthorize");
+    assertRefused(new Wired(), "@Autowired", "diary", "Diary.class");
+    assertRefused(new Configured(), "@Value", "limit");
+    assertRefused(new BySetter(), "@Resource", "setDiary");
+    for (Runnable otherPush :
+        List.<Runnable>of(
+            () -> queue.push(new OnRun(), JobOptions.defaults().unique("a")),
+            () -> queue.pushAll(List.of(new OnRun())),
+            () -> queue.pushAtomically(jobs -> jobs.push(new OnRun())),
+            () -> queue.pushBatch(batch -> batch.onEnd(new OnRun())))) {
+      assertThatThrownBy(otherPush::run).hasMessageContaining("@Transactional");
+    }
+    app.assertOnlyRan();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"sqlite", "test"})
+  void aBeanThatWouldBeCopiedIsRefused(String backend) {
+    Queue queue = start(backend);
+    Diary diary = app.context().getBean(Diary.class);
+    Wired wired = new Wired();
+    wired.diary = diary;
+
+    assertRefused(new Holds(diary), "diary", "copy", "Diary.class");
+    assertRefused(
+        new HoldsDeep(Map.of("a", List.of(Optional.of(new Holds(diary))))), "parts.diary");
+    assertRefused(wired, "diary");
+    assertRefused(app.context().getBean(BeanJob.class), "BeanJob", "copy");
+
+    assertThat(queue.submit(() -> diary).join()).isSameAs(diary);
+    // Only the bean itself is refused, and not every value of its class.
+    queue.push(new Holds(new Diary()));
+    app.assertOnlyRan();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"threaded", "inline"})
+  void inMemoryAJobMayHoldABeanOrBeOne(String backend) {
+    Queue queue = start(backend);
+
+    queue.push(new Holds(app.context().getBean(Diary.class)));
+    queue.push(app.context().getBean(BeanJob.class));
+
+    app.assertOnlyRan("held", "in one: true");
+  }
+
+  static class Nightly {
+    @Bean
+    QueueCustomizer nightly() {
+      return queue ->
+          queue
+              .schedule("good", Schedule.cron("0 3 * * *"), new Note("a"))
+              .schedule("bad", Schedule.cron("0 3 * * *"), new OnRun());
+    }
+  }
+
+  @Test
+  void aScheduledJobIsRefusedAtTheStart() {
+    assertThatThrownBy(
+            () -> App.with().sources(Nightly.class).run("--siding.backend=threaded").close())
+        .rootCause()
+        .hasMessageContainingAll("OnRun", "@Transactional");
+  }
+}
