@@ -14,6 +14,7 @@ import dev.siding.spring.App.Part;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -88,6 +89,11 @@ class JobCheckTest {
     public void run() {}
   }
 
+  record Counts(Map<String, Integer> counts, List<String> none) implements Job {
+    @Override
+    public void run() {}
+  }
+
   static class BeanJob implements Job {
     @Autowired Diary diary;
 
@@ -150,6 +156,9 @@ class JobCheckTest {
   void aBeanThatWouldBeCopiedIsRefused(String backend) {
     Queue queue = start(backend);
     Diary diary = app.context().getBean(Diary.class);
+    Map<String, Integer> counts = new HashMap<>();
+    app.context().getBeanFactory().registerSingleton("counts", counts);
+    app.context().getBeanFactory().registerSingleton("none", List.of());
     Wired wired = new Wired();
     wired.diary = diary;
 
@@ -157,11 +166,13 @@ class JobCheckTest {
     assertRefused(
         new HoldsDeep(Map.of("a", List.of(Optional.of(new Holds(diary))))), "parts.diary");
     assertRefused(wired, "diary");
+    assertRefused(new Counts(counts, List.of()), "field counts");
     assertRefused(app.context().getBean(BeanJob.class), "BeanJob", "copy");
 
     assertThat(queue.submit(() -> diary).join()).isSameAs(diary);
     // Only the bean itself is refused, and not every value of its class.
     queue.push(new Holds(new Diary()));
+    queue.push(new Counts(new HashMap<>(), List.of()));
     app.assertOnlyRan();
   }
 

@@ -77,14 +77,16 @@ final class Beans {
       return null;
     }
     Collection<?> elements = elementsOf(value);
-    if ((elements == null && isJdk(value.getClass())) || !seen.add(value)) {
+    boolean mayBeBean = mayBeBean(value.getClass(), elements != null);
+    if ((elements == null && !mayBeBean) || !seen.add(value)) {
       return null;
     }
+    // The factory does not know its prototypes by sight.
+    if (mayBeBean && (contains(value) || typeOf(value.getClass()).isComponent())) {
+      return new Found("", value);
+    }
     if (elements == null) {
-      // The factory does not know its prototypes by sight.
-      return contains(value) || typeOf(value.getClass()).isComponent()
-          ? new Found("", value)
-          : inFields(value, seen, depth);
+      return isJdk(value.getClass()) ? null : inFields(value, seen, depth);
     }
     for (Object element : elements) {
       Found found = in(element, seen, depth + 1);
@@ -93,6 +95,16 @@ final class Beans {
       }
     }
     return null;
+  }
+
+  /** A copy of a constant, such as a Duration or an empty list, is as good as the bean. */
+  private static boolean mayBeBean(Class<?> type, boolean hasElements) {
+    boolean isPublic = Modifier.isPublic(type.getModifiers());
+    return isJdk(type)
+        ? isPublic
+            && !Modifier.isFinal(type.getModifiers())
+            && type.getName().startsWith("java.util.")
+        : isPublic || !hasElements;
   }
 
   private static @Nullable Collection<?> elementsOf(Object value) {

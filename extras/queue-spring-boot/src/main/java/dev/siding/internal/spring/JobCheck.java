@@ -170,8 +170,14 @@ final class JobCheck {
               + found.path()
               + " holds a bean, and the job would run against a copy of it. Remove the field, and"
               + " ask for the bean",
-          AopUtils.getTargetClass(found.bean()));
+          typeToAskFor(found.bean()));
     }
+  }
+
+  private static Class<?> typeToAskFor(Object bean) {
+    return AopUtils.isJdkDynamicProxy(bean)
+        ? bean.getClass().getInterfaces()[0]
+        : AopUtils.getTargetClass(bean);
   }
 
   private static PushException refusal(Job job, String why, Class<?> service) {

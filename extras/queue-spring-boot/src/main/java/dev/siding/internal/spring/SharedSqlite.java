@@ -10,6 +10,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
 import org.sqlite.SQLiteConfig.TransactionMode;
 import org.sqlite.SQLiteConnection;
@@ -26,6 +27,8 @@ final class SharedSqlite {
       "\nOr give the jobs a file of their own, to which a push goes just after your commit. Jobs"
           + " that are stored already do not move:\n  siding.url=jdbc:sqlite:jobs.db";
 
+  private record Facts(String url, TransactionMode mode, boolean autoCommit) {}
+
   private SharedSqlite() {}
 
   static void check(Setup setup, ApplicationContext context) {
@@ -38,19 +41,29 @@ final class SharedSqlite {
     if (source == null) {
       return;
     }
-    try (Connection connection = source.getConnection()) {
-      if (connection.isWrapperFor(SQLiteConnection.class)) {
-        String file = fileOf(connection);
-        if (!file.isEmpty()
-            && (setup.dataSource() != null || isSameFile(file, named.replaceFirst("\\?.*", "")))) {
-          checkMode(connection);
-          if (Library.SPRING_JDBC.isPresent) {
-            SqliteUnlocker.install(source, context);
-          }
-        }
+    Facts facts =
+        factsOf(source, setup.dataSource() != null ? null : named.replaceFirst("\\?.*", ""));
+    if (facts != null) {
+      checkMode(facts);
+      if (Library.SPRING_JDBC.isPresent) {
+        SqliteUnlocker.install(source, context);
       }
-    } catch (SQLException | IOException e) {
+    }
+  }
+
+  /** Null unless it leads to a SQLite file, and to {@code onlyFile} if one is given. */
+  private static @Nullable Facts factsOf(DataSource source, @Nullable String onlyFile) {
+    try (Connection connection = source.getConnection()) {
+      String file = connection.isWrapperFor(SQLiteConnection.class) ? fileOf(connection) : "";
+      return file.isEmpty() || (onlyFile != null && !isSameFile(file, onlyFile))
+          ? null
+          : new Facts(
+              connection.getMetaData().getURL(),
+              connection.unwrap(SQLiteConnection.class).getConnectionConfig().getTransactionMode(),
+              connection.getAutoCommit());
+    } catch (SQLException | IOException | RuntimeException e) {
       // The store says so itself if it needs this DataSource, and otherwise it is not Siding's.
+      return null;
     }
   }
 
@@ -65,10 +78,9 @@ final class SharedSqlite {
     return new File(one).getCanonicalFile().equals(new File(other).getCanonicalFile());
   }
 
-  private static void checkMode(Connection connection) throws SQLException {
-    if (connection.unwrap(SQLiteConnection.class).getConnectionConfig().getTransactionMode()
-        == TransactionMode.DEFERRED) {
-      String url = connection.getMetaData().getURL();
+  private static void checkMode(Facts facts) {
+    if (facts.mode() == TransactionMode.DEFERRED) {
+      String url = facts.url();
       throw new QueueException(
           "The jobs would be in the application's SQLite file, where a worker's write breaks any"
               + " transaction that has read and not yet written. "
@@ -78,7 +90,7 @@ final class SharedSqlite {
                   : "Have transactions take turns:\n  spring.datasource.url=" + url + "?" + MODE)
               + OWN_FILE);
     }
-    if (!connection.getAutoCommit()) {
+    if (!facts.autoCommit()) {
       throw new QueueException(
           "With "
               + MODE
