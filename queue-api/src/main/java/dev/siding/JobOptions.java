@@ -7,12 +7,13 @@ import com.google.common.base.CaseFormat;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
-import dev.siding.internal.Awaited;
 import dev.siding.internal.Limits;
+import dev.siding.internal.Parent;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -223,20 +224,20 @@ public final class JobOptions {
 
   /** As {@link #after(JobHandle...)}. */
   public JobOptions after(Collection<? extends JobHandle> jobs) {
-    return afterIds(
-        jobs.stream()
-            .filter(job -> !(job instanceof Awaited awaited && awaited.isLongDone()))
-            .map(JobHandle::id)
-            .toList());
+    Map<String, Parent> parents = new LinkedHashMap<>();
+    for (JobHandle job : jobs) {
+      parents.put(job.id(), job instanceof Parent.Source own ? own.asParent() : Parent.BY_ID);
+    }
+    return parents.isEmpty() ? this : withEntries(Option.AFTER, parents);
   }
 
-  /** As {@link #after(JobHandle...)}, by the jobs' ids. */
+  /** As {@link #after(JobHandle...)}, by ids. The push is refused if one is not in the store. */
   public JobOptions afterIds(Collection<String> ids) {
-    return ids.isEmpty() ? this : withEntries(Option.AFTER, Maps.toMap(ids, id -> true));
+    return ids.isEmpty() ? this : withEntries(Option.AFTER, Maps.toMap(ids, id -> Parent.BY_ID));
   }
 
   public Set<String> afterIds() {
-    return entries(Option.AFTER).keySet();
+    return get(Option.AFTER) == null ? Set.of() : new Parent.Ids(entries(Option.AFTER));
   }
 
   /** Adds the job to a batch that has not ended. */

@@ -2,6 +2,7 @@ package dev.siding.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import dev.siding.JobInfo;
 import dev.siding.JobState;
 import dev.siding.QueueAdmin;
@@ -19,10 +20,8 @@ import dev.siding.internal.Text;
 import dev.siding.internal.store.Row;
 import dev.siding.internal.store.SharedStore;
 import java.time.Duration;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
 import java.util.function.LongConsumer;
 
@@ -75,7 +74,8 @@ public class Admin implements QueueAdmin {
 
   @Override
   public Optional<JobInfo> info(String id) {
-    return row(id).map(row -> Listing.info(row, engine));
+    return row(id)
+        .map(row -> new Listing(engine, engine.store.catalog()).infos(List.of(row)).get(0));
   }
 
   @Override
@@ -138,20 +138,15 @@ public class Admin implements QueueAdmin {
 
   private long steerAll(
       JobFilter filter, LongConsumer progress, BiFunction<Steering, List<Long>, List<Row>> change) {
-    AtomicLong total = new AtomicLong();
     // A job may have moved on since it was listed, and is then no longer one that was meant.
-    Steering steering = new Steering(engine, EnumSet.of(filter.state()));
-    listing()
-        .scan(
-            filter,
-            rows -> {
-              if (!rows.isEmpty()) {
-                progress.accept(
-                    total.addAndGet(
-                        change.apply(steering, rows.stream().map(Row::id).toList()).size()));
-              }
-            });
-    return total.get();
+    Steering steering = new Steering(engine, row -> Listing.matches(row, filter));
+    long total = 0;
+    // Listed first, since each change may bring other jobs into the filter.
+    for (List<Long> ids : Lists.partition(listing().matching(filter), Listing.PIECE)) {
+      total += change.apply(steering, List.copyOf(ids)).size();
+      progress.accept(total);
+    }
+    return total;
   }
 
   @Override

@@ -1,7 +1,9 @@
 package dev.siding.internal.engine;
 
+import com.google.common.collect.Sets;
 import dev.siding.JobState;
 import dev.siding.PushException;
+import dev.siding.internal.Parent;
 import dev.siding.internal.store.Key;
 import dev.siding.internal.store.Link;
 import dev.siding.internal.store.Notes;
@@ -33,6 +35,9 @@ final class Admission {
 
   /** For each gate, the pass of the last job in this push that will have it looked at. */
   private final Map<String, Pass> stirred = new HashMap<>();
+
+  /** Parents that have succeeded and are gone. */
+  private Set<Long> pruned = Set.of();
 
   Admission(Ledger ledger, boolean inCallersTransaction) {
     this.ledger = ledger;
@@ -100,24 +105,45 @@ final class Admission {
   }
 
   /**
-   * In memory a job that is gone has succeeded. In a shared store it may be one not yet committed.
+   * Refuses a job whose parent has no row, unless it was named by its handle and is known to have
+   * succeeded.
    */
   private void checkParents(List<Draft> children, List<Draft> all) {
     Set<Long> parents = new HashSet<>();
     for (Draft child : children) {
       parents.addAll(Dependencies.parentsOf(child.spec().options));
     }
-    if (!parents.isEmpty() && ledger.engine.store instanceof SharedStore) {
-      all.forEach(draft -> parents.remove(draft.id()));
-      ledger.tx.peek(parents).forEach(row -> parents.remove(row.id()));
-      if (!parents.isEmpty()) {
-        throw new PushException(
-            "There is no job "
-                + Collections.min(parents)
-                + " to wait for. It was pruned or deleted, or is in another transaction that has"
-                + " not committed.");
+    if (parents.isEmpty()) {
+      return;
+    }
+    all.stream().filter(Draft::isJob).forEach(draft -> parents.remove(draft.id()));
+    Set<Long> absent = absent(parents);
+    if (!absent.isEmpty() && ledger.engine.history != null) {
+      // A plain job in memory has no row until someone looks.
+      ledger.engine.driver.beforeLook();
+      absent = absent(parents);
+    }
+    pruned = absent;
+    Set<Long> succeeded = Tombstones.succeeded(ledger, absent);
+    for (Draft child : children) {
+      for (String id : child.spec().options.afterIds()) {
+        long parent = Ids.parse(id).orElseThrow();
+        if (absent.contains(parent)
+            && Parent.byHandle(child.spec().options, id)
+                .filter(known -> known.succeeded || succeeded.contains(parent))
+                .isEmpty()) {
+          throw new PushException(
+              "There is no job "
+                  + parent
+                  + " to wait for. It was pruned, deleted or lost, or is in another transaction"
+                  + " that has not committed.");
+        }
       }
     }
+  }
+
+  private Set<Long> absent(Set<Long> ids) {
+    return Sets.difference(ids, ledger.idsWhere(ids, any -> true));
   }
 
   /** Keeps the batches that these jobs join from ending before this transaction does. */
@@ -148,8 +174,10 @@ final class Admission {
     Row row = firstRow(draft);
     Notes notes = row.notes();
     for (long parent : Dependencies.parentsOf(row.options())) {
-      links.add(Dependencies.need(row.id(), standIns.getOrDefault(parent, parent)));
-      notes = notes.with(Mark.UNATTACHED, true);
+      if (!pruned.contains(parent)) {
+        links.add(Dependencies.need(row.id(), standIns.getOrDefault(parent, parent)));
+        notes = notes.with(Mark.UNATTACHED, true);
+      }
     }
     Tally batch = row.options().batch().map(newBatches::get).orElse(null);
     if (batch != null && draft.role != Draft.Role.JOB) {

@@ -29,6 +29,9 @@ public final class Agenda implements Store.Listener {
 
   private static final int FEWEST_PORTIONS = 4;
 
+  /** How long to leave a queue whose due jobs another transaction holds. */
+  private static final long LOCKED_PAUSE_MICROS = 200_000;
+
   private final Crews crews;
 
   /** For each crew, its queues that have ready jobs, the one served longest ago first. */
@@ -36,6 +39,10 @@ public final class Agenda implements Store.Listener {
 
   private final Map<String, int[]> held = new HashMap<>();
   private final Map<String, Long> due = new HashMap<>();
+
+  /** When each queue was last found to have no due job that could be locked. */
+  private final Map<String, Long> noneDue = new HashMap<>();
+
   private Set<String> paused = Set.of();
   private long nextDue = Long.MAX_VALUE;
 
@@ -69,6 +76,7 @@ public final class Agenda implements Store.Listener {
     due.clear();
     nextDue = Long.MAX_VALUE;
     Set<String> withWork = new HashSet<>();
+    Set<String> locked = new HashSet<>();
     for (Catalog.Head head : heads) {
       String queue = head.line().queue();
       if (!Limits.isQueueName(queue)) {
@@ -76,12 +84,23 @@ public final class Agenda implements Store.Listener {
         continue;
       }
       boolean isReady = head.line().state() == JobState.READY;
-      heard(queue, isReady ? Store.NOW : head.at());
+      Long tried = isReady ? null : noneDue.get(queue);
+      if (tried != null && head.at() <= tried) {
+        locked.add(queue);
+        heard(queue, tried + LOCKED_PAUSE_MICROS);
+      } else {
+        heard(queue, isReady ? Store.NOW : head.at());
+      }
       if (isReady && !paused.contains(queue)) {
         withWork.add(queue);
       }
     }
     ready.forEach(queues -> queues.retainAll(withWork));
+    noneDue.keySet().retainAll(locked);
+  }
+
+  void foundNoneDue(String queue, long now) {
+    noneDue.put(queue, now);
   }
 
   void emptied(String queue) {

@@ -116,8 +116,16 @@ public class Attempt implements JobContext {
             Instant.EPOCH,
             error.getClass().getName(),
             Ascii.truncate(Text.message(error), LONGEST_MESSAGE, "..."),
-            Ascii.truncate(Text.stackTrace(error), LONGEST_STACK_TRACE, "...")),
+            shortened(Text.stackTrace(error))),
         retryIn);
+  }
+
+  /** Ends at a line's end if it can, so that errors with messages of other lengths share frames. */
+  private static String shortened(String trace) {
+    int lineEnd = trace.lastIndexOf('\n', LONGEST_STACK_TRACE - 4);
+    return trace.length() > LONGEST_STACK_TRACE && lineEnd > LONGEST_STACK_TRACE / 2
+        ? trace.substring(0, lineEnd) + "\n..."
+        : Ascii.truncate(trace, LONGEST_STACK_TRACE, "...");
   }
 
   private @Nullable Duration retryIn(Throwable error) {

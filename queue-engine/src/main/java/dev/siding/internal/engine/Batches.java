@@ -70,6 +70,12 @@ final class Batches {
     return new Link(JOINING + member.options().batch().orElseThrow(), 0, member.id());
   }
 
+  /** Whether a callback waits for this dead job to be retried. Locks nothing. */
+  static boolean awaitsRetryOf(Ledger ledger, Row dead) {
+    return ledger.tx.peekKeys(nameOf(dead).stream().toList()).stream()
+        .anyMatch(key -> Tally.of(key).onSuccess != 0);
+  }
+
   Set<String> notYetLocked(List<Row> rows) {
     Set<String> names = new HashSet<>();
     rows.forEach(
@@ -167,6 +173,8 @@ final class Batches {
 
   private boolean close(Tally tally) {
     if (ledger.tx.dropKeys(List.of(door(tally.id))).isEmpty()) {
+      // Nobody says if the caller who holds it rolls back.
+      PendingWork.leave(ledger, Tally.PREFIX + tally.id);
       return false;
     }
     if (!ledger.tx.links(Map.of(Link.start(JOINING + tally.id), 1)).isEmpty()) {

@@ -2,18 +2,17 @@ package dev.siding.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.ImmutableMap;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.Job;
 import dev.siding.JobFailure;
 import dev.siding.QueueException;
 import dev.siding.internal.Alarms;
 import dev.siding.internal.Text;
+import dev.siding.internal.store.Catalog;
 import dev.siding.internal.store.Notes;
 import dev.siding.internal.store.Row;
 import dev.siding.internal.store.Unreadable;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
@@ -52,12 +51,15 @@ public final class Claim {
   private @Nullable Outcome outcome;
 
   private volatile int seenVersion;
-  private volatile Map<String, String> saved = Map.of();
+  private volatile @Nullable SavedState saved;
 
   /** The job has written to its row in a transaction of its own, which may still be open. */
   volatile boolean usedTransaction;
 
-  /** Its outcome has yet to be written, because that transaction is. */
+  /** A write of its outcome met a lock, which may be on its row. */
+  boolean metLock;
+
+  /** Its outcome has yet to be written, because another transaction holds its row. */
   boolean deferred;
 
   Claim(Row row) {
@@ -154,18 +156,20 @@ public final class Claim {
     outcome = requireNonNull(attempt).conclude(error);
   }
 
-  /** What the job has saved in this attempt, written or not. */
-  Map<String, String> saved() {
+  /** Null unless the job has saved something, or asked what it had. */
+  @Nullable SavedState saved() {
     return saved;
   }
 
-  synchronized void save(String name, String value) {
-    saved =
-        ImmutableMap.<String, String>builder().putAll(saved).put(name, value).buildKeepingLast();
+  synchronized SavedState saved(Catalog catalog) {
+    SavedState state = saved == null ? new SavedState(row, catalog) : saved;
+    saved = state;
+    return state;
   }
 
-  Notes withSaved(Notes notes) {
-    return notes.withSaved(saved);
+  /** Whether the job got as far as running. */
+  synchronized boolean hasBegun() {
+    return attempt != null;
   }
 
   /** Has the job handed back when it returns, with no interrupt. */

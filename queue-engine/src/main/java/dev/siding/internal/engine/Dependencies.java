@@ -2,6 +2,7 @@ package dev.siding.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.siding.JobOptions;
 import dev.siding.JobState;
@@ -13,6 +14,8 @@ import dev.siding.internal.store.Notes.Mark;
 import dev.siding.internal.store.Row;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +25,9 @@ import java.util.stream.Collectors;
 /**
  * Jobs that wait for others to succeed. Each wait is two links, one from either side, and a mark on
  * the awaited job, so that a job which nobody awaits ends without a look for them.
+ *
+ * <p>A child needs its parent until that has succeeded. The parent lists the child until the child
+ * has, and is kept for that long. Cancelling removes neither link, since both jobs can be retried.
  */
 final class Dependencies {
   private static final String NEEDS = "needs/";
@@ -29,6 +35,13 @@ final class Dependencies {
 
   /** How long to leave an awaited row that another transaction holds. */
   private static final Duration BUSY_PAUSE = Duration.ofMillis(50);
+
+  /** The passing on of a job's end to those of its children whose ids come after one. */
+  record Cascade(long parent, boolean succeeded, long after) {
+    Cascade(Row ended) {
+      this(ended.id(), ended.state() == JobState.SUCCEEDED, 0);
+    }
+  }
 
   private final Ledger ledger;
   private final Coordination coordination;
@@ -46,6 +59,15 @@ final class Dependencies {
 
   static Link needsOf(long child) {
     return Link.start(NEEDS + child);
+  }
+
+  static Link childrenOf(long parent) {
+    return Link.start(AWAITED_BY + parent);
+  }
+
+  static boolean mayHaveLinks(Row row) {
+    return row.notes().has(Mark.AWAITED)
+        || (row.spec().coordinated && !row.options().afterIds().isEmpty());
   }
 
   private static Link awaitedBy(long parent, long child) {
@@ -77,8 +99,8 @@ final class Dependencies {
     Set<Long> parents =
         needs.values().stream().flatMap(List::stream).map(Link::id).collect(Collectors.toSet());
     Set<Long> busy = sheet.tryLoad(parents);
-    Set<Long> failedAndGone =
-        Tombstones.among(
+    Set<Long> succeededAndGone =
+        Tombstones.succeeded(
             ledger,
             parents.stream().filter(id -> !busy.contains(id) && sheet.get(id) == null).toList());
     List<Link> added = new ArrayList<>();
@@ -94,16 +116,16 @@ final class Dependencies {
       boolean doomed = false;
       for (Link need : child.isWaiting() ? its : List.<Link>of()) {
         Row parent = sheet.get(need.id());
-        doomed |=
+        boolean succeeded =
             parent == null
-                ? failedAndGone.contains(need.id())
-                : parent.state() == JobState.CANCELLED;
-        if (parent == null
-            || parent.state() == JobState.SUCCEEDED
-            || parent.state() == JobState.CANCELLED) {
+                ? succeededAndGone.contains(need.id())
+                : parent.state() == JobState.SUCCEEDED;
+        doomed |= !succeeded && (parent == null || parent.state() == JobState.CANCELLED);
+        waits |= !succeeded;
+        if (succeeded) {
           met.add(need);
-        } else {
-          waits = true;
+        }
+        if (parent != null && (!succeeded || names(child, parent.id()))) {
           sheet.put(parent.noting(parent.notes().with(Mark.AWAITED, true)));
           added.add(awaitedBy(parent.id(), child.id()));
         }
@@ -121,49 +143,135 @@ final class Dependencies {
     ledger.tx.link(added);
   }
 
+  /** False for a parent that took the place of a duplicate, which the child cannot look up. */
+  private static boolean names(Row child, long parent) {
+    return child.options().afterIds().contains(Long.toString(parent));
+  }
+
   void ended(List<Row> rows) {
     List<Link> obsolete = new ArrayList<>();
-    List<Row> cancelled =
+    List<Cascade> cascades = new ArrayList<>();
+    for (Row row : rows) {
+      if (row.state() == JobState.SUCCEEDED) {
+        parentsOf(row.options()).forEach(parent -> obsolete.add(awaitedBy(parent, row.id())));
+      }
+      if (row.state() != JobState.DEAD && row.notes().has(Mark.AWAITED)) {
+        cascades.add(new Cascade(row));
+      }
+    }
+    ledger.tx.unlink(obsolete);
+    passOn(cascades, Set.of());
+  }
+
+  /** Removes the links of deleted rows, and cancels what still waited for them. */
+  void removed(List<Row> rows) {
+    List<Link> obsolete = new ArrayList<>();
+    List<Row> children =
         rows.stream()
-            .filter(row -> row.state() == JobState.CANCELLED && !row.options().afterIds().isEmpty())
+            .filter(row -> row.state() != JobState.SUCCEEDED && !row.options().afterIds().isEmpty())
             .toList();
-    Map<String, List<Link>> needs = all(cancelled.stream().map(row -> needsOf(row.id())).toList());
-    for (Row child : cancelled) {
+    Map<String, List<Link>> needs = all(Lists.transform(children, row -> needsOf(row.id())));
+    for (Row child : children) {
+      parentsOf(child.options()).forEach(parent -> obsolete.add(awaitedBy(parent, child.id())));
       for (Link need : needs.getOrDefault(NEEDS + child.id(), List.of())) {
         obsolete.addAll(List.of(need, awaitedBy(need.id(), child.id())));
       }
     }
     ledger.tx.unlink(obsolete);
-    passOn(rows.stream().filter(row -> row.state() != JobState.DEAD).toList());
+    List<Cascade> cascades =
+        rows.stream().filter(row -> row.notes().has(Mark.AWAITED)).map(Cascade::new).toList();
+    passOn(cascades, Set.copyOf(Lists.transform(cascades, Cascade::parent)));
   }
 
-  /** Releases what waited for those that succeeded, and cancels what waited for the others. */
-  void passOn(List<Row> rows) {
-    List<Row> parents = rows.stream().filter(row -> row.notes().has(Mark.AWAITED)).toList();
-    Map<String, List<Link>> waiting =
-        all(parents.stream().map(row -> Link.start(AWAITED_BY + row.id())).toList());
+  /**
+   * Goes on where earlier transactions stopped, unless a cancelled parent has been retried since.
+   */
+  void resume(List<Cascade> cascades) {
+    Set<Long> gone = new HashSet<>(Lists.transform(cascades, Cascade::parent));
+    Set<Long> retried = new HashSet<>();
+    for (Row parent : ledger.tx.peek(List.copyOf(gone))) {
+      gone.remove(parent.id());
+      if (parent.state() != JobState.CANCELLED) {
+        retried.add(parent.id());
+      }
+    }
+    passOn(
+        cascades.stream()
+            .filter(cascade -> cascade.succeeded() || !retried.contains(cascade.parent()))
+            .toList(),
+        gone);
+  }
+
+  /**
+   * Releases what waited for those that succeeded, and cancels what waited for the others, as far
+   * as one transaction may. The rest is left pending.
+   */
+  private void passOn(List<Cascade> cascades, Set<Long> gone) {
+    if (cascades.isEmpty()) {
+      return;
+    }
+    if (ledger.dependentsLeft <= 0 || ledger.levelsLeft-- <= 0) {
+      PendingWork.leave(ledger, cascades);
+      return;
+    }
+    int share = Math.max(2, ledger.dependentsLeft / cascades.size());
+    Map<Long, Cascade> byParent = new LinkedHashMap<>();
+    List<Cascade> left = new ArrayList<>();
+    for (Cascade cascade : cascades) {
+      if (byParent.putIfAbsent(cascade.parent(), cascade) != null) {
+        left.add(cascade);
+      }
+    }
+    Map<String, List<Link>> children =
+        read(
+            byParent.values().stream()
+                .map(cascade -> awaitedBy(cascade.parent(), cascade.after()))
+                .toList(),
+            share + 1);
+    List<Long> ids =
+        children.values().stream().flatMap(its -> its.stream().limit(share)).map(Link::id).toList();
+    ledger.dependentsLeft -= ids.size();
     // Locked first, or two parents that end at once could each leave the release to the other.
-    sheet.load(waiting.values().stream().flatMap(List::stream).map(Link::id).toList());
+    Set<Long> busy = sheet.tryLoad(ids);
     List<Link> obsolete = new ArrayList<>();
     Set<Long> hopeful = new LinkedHashSet<>();
-    for (Row parent : parents) {
-      for (Link link : waiting.getOrDefault(AWAITED_BY + parent.id(), List.of())) {
-        obsolete.addAll(List.of(link, need(link.id(), parent.id())));
+    for (Cascade cascade : byParent.values()) {
+      long parent = cascade.parent();
+      long done = cascade.after();
+      int taken = 0;
+      for (Link link : children.getOrDefault(AWAITED_BY + parent, List.of())) {
+        if (taken++ == share || busy.contains(link.id())) {
+          left.add(new Cascade(parent, cascade.succeeded(), done));
+          break;
+        }
+        done = link.id();
         Row child = sheet.get(link.id());
-        if (child != null && child.isWaiting() && parent.state() != JobState.SUCCEEDED) {
+        if (child == null
+            || gone.contains(parent)
+            || (cascade.succeeded() && !names(child, parent))) {
+          obsolete.add(link);
+        }
+        if (cascade.succeeded()) {
+          obsolete.add(need(link.id(), parent));
+          hopeful.add(link.id());
+        } else if (child != null && child.isWaiting()) {
           coordination.cancel(child);
         }
-        hopeful.add(link.id());
       }
     }
     ledger.tx.unlink(obsolete);
-    Map<String, List<Link>> left = read(hopeful.stream().map(Dependencies::needsOf).toList(), 1);
-    for (long id : hopeful) {
+    PendingWork.leave(ledger, left);
+    release(hopeful);
+  }
+
+  private void release(Set<Long> children) {
+    Set<String> needy = ledger.listsWithLinks(children.stream().map(id -> NEEDS + id).toList());
+    for (long id : children) {
       Row child = sheet.get(id);
       if (child != null
           && child.isWaiting()
           && child.notes().has(Mark.NEEDS_JOBS)
-          && !left.containsKey(NEEDS + id)) {
+          && !needy.contains(NEEDS + id)) {
         coordination.release(child);
       }
     }

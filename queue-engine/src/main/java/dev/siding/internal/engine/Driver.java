@@ -24,6 +24,11 @@ public interface Driver {
     return true;
   }
 
+  /** Has another thread do the {@link PendingWork}, and says so. If not, this one does it. */
+  default boolean takesPendingWork() {
+    return false;
+  }
+
   /** Throws if a job that became ready now would never run. */
   default void checkRunnable() {}
 

@@ -7,9 +7,11 @@ import dev.siding.JobHandle;
 import dev.siding.JobOptions;
 import dev.siding.JobState;
 import dev.siding.internal.Log;
+import dev.siding.internal.memory.MemoryStore;
 import dev.siding.internal.store.Catalog;
 import dev.siding.internal.store.Codec;
 import dev.siding.internal.store.Line;
+import dev.siding.internal.store.Place;
 import dev.siding.internal.store.Row;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.Spec;
@@ -31,7 +33,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Moves jobs through a store: in, to a worker, and on to what follows. It has no threads. */
 public final class Engine {
-  private static final int PROMOTED_AT_ONCE = 1000;
+  private static final int MOST_PROMOTED = 2000;
+  private static final int LEAST_SHARE = 50;
+  private static final int PATIENT_TRIES = 5;
   private static final int MOST_TRIES = 50;
   private static final Set<JobState> WAITING_FOR_WORKERS =
       EnumSet.of(JobState.SCHEDULED, JobState.READY);
@@ -42,9 +46,15 @@ public final class Engine {
   final Driver driver;
   public final ActivityLog activity = new ActivityLog(this);
   public final KeyWaits keyWaits = new KeyWaits();
+  public final PendingWork pending = new PendingWork(this);
+
+  /** Null for a shared store, which has {@link Pruning}. */
+  final @Nullable MemoryHistory history;
+
   final Endings endings = new Endings();
   final AtomicLong closedBatches = new AtomicLong();
   final Upkeep upkeep = new Upkeep(this);
+  private final Runnable afterPending = this::handOverPending;
   private final AtomicLong ratedPushes = new AtomicLong();
   private final Set<String> missingClasses = ConcurrentHashMap.newKeySet();
 
@@ -53,22 +63,59 @@ public final class Engine {
     this.codec = codec;
     this.runner = runner;
     this.driver = driver;
+    history = store instanceof MemoryStore memory ? new MemoryHistory(memory) : null;
+  }
+
+  /** One transaction, and then whatever it left pending. */
+  @CanIgnoreReturnValue
+  <T> T write(Function<Ledger, T> work) {
+    return write(work, afterPending);
+  }
+
+  /** As {@link #write}, for a caller who is to see all that follows from the change. */
+  @CanIgnoreReturnValue
+  <T> T writeAndFinish(Function<Ledger, T> work) {
+    return write(
+        work,
+        () -> {
+          pending.finish();
+          afterPending.run();
+        });
+  }
+
+  /** One transaction of the pending work itself. */
+  void writePiece(Function<Ledger, Boolean> work) {
+    write(work, () -> {});
+  }
+
+  private void handOverPending() {
+    if (!driver.takesPendingWork()) {
+      pending.finish();
+    }
   }
 
   @CanIgnoreReturnValue
-  <T> T write(Function<Ledger, T> work) {
+  private <T> T write(Function<Ledger, T> work, Runnable ifWorkIsLeft) {
     Ledger[] last = new Ledger[1];
     for (int tries = 1; ; tries++) {
+      boolean impatient = tries > PATIENT_TRIES;
       try {
         T result =
             store.write(
                 tx -> {
                   last[0] = new Ledger(tx, this, last[0] == null ? null : last[0].wantedKeys);
+                  last[0].impatient = impatient;
                   T decided = work.apply(last[0]);
                   last[0].followUp();
+                  if (history != null) {
+                    history.prune(last[0]);
+                  }
                   return decided;
                 });
         last[0].committed();
+        if (last[0].leftWork) {
+          ifWorkIsLeft.run();
+        }
         return result;
       } catch (Contended e) {
         if (tries == MOST_TRIES) {
@@ -180,9 +227,9 @@ public final class Engine {
       List<Claim> ended, Map<String, Integer> shares, long worker, Agenda agenda) {
     List<String> emptied = new ArrayList<>();
     List<Row> rows =
-        write(
+        settling(
+            ended,
             ledger -> {
-              new Settling(ledger).settle(ended);
               ledger.followUp();
               emptied.clear();
               if (shares.isEmpty()) {
@@ -222,11 +269,22 @@ public final class Engine {
 
   /** Writes outcomes alone. */
   public void settle(List<Claim> ended) {
-    write(
-        ledger -> {
-          new Settling(ledger).settle(ended);
-          return ended;
-        });
+    settling(ended, ledger -> ended);
+  }
+
+  @CanIgnoreReturnValue
+  private <T> T settling(List<Claim> ended, Function<Ledger, T> next) {
+    try {
+      return write(
+          ledger -> {
+            new Settling(ledger).settle(ended);
+            return next.apply(ledger);
+          });
+    } catch (StoreException e) {
+      // The next try passes over any row that is locked, so that one job holds up no others.
+      ended.forEach(claim -> claim.metLock |= e.kind == StoreException.Kind.BUSY);
+      throw e;
+    }
   }
 
   /** Tells the agenda what the store holds. Returns the store's time. */
@@ -246,12 +304,20 @@ public final class Engine {
     return write(
         ledger -> {
           List<Row> due = new ArrayList<>();
-          for (String queue : agenda.dueBy(ledger.now)) {
-            for (Row row :
-                ledger.tx.first(
-                    new Line(JobState.SCHEDULED, queue), ledger.now, PROMOTED_AT_ONCE)) {
-              due.add(row.waiting(row.due(), ledger.now, row.attempts(), row.notes()));
+          List<String> queues = agenda.dueBy(ledger.now);
+          int share = Math.max(LEAST_SHARE, MOST_PROMOTED / Math.max(2, queues.size()));
+          for (String queue : queues) {
+            if (due.size() >= MOST_PROMOTED) {
+              break;
             }
+            List<Row> rows =
+                ledger.tx.first(
+                    new Line(JobState.SCHEDULED, queue), Place.FRONT, ledger.now, share);
+            if (rows.isEmpty()) {
+              agenda.foundNoneDue(queue, ledger.now);
+            }
+            rows.forEach(
+                row -> due.add(row.waiting(row.due(), ledger.now, row.attempts(), row.notes())));
           }
           ledger.apply(due);
           return !due.isEmpty();

@@ -100,6 +100,14 @@ final class Gate {
     }
   }
 
+  /** Takes back the start that was counted for a claim made at this time. */
+  void unstart(long claimed, long now) {
+    Long counted = claimed > now - pass.perMicros() ? starts.ceilingKey(claimed) : null;
+    if (counted != null) {
+      starts.computeIfPresent(counted, (at, count) -> count == 1 ? null : count - 1);
+    }
+  }
+
   /** When a rate's oldest start leaves the window. Call {@link #room} first. */
   OptionalLong nextPermit() {
     return starts.isEmpty()

@@ -43,6 +43,9 @@ final class Gates {
 
   private final Set<Long> retaken = new HashSet<>();
 
+  /** When each job was claimed that is coming back without having started. */
+  private final Map<Long, Long> unstarted = new HashMap<>();
+
   Gates(Ledger ledger, Worksheet sheet) {
     this.ledger = ledger;
     this.sheet = sheet;
@@ -80,6 +83,11 @@ final class Gates {
     return requireNonNull(gates.get(pass.gate()));
   }
 
+  /** Has a claim's permits given back, once its job is followed. */
+  void refund(Row claimed) {
+    unstarted.put(claimed.id(), claimed.at());
+  }
+
   /** Acts on the new states of these jobs, whose gates are locked. */
   void follow(List<Row> rows) {
     rows.forEach(this::giveUpHolds);
@@ -110,12 +118,16 @@ final class Gates {
   }
 
   private void giveUpHolds(Row row) {
+    Long claimed = unstarted.remove(row.id());
     for (Pass pass : passesOf(row)) {
       Gate gate = gate(pass);
       if (gate.declare(pass, row.pushed(), sheet.isFresh(row.id()))) {
         resized.add(gate);
       }
       stirred.add(gate);
+      if (claimed != null && pass.perMicros() > 0) {
+        gate.unstart(claimed, ledger.now);
+      }
       if (row.state() == JobState.RUNNING) {
         if (pass.perMicros() > 0) {
           gate.holders.remove(row.id());
@@ -135,14 +147,17 @@ final class Gates {
     }
   }
 
-  /** Under a lower limit, the latest holders that have not started wait again. */
+  /**
+   * Under a lower limit, the latest holders that have not started wait again. One that another
+   * transaction holds counts as started.
+   */
   private void takeBackExcess(Gate gate) {
     if (gate.room(ledger.now) >= 0) {
       return;
     }
     List<Long> holders = Lists.reverse(List.copyOf(gate.holders));
-    Set<Long> running = ledger.idsWhere(holders, row -> !row.isWaiting());
-    sheet.load(holders.stream().filter(id -> !running.contains(id)).toList());
+    Set<Long> running = new HashSet<>(ledger.idsWhere(holders, row -> !row.isWaiting()));
+    running.addAll(sheet.tryLoad(holders.stream().filter(id -> !running.contains(id)).toList()));
     for (long id : holders) {
       Row row = running.contains(id) || gate.room(ledger.now) >= 0 ? null : sheet.get(id);
       if (row != null && row.isWaiting()) {
@@ -222,11 +237,16 @@ final class Gates {
         ledger.idsWhere(
             ids, row -> row.state() == JobState.BLOCKED || row.state() == JobState.SCHEDULED);
     for (long id : ids) {
-      Row row = blocked.contains(id) ? sheet.get(id) : null;
+      Row row = blocked.contains(id) && !isLocked(id) ? sheet.get(id) : null;
       if (row != null && row.isWaiting()) {
         advance(row);
       }
     }
+  }
+
+  /** A lock that outlasts a few tries is a caller's, and may be held for long. */
+  private boolean isLocked(long id) {
+    return ledger.impatient && !sheet.tryLoad(List.of(id)).isEmpty();
   }
 
   private void readFronts(Collection<Gate> some) {
@@ -249,7 +269,8 @@ final class Gates {
           .peek(gate.name, Math.max(0, Math.min(gate.room(ledger.now), MOST_LOADED)))
           .forEach(ticket -> ids.add(ticket.id()));
     }
-    sheet.load(ids);
+    Set<Long> busy = sheet.tryLoad(ids);
+    ids.removeAll(busy);
     lock(ids.stream().map(sheet::get).filter(Objects::nonNull).toList());
   }
 
@@ -282,6 +303,10 @@ final class Gates {
     for (Link ticket = tickets.first(gate.name);
         ticket != null;
         ticket = tickets.first(gate.name)) {
+      if (isLocked(ticket.id())) {
+        PendingWork.leave(ledger, gate.name);
+        return null;
+      }
       Row row = sheet.get(ticket.id());
       if (row != null
           && row.isWaiting()

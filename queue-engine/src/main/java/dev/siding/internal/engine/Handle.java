@@ -6,7 +6,9 @@ import dev.siding.JobHandle;
 import dev.siding.JobInfo;
 import dev.siding.JobState;
 import dev.siding.QueueException;
-import dev.siding.internal.Awaited;
+import dev.siding.internal.Parent;
+import dev.siding.internal.store.Catalog;
+import dev.siding.internal.store.JobRecord;
 import dev.siding.internal.store.Micros;
 import dev.siding.internal.store.Row;
 import dev.siding.internal.store.SharedStore;
@@ -18,13 +20,10 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A job as its pusher sees it. */
-final class Handle implements JobHandle, Awaited {
+final class Handle implements JobHandle, Parent.Source {
   private final Engine engine;
   private final Draft draft;
   private final Instant pushed = Instant.now();
-
-  /** When the job was last known to have a row, if this handle has seen one. */
-  private volatile @Nullable Instant stored;
 
   Handle(Engine engine, Draft draft) {
     this.engine = engine;
@@ -47,21 +46,8 @@ final class Handle implements JobHandle, Awaited {
   }
 
   @Override
-  public boolean isLongDone() {
-    boolean shared = engine.store instanceof SharedStore;
-    // A shared store keeps every job for some seconds at least.
-    if (shared
-        ? (!draft.committed && stored == null) || pushed.plusSeconds(2).isAfter(Instant.now())
-        : spec().last == null) {
-      return false;
-    }
-    JobState state = state();
-    checkArgument(
-        shared || state == JobState.SUCCEEDED,
-        "Job %s is %s and is no longer kept, so nothing can wait for it.",
-        id(),
-        state);
-    return state == JobState.SUCCEEDED;
+  public Parent asParent() {
+    return spec().asParent();
   }
 
   @Override
@@ -76,7 +62,11 @@ final class Handle implements JobHandle, Awaited {
 
   @Override
   public JobInfo info() {
-    return Listing.info(row(), engine);
+    Row row = row();
+    Catalog catalog = engine.store.catalog();
+    JobRecords records = JobRecords.of(catalog, List.of(row));
+    List<JobRecord> left = spec().lastRecords;
+    return Listing.info(row, left.isEmpty() ? records : new JobRecords(catalog, left), engine);
   }
 
   @Override
@@ -87,9 +77,18 @@ final class Handle implements JobHandle, Awaited {
   @Override
   public JobState await(Duration limit) {
     checkArgument(!limit.isNegative(), "A limit must not be negative, but is %s.", limit);
-    engine.endings.await(
-        rowId(), () -> find().filter(row -> row.state().hasEnded()).isPresent(), limit);
+    engine.endings.await(rowId(), this::isOver, limit);
     return state();
+  }
+
+  /** A job that was stored and is lost will never end. */
+  private boolean isOver() {
+    boolean stored = wasStored();
+    return find().map(row -> row.state().hasEnded()).orElse(stored);
+  }
+
+  private boolean wasStored() {
+    return draft.committed || spec().last() != null;
   }
 
   private Row row() {
@@ -99,43 +98,39 @@ final class Handle implements JobHandle, Awaited {
                 new QueueException(
                     "Job "
                         + rowId()
-                        + " is not in the store. "
-                        + (stored == null && !draft.committed
-                            ? "The transaction that pushed it is still open or was rolled back, or"
-                                + " the job was pruned before this handle saw it."
-                            : "It was pruned too long ago to say how it ended.")));
+                        + " is not in the store, and there is no record of how it ended. "
+                        + (wasStored()
+                            ? "The store has lost it, as after a flush, a restore or a failover, or"
+                                + " it was pruned over a week ago."
+                            : "The transaction that pushed it is still open, or was rolled"
+                                + " back.")));
   }
 
   private Optional<Row> find() {
-    Optional<Row> found = engine.store.catalog().find(rowId());
+    Catalog catalog = engine.store.catalog();
+    Optional<Row> found = catalog.find(rowId());
     if (!(engine.store instanceof SharedStore)) {
-      return found.or(() -> Optional.ofNullable(spec().last));
+      return found.or(() -> Optional.ofNullable(spec().last()));
     }
-    if (found.isPresent()) {
-      spec().last = found.get();
-      stored = Instant.now();
-      return found;
-    }
-    Row last = spec().last;
-    Instant known = stored != null || !draft.committed ? stored : pushed;
-    if (last != null && last.state() == JobState.SUCCEEDED) {
-      return Optional.of(last);
-    }
-    if (known == null || known.plus(Tombstones.KEPT).isBefore(Instant.now())) {
+    Optional<Row> known = found.or(() -> afterRemoval(catalog));
+    known.ifPresent(spec()::remember);
+    return known;
+  }
+
+  private Optional<Row> afterRemoval(Catalog catalog) {
+    Row last = spec().last();
+    JobState end =
+        last != null && last.state() == JobState.SUCCEEDED
+            ? null
+            : Tombstones.read(catalog::findKeys, List.of(rowId())).get(rowId());
+    if (end == null || (last != null && last.state() == end)) {
       return Optional.ofNullable(last).filter(row -> row.state().hasEnded());
     }
     Row seen =
         last != null ? last : Row.fresh(rowId(), spec(), Micros.of(pushed), Micros.of(pushed));
-    JobState end = Tombstones.endOf(engine.store.catalog(), rowId());
-    spec().last =
-        end == seen.state()
-            ? seen
-            : seen.ended(
-                end,
-                seen.at(),
-                seen.attempts() + (end == JobState.CANCELLED ? 0 : 1),
-                seen.notes());
-    return Optional.of(spec().last);
+    return Optional.of(
+        seen.ended(
+            end, seen.at(), seen.attempts() + (end == JobState.CANCELLED ? 0 : 1), seen.notes()));
   }
 
   @Override

@@ -4,6 +4,7 @@ import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.JobState;
 import dev.siding.internal.store.Key;
+import dev.siding.internal.store.Link;
 import dev.siding.internal.store.Row;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.Store;
@@ -34,7 +35,19 @@ final class Ledger {
   /** The claims whose outcomes this writes. */
   List<Claim> settled = List.of();
 
+  /** Whether the work has met a lock so often that it should leave for later what it cannot do. */
+  boolean impatient;
+
+  /** Whether it has left {@link PendingWork}. */
+  boolean leftWork;
+
+  /** How many more dependents this transaction may release or cancel, and how many levels deep. */
+  int dependentsLeft = 2000;
+
+  int levelsLeft = 25;
+
   private boolean holdsKeys;
+  private @Nullable RecordWriter records;
   private @Nullable Coordination coordination;
   private @Nullable List<Long> ended;
 
@@ -53,6 +66,23 @@ final class Ledger {
   /** The ids of those of these jobs whose rows exist and pass the test. Locks nothing. */
   Set<Long> idsWhere(Collection<Long> ids, Predicate<Row> test) {
     return tx.peek(ids).stream().filter(test).map(Row::id).collect(Collectors.toSet());
+  }
+
+  /** Those of these lists that are not empty. */
+  Set<String> listsWithLinks(Collection<String> names) {
+    return names.isEmpty()
+        ? Set.of()
+        : tx.links(Maps.toMap(names.stream().map(Link::start).toList(), any -> 1)).stream()
+            .map(Link::name)
+            .collect(Collectors.toSet());
+  }
+
+  /** Takes the records that go with the rows of the next {@link #apply} or {@link #write}. */
+  RecordWriter records() {
+    if (records == null) {
+      records = new RecordWriter(this);
+    }
+    return records;
   }
 
   /** Stores rows as they are. */
@@ -81,6 +111,10 @@ final class Ledger {
       return List.of();
     }
     List<Long> stale = tx.apply(rows);
+    if (records != null) {
+      records.write(stale);
+      records = null;
+    }
     written(rows);
     return stale;
   }
@@ -93,10 +127,23 @@ final class Ledger {
     }
   }
 
+  /** Removes locked rows that have ended, and all that names them. */
   void delete(List<Row> rows) {
     tx.delete(rows);
     if (engine.store instanceof SharedStore) {
       Tombstones.leave(this, rows);
+      tx.unlink(
+          rows.stream()
+              .flatMap(
+                  row ->
+                      Traces.usedBy(row.notes()).stream().map(hash -> Traces.use(hash, row.id())))
+              .toList());
+    }
+    for (Row row : rows) {
+      if (Dependencies.mayHaveLinks(row)) {
+        coordination().dependencies.removed(rows);
+        break;
+      }
     }
   }
 
@@ -105,6 +152,7 @@ final class Ledger {
   }
 
   /** Only a transaction's first call waits, so two can never wait for each other's keys. */
+  @CanIgnoreReturnValue
   Map<String, Key> lockKeys(Collection<String> names) {
     if (wantedKeys == null) {
       wantedKeys = new HashSet<>();
@@ -137,11 +185,16 @@ final class Ledger {
         tx.announce(row.queue(), Store.NOW);
       } else if (row.state() == JobState.SCHEDULED) {
         tx.announce(row.queue(), Math.max(Store.NOW + 1, row.at()));
-      } else if (row.state().hasEnded() && engine.endings.isAnyAwaited()) {
-        if (ended == null) {
-          ended = new ArrayList<>();
+      } else if (row.state().hasEnded()) {
+        if (engine.history != null) {
+          engine.history.ended(row);
         }
-        ended.add(row.id());
+        if (engine.endings.isAnyAwaited()) {
+          if (ended == null) {
+            ended = new ArrayList<>();
+          }
+          ended.add(row.id());
+        }
       }
     }
   }

@@ -3,6 +3,8 @@ package dev.siding.internal.engine;
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Longs;
 import dev.siding.JobInfo;
 import dev.siding.JobState;
 import dev.siding.admin.JobFilter;
@@ -11,6 +13,7 @@ import dev.siding.internal.Text;
 import dev.siding.internal.store.Catalog;
 import dev.siding.internal.store.Line;
 import dev.siding.internal.store.Micros;
+import dev.siding.internal.store.Notes;
 import dev.siding.internal.store.Place;
 import dev.siding.internal.store.Row;
 import java.util.ArrayList;
@@ -20,13 +23,17 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 
 /** Lists of jobs, put together from a store's lines. */
 record Listing(Engine engine, Catalog catalog) {
   /** How many rows a search reads before it returns a page, full or not. */
   private static final int MOST_READ = 4_000;
 
-  private static final int PIECE = 1000;
+  static final int PIECE = 1000;
+
+  /** How many jobs have their records read at once. */
+  private static final int MOST_DETAILED = 100;
 
   private static final Pattern NUMBERS =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}|\\d+");
@@ -44,19 +51,41 @@ record Listing(Engine engine, Catalog catalog) {
   }
 
   /**
-   * Hands over every matching row, a piece at a time. Ended jobs go newest first, so none is met
-   * twice.
+   * Hands over every matching row, a piece at a time. A short piece is a line's last, or this would
+   * follow a busy queue for ever.
    */
   void scan(JobFilter filter, Consumer<List<Row>> each) {
-    boolean backwards = filter.state().hasEnded();
     for (Line line : lines(filter)) {
-      List<Row> rows = catalog.page(line, backwards ? Place.BACK : Place.FRONT, backwards, PIECE);
-      for (;
+      for (List<Row> rows = catalog.page(line, Place.FRONT, false, PIECE);
           !rows.isEmpty();
-          rows = catalog.page(line, rows.get(rows.size() - 1).place(), backwards, PIECE)) {
+          rows =
+              rows.size() < PIECE
+                  ? List.of()
+                  : catalog.page(line, rows.get(PIECE - 1).place(), false, PIECE)) {
         each.accept(rows.stream().filter(row -> matches(row, filter)).toList());
       }
     }
+  }
+
+  /**
+   * The ids of all the jobs that match now, in order, and of none that comes to match meanwhile.
+   */
+  List<Long> matching(JobFilter filter) {
+    long start = catalog.now();
+    LongStream.Builder ids = LongStream.builder();
+    scan(
+        filter,
+        rows ->
+            rows.stream()
+                .filter(row -> isUnmovedSince(row, start))
+                .forEach(row -> ids.add(row.id())));
+    return Longs.asList(ids.build().sorted().toArray());
+  }
+
+  private static boolean isUnmovedSince(Row row, long time) {
+    // A job that goes to the back of its line is put a few microseconds ahead of the clock.
+    long entered = row.state() == JobState.READY ? row.at() - 1000 : row.isWaiting() ? 0 : row.at();
+    return Longs.max(row.pushed(), row.started(), entered, row.notes().number(Notes.MOVED)) <= time;
   }
 
   /** What failures have in common that differ only in ids and counts. */
@@ -81,7 +110,7 @@ record Listing(Engine engine, Catalog catalog) {
             backwards ? Comparator.<Place>reverseOrder() : Comparator.<Place>naturalOrder());
     Place from =
         filter.after() != null ? parse(filter.after()) : backwards ? Place.BACK : Place.FRONT;
-    List<JobInfo> jobs = new ArrayList<>();
+    List<Row> jobs = new ArrayList<>();
     // One more than is wanted, to learn whether there is a next page.
     int step = filter.limit() + 1;
     int read = 0;
@@ -95,24 +124,25 @@ record Listing(Engine engine, Catalog catalog) {
       for (Row row : Iterables.limit(rows, step)) {
         if (matches(row, filter)) {
           if (jobs.size() == filter.limit()) {
-            return new JobPage(jobs, Optional.of(format(from)));
+            return new JobPage(infos(jobs), Optional.of(format(from)));
           }
-          jobs.add(info(row, engine));
+          jobs.add(row);
         }
         from = row.place();
       }
       if (rows.size() < step) {
-        return new JobPage(jobs, Optional.empty());
+        return new JobPage(infos(jobs), Optional.empty());
       }
       step = Math.max(step, 2000 / lines.size());
     }
-    return new JobPage(jobs, Optional.of(format(from)));
+    return new JobPage(infos(jobs), Optional.of(format(from)));
   }
 
-  private static boolean matches(Row row, JobFilter filter) {
+  static boolean matches(Row row, JobFilter filter) {
     String type = row.spec().type;
     String wanted = filter.type();
-    return (wanted == null
+    return row.state() == filter.state()
+        && (wanted == null
             || type.equals(wanted)
             || type.endsWith("." + wanted)
             || type.endsWith("$" + wanted))
@@ -138,7 +168,16 @@ record Listing(Engine engine, Catalog catalog) {
     }
   }
 
-  static JobInfo info(Row row, Engine engine) {
+  List<JobInfo> infos(List<Row> rows) {
+    List<JobInfo> infos = new ArrayList<>();
+    for (List<Row> some : Lists.partition(rows, MOST_DETAILED)) {
+      JobRecords records = JobRecords.of(catalog, some);
+      some.forEach(row -> infos.add(info(row, records, engine)));
+    }
+    return infos;
+  }
+
+  static JobInfo info(Row row, JobRecords records, Engine engine) {
     long wallOffset = engine.store.wallOffset();
     boolean untimed = row.claim() == 0 && row.state() == JobState.SUCCEEDED;
     return new JobInfo(
@@ -148,7 +187,7 @@ record Listing(Engine engine, Catalog catalog) {
         row.state(),
         row.options(),
         row.attempts() + (row.state() == JobState.RUNNING ? 1 : 0),
-        row.notes().errors(),
+        records.errors(row),
         Micros.instant(row.pushed() + wallOffset),
         // The first in line for a permit is scheduled for when that comes.
         Micros.instant(
@@ -160,8 +199,8 @@ record Listing(Engine engine, Catalog catalog) {
         row.state().hasEnded() && !untimed
             ? Optional.of(Micros.instant(row.at() + wallOffset))
             : Optional.empty(),
-        Optional.ofNullable(row.notes().saved().get(OwnRow.PROGRESS)).map(OwnRow::progressOf),
-        Optional.ofNullable(row.notes().saved().get(OwnRow.RESULT)),
+        records.progressOf(row),
+        records.resultOf(row),
         row.claim() == 0 && row.state() != JobState.RUNNING
             ? Optional.empty()
             : Optional.of(Long.toString(row.worker())));

@@ -6,11 +6,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.siding.Batch;
 import dev.siding.Job;
-import dev.siding.JobInfo;
 import dev.siding.QueueException;
 import dev.siding.internal.Limits;
 import dev.siding.internal.Refusal;
+import dev.siding.internal.store.JobRecord;
 import dev.siding.internal.store.Notes;
+import dev.siding.internal.store.Row;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.StoreException;
 import dev.siding.internal.store.Transaction;
@@ -21,17 +22,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
-import java.util.function.UnaryOperator;
 
 /**
- * What a running job writes to its own row: its steps, its cursor, its progress, its result and its
+ * What a running job writes of itself: its steps, its cursor, its progress, its result and its
  * success.
  */
 public final class OwnRow {
-  static final String PROGRESS = "progress";
-  static final String RESULT = "result";
-  private static final String CURSOR = "cursor";
-  private static final String STEP = "step/";
 
   private static final int LONGEST_TEXT = 16_384;
   private static final int MOST_STEPS = 1000;
@@ -50,10 +46,8 @@ public final class OwnRow {
     this.claim = claim;
   }
 
-  private Optional<String> saved(String name) {
-    return Optional.ofNullable(
-            claim.saved().getOrDefault(name, claim.row.notes().saved().get(name)))
-        .filter(value -> !value.equals(Notes.REMOVED));
+  private SavedState saved() {
+    return claim.saved(engine.store.catalog());
   }
 
   void step(String name, Job work) throws Exception {
@@ -71,31 +65,26 @@ public final class OwnRow {
         stepsSeen.size() <= MOST_STEPS,
         "A job has at most %s steps. Use a cursor for more.",
         MOST_STEPS);
-    if (saved(STEP + name).isPresent()) {
+    if (saved().step(name).filter(JobRecords::isDone).isPresent()) {
       return;
     }
     step = name;
-    String cursor = cursorName();
+
     try {
       work.run();
     } finally {
       step = "";
     }
-    claim.save(cursor, Notes.REMOVED);
-    claim.save(STEP + name, "");
+    saved().saveStep(JobRecords.stepDone(claim.row.id(), name));
     checkpoint();
   }
 
-  private String cursorName() {
-    return step.isEmpty() ? CURSOR : CURSOR + "/" + step;
-  }
-
   Optional<String> cursor() {
-    return saved(cursorName());
+    return saved().step(step).flatMap(JobRecords::cursorOf);
   }
 
   void checkpoint(String cursor) {
-    claim.save(cursorName(), small(cursor, "A cursor"));
+    saved().saveStep(JobRecords.cursor(claim.row.id(), step, small(cursor, "A cursor")));
     checkpoint();
   }
 
@@ -116,7 +105,11 @@ public final class OwnRow {
         "Progress must be from 0 to its total of %s, but is %s.",
         total,
         done);
-    claim.save(PROGRESS, done + "/" + total);
+    saved().save(JobRecords.progress(claim.row.id(), done, total));
+    if (claim.usedTransaction) {
+      // A write would wait for the job's own transaction.
+      return;
+    }
     if (!(engine.store instanceof SharedStore)
         || !progressShown
         || System.nanoTime() - progressWritten >= PROGRESS_GAP_NANOS) {
@@ -130,14 +123,8 @@ public final class OwnRow {
     }
   }
 
-  static JobInfo.Progress progressOf(String saved) {
-    int slash = saved.indexOf('/');
-    return new JobInfo.Progress(
-        Long.parseLong(saved.substring(0, slash)), Long.parseLong(saved.substring(slash + 1)));
-  }
-
   void result(String result) {
-    claim.save(RESULT, small(result, "A result"));
+    saved().saveResult(small(result, "A result"));
   }
 
   private static String small(String text, String what) {
@@ -147,15 +134,27 @@ public final class OwnRow {
         what,
         LONGEST_TEXT,
         text.length());
-    checkArgument(!text.equals(Notes.REMOVED), "%s must not be a lone NUL character.", what);
+
     return text;
   }
 
+  /**
+   * Locks the row and leaves it as it is, so that it conflicts with no transaction of the job's.
+   */
   private void write() {
-    if (!engine.write(ledger -> note(ledger.tx, claim::withSaved))) {
+    List<JobRecord> records = saved().unwritten();
+    boolean held =
+        engine.write(
+            ledger -> {
+              Optional<Row> row = lockIfHeld(ledger.tx);
+              row.ifPresent(any -> ledger.tx.putRecords(records));
+              return row.isPresent();
+            });
+    if (!held) {
       claim.see(engine.store.catalog().find(claim.row.id()));
       throw new CancellationException(noLongerHeld());
     }
+    saved().written(records);
   }
 
   /**
@@ -170,19 +169,24 @@ public final class OwnRow {
     exactlyOnce = true;
     if (engine.store instanceof SharedStore shared) {
       claim.usedTransaction = true;
-      if (!shared.within(
-          transaction,
-          tx -> note(tx, notes -> claim.withSaved(notes).with(Notes.Mark.COMMITTED, true)))) {
+      if (!shared.within(transaction, this::markCommitted)) {
         throw new QueueException(noLongerHeld() + " Roll the transaction back.");
       }
     }
   }
 
-  /** False if the claim no longer holds the row, or the job has been cancelled. */
-  private boolean note(Transaction tx, UnaryOperator<Notes> change) {
+  private boolean markCommitted(Transaction tx) {
+    return lockIfHeld(tx)
+        .map(row -> row.noting(saved().succeeded(row.notes()).with(Notes.Mark.COMMITTED, true)))
+        .filter(row -> tx.apply(List.of(row)).isEmpty())
+        .isPresent();
+  }
+
+  /** Empty if the claim no longer holds the row, or the job has been cancelled. */
+  private Optional<Row> lockIfHeld(Transaction tx) {
     return tx.lock(List.of(claim.row.id())).stream()
         .filter(row -> row.isHeldAs(claim.row) && !row.notes().has(Notes.Mark.CANCELLING))
-        .anyMatch(row -> tx.apply(List.of(row.noting(change.apply(row.notes())))).isEmpty());
+        .findFirst();
   }
 
   private String noLongerHeld() {

@@ -5,13 +5,17 @@ import dev.siding.internal.Setting;
 import dev.siding.internal.Settings;
 import dev.siding.internal.store.Catalog;
 import dev.siding.internal.store.Key;
+import dev.siding.internal.store.Line;
 import dev.siding.internal.store.Micros;
+import dev.siding.internal.store.Place;
 import dev.siding.internal.store.Row;
 import dev.siding.internal.store.SharedStore;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -21,13 +25,24 @@ public final class Pruning {
   private static final int STEP = 1000;
   private static final Set<JobState> PRUNED = EnumSet.of(JobState.SUCCEEDED, JobState.CANCELLED);
 
+  /** The more jobs are kept for others, the more seldom they are looked at again. */
+  private static final long MICROS_PER_KEPT = 10_000;
+
   private final Engine engine;
   private final Duration keep;
   private final Duration least;
+  private final Traces traces;
   private String lastTombstone = "";
+
+  /** How far each line has been read, while jobs before that point are kept for others' sake. */
+  private final Map<Line, Place> passed = new HashMap<>();
+
+  private long kept;
+  private long passBegan;
 
   public Pruning(Engine engine, Settings settings) {
     this.engine = engine;
+    traces = new Traces(engine);
     // A push whose answer was lost is tried again, and must still find its job's id taken.
     least = Setting.pushTimeout(settings).multipliedBy(3);
     this.keep =
@@ -43,27 +58,47 @@ public final class Pruning {
   /** Returns whether there may be more to do. */
   public boolean step() {
     Catalog.Survey survey = engine.store.catalog().survey(PRUNED, Pauses.PREFIX);
-    long until =
-        survey.now()
-            - Micros.of(
-                engine.store instanceof SharedStore shared && shared.isNearlyFull() ? least : keep);
+    long now = survey.now();
+    if (now - passBegan > kept * MICROS_PER_KEPT) {
+      passed.clear();
+      kept = 0;
+      passBegan = now;
+    }
+    boolean full =
+        !survey.heads().isEmpty()
+            && engine.store instanceof SharedStore shared
+            && shared.isHistoryTooLarge();
+    long until = now - Micros.of(full ? least : keep);
     boolean more = false;
     for (Catalog.Head head : survey.heads()) {
       if (head.at() <= until) {
-        more |=
-            engine.write(
-                ledger -> {
-                  List<Row> old = ledger.tx.first(head.line(), until, STEP);
-                  ledger.delete(old);
-                  return old.size() == STEP;
-                });
+        more |= prune(head.line(), until);
       }
     }
     if (!engine.store.catalog().links(Batches.FIRST_FINISHED, 1).stream()
         .allMatch(first -> first.order() > until)) {
       more |= engine.write(ledger -> Batches.pruneUntil(ledger, until, STEP)) == STEP;
     }
-    return more || engine.upkeep.step() || pruneTombstones(survey.now());
+    return more || engine.upkeep.step() || pruneTombstones(now) || traces.prune(now);
+  }
+
+  private record Piece(List<Row> read, int removed) {}
+
+  private boolean prune(Line line, long until) {
+    Place after = passed.getOrDefault(line, Place.FRONT);
+    Piece piece =
+        engine.write(
+            ledger -> {
+              List<Row> old = ledger.tx.first(line, after, until, STEP);
+              List<Row> unneeded = Retention.unneeded(ledger, old);
+              ledger.delete(unneeded);
+              return new Piece(old, unneeded.size());
+            });
+    if (piece.removed() < piece.read().size()) {
+      kept += piece.read().size() - piece.removed();
+      passed.put(line, piece.read().get(piece.read().size() - 1).place());
+    }
+    return piece.read().size() == STEP;
   }
 
   private boolean pruneTombstones(long now) {

@@ -4,6 +4,7 @@ import com.google.common.collect.Maps;
 import dev.siding.JobInfo;
 import dev.siding.JobState;
 import dev.siding.QueueException;
+import dev.siding.internal.store.JobRecord;
 import dev.siding.internal.store.Micros;
 import dev.siding.internal.store.Notes;
 import dev.siding.internal.store.Notes.Mark;
@@ -22,7 +23,7 @@ record Settling(Ledger ledger) {
 
   /**
    * Writes without reading. Only a row that changed while it ran is read, and decided again. A
-   * claim whose job left its own transaction open is deferred.
+   * claim whose row another transaction holds is deferred.
    */
   void settle(List<Claim> ended) {
     ledger.settled = ended;
@@ -30,21 +31,20 @@ record Settling(Ledger ledger) {
     List<Long> touched = new ArrayList<>();
     for (Claim claim : ended) {
       claim.deferred = false;
-      if (claim.usedTransaction) {
+      if (claim.usedTransaction || claim.metLock) {
         touched.add(claim.row.id());
       } else {
         changed.add(after(claim.row, claim));
       }
     }
-    List<Long> stale = ledger.apply(changed);
-    if (!stale.isEmpty() || !touched.isEmpty()) {
-      settleAfterReading(ended, stale, touched);
+    touched.addAll(ledger.apply(changed));
+    if (!touched.isEmpty()) {
+      settleAfterReading(ended, touched);
     }
   }
 
-  private void settleAfterReading(List<Claim> ended, List<Long> stale, List<Long> touched) {
+  private void settleAfterReading(List<Claim> ended, List<Long> touched) {
     Map<Long, Row> current = new HashMap<>();
-    ledger.tx.lock(stale).forEach(row -> current.put(row.id(), row));
     ledger.tx.tryLock(touched).forEach(row -> current.put(row.id(), row));
     touched.removeAll(current.keySet());
     Map<Long, Row> busy = Maps.uniqueIndex(ledger.tx.peek(touched), Row::id);
@@ -63,11 +63,27 @@ record Settling(Ledger ledger) {
   }
 
   private Row after(Row row, Claim claim) {
-    return after(
-        claim.saved().isEmpty()
-            ? row
-            : row.noting(claim.withSaved(row.notes())).withVersion(row.version()),
-        claim.outcome());
+    if (row.spec().coordinated && !row.options().rates().isEmpty() && !claim.hasBegun()) {
+      ledger.coordination().gates.refund(claim.row);
+    }
+    Row next = after(row, claim.outcome());
+    SavedState saved = claim.saved();
+    if (saved == null) {
+      return next;
+    }
+    boolean succeeded = next.state() == JobState.SUCCEEDED;
+    List<JobRecord> records = new ArrayList<>(saved.unwritten());
+    records.removeIf(
+        record ->
+            succeeded
+                && record.kind() == JobRecord.Kind.STATUS
+                && record.name().equals(JobRecords.RESULT));
+    ledger.records().add(records);
+    Notes notes =
+        succeeded
+            ? saved.succeeded(next.notes())
+            : saved.hasSteps() ? Uniques.resuming(row, next.notes()) : next.notes();
+    return next.noting(notes).withVersion(next.version());
   }
 
   /** The row that a running one becomes. */
@@ -79,7 +95,11 @@ record Settling(Ledger ledger) {
         before
             .with(Mark.CANCELLING, false)
             .with(Mark.COMMITTED, false)
-            .with(Mark.UNKNOWN_TYPE, false);
+            .with(Mark.UNKNOWN_TYPE, false)
+            .withSaved(Notes.MOVED, null);
+    if (outcome instanceof Outcome.Lost) {
+      notes = Uniques.resuming(row, notes);
+    }
     if (before.has(Mark.COMMITTED)) {
       return row.ended(JobState.SUCCEEDED, now, used, notes.clearedOfSuspicion());
     }
@@ -97,7 +117,12 @@ record Settling(Ledger ledger) {
       JobInfo.FailedAttempt error = failed.error();
       notes =
           failure(
-              notes.clearedOfSuspicion(), used, error.type(), error.message(), error.stackTrace());
+              row,
+              notes.clearedOfSuspicion(),
+              used,
+              error.type(),
+              error.message(),
+              error.stackTrace());
       Duration retryIn = failed.retryIn();
       return retryIn == null
           ? row.ended(JobState.DEAD, now, used, notes)
@@ -119,6 +144,7 @@ record Settling(Ledger ledger) {
             now,
             used,
             failure(
+                row,
                 notes.clearedOfSuspicion(),
                 used,
                 QueueException.class.getName(),
@@ -133,10 +159,15 @@ record Settling(Ledger ledger) {
     return row.waiting(row.due(), now, row.attempts(), notes);
   }
 
-  private Notes failure(Notes notes, int attempt, String type, String message, String stackTrace) {
-    return notes.withError(
-        new JobInfo.FailedAttempt(
-            attempt, Micros.instant(ledger.wallNow()), type, message, stackTrace));
+  private Notes failure(
+      Row row, Notes notes, int attempt, String type, String message, String stackTrace) {
+    return ledger
+        .records()
+        .addError(
+            row.id(),
+            notes,
+            new JobInfo.FailedAttempt(
+                attempt, Micros.instant(ledger.wallNow()), type, message, stackTrace));
   }
 
   /** Soon during a deploy, and seldom for a class that is gone for good. */

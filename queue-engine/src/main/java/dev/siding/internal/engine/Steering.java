@@ -4,22 +4,23 @@ import dev.siding.JobState;
 import dev.siding.internal.store.Notes;
 import dev.siding.internal.store.Notes.Mark;
 import dev.siding.internal.store.Row;
+import java.util.ArrayList;
 import java.util.Collection;
-import java.util.EnumSet;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 
 /** The changes that people make to jobs. Each returns those that it applied to, as they were. */
-record Steering(Engine engine, Set<JobState> only) {
+record Steering(Engine engine, Predicate<Row> only) {
   Steering(Engine engine) {
-    this(engine, EnumSet.allOf(JobState.class));
+    this(engine, row -> true);
   }
 
   List<Row> cancel(Collection<Long> ids) {
     List<Row> were =
-        engine.write(
+        engine.writeAndFinish(
             ledger -> {
               List<Row> rows =
                   locked(
@@ -49,7 +50,7 @@ record Steering(Engine engine, Set<JobState> only) {
   }
 
   private List<Row> retryOnce(Collection<Long> ids) {
-    return engine.write(
+    return engine.writeAndFinish(
         ledger -> {
           List<Row> rows =
               locked(
@@ -62,25 +63,23 @@ record Steering(Engine engine, Set<JobState> only) {
           if (!rows.isEmpty()) {
             engine.driver.checkRunnable();
           }
-          List<Row> free =
+          Parents parents = new Parents(ledger, rows);
+          List<Row> free = new ArrayList<>();
+          // Parents first, since a job cannot be retried while one of its own is cancelled.
+          for (Row row :
               rows.stream()
-                  .filter(
-                      row ->
-                          row.isWaiting()
-                              || !row.spec().coordinated
-                              || (!ledger.coordination().batches.isEarly(row)
-                                  && retakesKey(ledger, row)))
-                  .toList();
-          ledger.apply(
-              free.stream()
-                  .map(
-                      row ->
-                          row.waiting(
-                              ledger.now,
-                              ledger.now,
-                              row.isWaiting() ? row.attempts() : 0,
-                              revived(ledger, row)))
-                  .toList());
+                  .sorted(Comparator.comparingLong(Row::pushed).thenComparingLong(Row::id))
+                  .toList()) {
+            if (row.isWaiting()
+                || !row.spec().coordinated
+                || (parents.allow(row)
+                    && !ledger.coordination().batches.isEarly(row)
+                    && retakesKey(ledger, row))) {
+              free.add(row);
+              parents.retried(row);
+            }
+          }
+          ledger.apply(free.stream().map(row -> retried(ledger, row, parents.of(row))).toList());
           return free;
         });
   }
@@ -92,31 +91,32 @@ record Steering(Engine engine, Set<JobState> only) {
             .isEmpty();
   }
 
-  /** A job that had ended counts as pending in its batch again, and waits again for its parents. */
-  private static Notes revived(Ledger ledger, Row row) {
-    if (row.isWaiting() || !row.spec().coordinated) {
-      return row.notes();
+  /**
+   * A job that is due already keeps its place. One that had ended counts as pending in its batch
+   * again, and waits again for its parents.
+   */
+  private static Row retried(Ledger ledger, Row row, Set<Long> parents) {
+    if (row.isWaiting()) {
+      return row.waiting(Math.min(row.due(), ledger.now), ledger.now, row.attempts(), row.notes());
     }
-    ledger.coordination().batches.revoke(row, false);
-    List<Long> parents = row.claim() == 0 ? Dependencies.parentsOf(row.options()) : List.of();
-    ledger.tx.link(parents.stream().map(parent -> Dependencies.need(row.id(), parent)).toList());
-    return row.notes().with(Mark.NEEDS_JOBS, false).with(Mark.UNATTACHED, !parents.isEmpty());
+    Notes notes = row.notes();
+    if (row.spec().coordinated) {
+      ledger.coordination().batches.revoke(row, false);
+      ledger.tx.link(parents.stream().map(parent -> Dependencies.need(row.id(), parent)).toList());
+      notes = notes.with(Mark.NEEDS_JOBS, false).with(Mark.UNATTACHED, !parents.isEmpty());
+    }
+    return row.waiting(ledger.now, ledger.now, 0, notes);
   }
 
   List<Row> delete(Collection<Long> ids) {
-    return engine.write(
+    return engine.writeAndFinish(
         ledger -> {
           List<Row> rows = locked(ledger, ids, row -> row.state() != JobState.RUNNING);
           ledger.apply(
               rows.stream().filter(Row::isWaiting).map(row -> row.cancelled(ledger.now)).toList());
-          List<Row> dead =
-              rows.stream()
-                  .filter(row -> row.state() == JobState.DEAD && row.isCoordinated())
-                  .toList();
-          if (!dead.isEmpty()) {
-            dead.forEach(row -> ledger.coordination().batches.revoke(row, true));
-            ledger.coordination().dependencies.passOn(dead);
-          }
+          rows.stream()
+              .filter(row -> row.state() == JobState.DEAD && row.spec().coordinated)
+              .forEach(row -> ledger.coordination().batches.revoke(row, true));
           ledger.followUp();
           ledger.delete(rows);
           return rows;
@@ -126,6 +126,6 @@ record Steering(Engine engine, Set<JobState> only) {
   private List<Row> locked(Ledger ledger, Collection<Long> ids, Predicate<Row> applies) {
     // Workers lock rows in any order, so to wait for one while holding others could deadlock.
     return (ids.size() == 1 ? ledger.tx.lock(ids) : new Worksheet(ledger).loadAll(ids))
-        .stream().filter(row -> only.contains(row.state())).filter(applies).toList();
+        .stream().filter(only).filter(applies).toList();
   }
 }

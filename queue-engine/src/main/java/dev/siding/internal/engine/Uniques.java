@@ -6,6 +6,7 @@ import com.google.common.collect.Maps;
 import dev.siding.JobOptions;
 import dev.siding.JobState;
 import dev.siding.internal.store.Key;
+import dev.siding.internal.store.Notes;
 import dev.siding.internal.store.Row;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -45,8 +46,13 @@ final class Uniques {
         row.claim() == 0
             || (row.state() == JobState.READY
                 && row.attempts() == 0
-                && row.notes().saved().isEmpty());
+                && !row.notes().saved().containsKey(Notes.RESUMES));
     return name.startsWith(UNIQUE) ? !row.state().hasEnded() : row.isWaiting() && unstarted;
+  }
+
+  /** Notes that a job would not do all of its work again, so that no push coalesces with it. */
+  static Notes resuming(Row row, Notes notes) {
+    return row.options().coalesce().isPresent() ? notes.withSaved(Notes.RESUMES, "true") : notes;
   }
 
   /** Gives each draft its key, or marks it as a duplicate of the job that has it. */

@@ -38,7 +38,8 @@ record Why(Catalog catalog, boolean shared) {
           case RUNNING -> running(row);
           case SUCCEEDED -> "has succeeded";
           case DEAD -> "is dead, since " + lastFailure(row) + "; retry it to run it again";
-          case CANCELLED -> "was cancelled; retry it to run it";
+          case CANCELLED ->
+              "was cancelled" + blocked.retryBarredBy(row).orElse("; retry it to run it");
         };
     return "Job " + row.id() + " " + reason + "." + (shared ? Suspicion.explain(catalog, row) : "");
   }
@@ -67,10 +68,10 @@ record Why(Catalog catalog, boolean shared) {
   }
 
   private static String lastFailure(Row row) {
-    if (row.notes().errors().isEmpty()) {
+    if (row.notes().lastError().isEmpty()) {
       return "an attempt failed";
     }
-    JobInfo.FailedAttempt last = row.notes().errors().get(row.notes().errors().size() - 1);
+    JobInfo.FailedAttempt last = row.notes().lastError().orElseThrow();
     return "attempt "
         + last.attempt()
         + " failed with "

@@ -22,6 +22,7 @@ import java.util.stream.Collectors;
 /** Says which key or job another waits for. */
 record WhyBlocked(Catalog catalog, long now) {
   private static final int MOST_NAMED = 5;
+  private static final int MOST_READ = 30;
 
   /** Empty if it waits for nothing but its time, or a worker's first look. */
   Optional<String> of(Row row) {
@@ -74,14 +75,44 @@ record WhyBlocked(Catalog catalog, long now) {
             .map(Link::id)
             .toList();
     List<Long> dead =
-        needed.stream()
-            .filter(
-                id ->
-                    catalog.find(id).filter(parent -> parent.state() == JobState.DEAD).isPresent())
-            .toList();
+        needed.stream().filter(id -> stateOf(id).equals(Optional.of(JobState.DEAD))).toList();
+    List<Long> lost = needed.stream().filter(id -> stateOf(id).isEmpty()).toList();
+    if (!lost.isEmpty()) {
+      return "waits for "
+          + jobs(lost)
+          + ", which the store no longer has; cancel or delete this one";
+    }
     return dead.isEmpty()
         ? "waits for " + jobs(needed) + " to succeed"
         : "waits for the dead " + jobs(dead) + "; retry that to go on";
+  }
+
+  /** Which of the jobs that a cancelled one runs after keeps it from being retried. */
+  Optional<String> retryBarredBy(Row cancelled) {
+    for (Link need : catalog.links(Dependencies.needsOf(cancelled.id()), MOST_READ)) {
+      Optional<JobState> state = stateOf(need.id());
+      if (state.isEmpty()) {
+        return Optional.of(
+            ", and cannot be retried: it runs after job "
+                + need.id()
+                + ", which was deleted or pruned before it succeeded");
+      }
+      if (state.get() == JobState.CANCELLED) {
+        return Optional.of(
+            ", and runs after job " + need.id() + ", which was cancelled too; retry that first");
+      }
+    }
+    return Optional.empty();
+  }
+
+  private Optional<JobState> stateOf(long id) {
+    return catalog
+        .find(id)
+        .map(Row::state)
+        .or(
+            () ->
+                Optional.ofNullable(Tombstones.read(catalog::findKeys, List.of(id)).get(id))
+                    .filter(JobState.SUCCEEDED::equals));
   }
 
   private String batch(Row row) {

@@ -3,6 +3,7 @@ package dev.siding.internal.engine;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.collect.Sets;
+import dev.siding.internal.store.Notes;
 import dev.siding.internal.store.Row;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -85,7 +86,10 @@ final class Worksheet {
       if (before == null) {
         fresh.add(row.withVersion(0));
       } else if (!row.withVersion(before.version()).equals(before)) {
-        changed.add(row.withVersion(before.version() + 1));
+        boolean moved = row.isWaiting() && before.state() != row.state();
+        Row next =
+            moved ? row.noting(row.notes().withSaved(Notes.MOVED, Long.toString(ledger.now))) : row;
+        changed.add(next.withVersion(before.version() + 1));
       }
     }
     ledger.insert(fresh);

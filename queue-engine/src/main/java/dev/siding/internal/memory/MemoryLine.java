@@ -156,15 +156,19 @@ final class MemoryLine {
     return row.at() > at || (row.at() == at && row.id() >= id);
   }
 
+  private @Nullable Node previousTo(Place place) {
+    Slot wanted = new Slot(place.rank(), place.at());
+    return lastBefore(floor(wanted), wanted, place.at(), place.id());
+  }
+
+  @Nullable Node firstAfter(Place place) {
+    Node before = previousTo(place);
+    Node node = before == null ? head : before.next;
+    return node != null && node.row.place().equals(place) ? node.next : node;
+  }
+
   List<Row> page(Place from, boolean backwards, int limit) {
-    Slot wanted = new Slot(from.rank(), from.at());
-    Node node = lastBefore(floor(wanted), wanted, from.at(), from.id());
-    if (!backwards) {
-      node = node == null ? head : node.next;
-      if (node != null && node.row.place().equals(from)) {
-        node = node.next;
-      }
-    }
+    Node node = backwards ? previousTo(from) : firstAfter(from);
     List<Row> rows = new ArrayList<>();
     for (; node != null && rows.size() < limit; node = backwards ? node.previous : node.next) {
       rows.add(node.row);

@@ -4,23 +4,20 @@ import static java.util.Objects.requireNonNull;
 
 import dev.siding.JobState;
 import dev.siding.internal.memory.MemoryLine.Node;
-import dev.siding.internal.store.Notes;
+import dev.siding.internal.store.JobRecord;
 import dev.siding.internal.store.Row;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The memory store's rows, by id and by line. Of ended rows it keeps only the latest. */
+/** The memory store's rows, by id and by line. */
 final class MemoryRows {
-  private static final int ENDED_KEPT = 1000;
 
   /** All rows in one state. */
   static final class Shelf {
     final Map<String, MemoryLine> lines = new HashMap<>();
-    private final Deque<Row> arrivals = new ArrayDeque<>();
 
     /** Counts rows that are no longer kept, too. */
     long total;
@@ -28,6 +25,7 @@ final class MemoryRows {
 
   private final NodesById byId = new NodesById();
   private final Map<JobState, Shelf> shelves = new EnumMap<>(JobState.class);
+  final MemoryRecords records = new MemoryRecords();
   long waiting;
 
   MemoryRows() {
@@ -60,8 +58,13 @@ final class MemoryRows {
     seat(node);
   }
 
-  void delete(Node node, Row last) {
-    last.spec().last = last;
+  void delete(Node node) {
+    Row last = node.row;
+    List<JobRecord> its = records.remove(last.id());
+    if (!its.isEmpty()) {
+      last.spec().lastRecords = its;
+    }
+    last.spec().remember(last);
     unseat(node);
     byId.remove(last.id());
   }
@@ -73,22 +76,6 @@ final class MemoryRows {
     shelf.total++;
     if (row.isWaiting()) {
       waiting++;
-    } else if (row.state().hasEnded()) {
-      shelf.arrivals.add(row);
-      if (shelf.arrivals.size() > ENDED_KEPT) {
-        evict(shelf, shelf.arrivals.remove());
-      }
-    }
-  }
-
-  private void evict(Shelf shelf, Row oldest) {
-    Node node = byId.get(oldest.id());
-    if (node != null
-        && node.row.state() == oldest.state()
-        && node.row.at() == oldest.at()
-        && !isNeeded(node.row)) {
-      delete(node, oldest);
-      shelf.total++;
     }
   }
 
@@ -105,10 +92,5 @@ final class MemoryRows {
     if (row.isWaiting()) {
       waiting--;
     }
-  }
-
-  /** A dead job that others wait for must stay, so that it can be retried. */
-  private static boolean isNeeded(Row row) {
-    return row.state() == JobState.DEAD && row.notes().has(Notes.Mark.AWAITED);
   }
 }

@@ -5,6 +5,7 @@ import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.JobState;
 import dev.siding.internal.store.Catalog;
+import dev.siding.internal.store.JobRecord;
 import dev.siding.internal.store.Key;
 import dev.siding.internal.store.Line;
 import dev.siding.internal.store.Link;
@@ -93,9 +94,15 @@ public final class MemoryStore implements Store, Catalog {
     return rows.waiting;
   }
 
-  /** Adds to the total jobs that succeeded without ever having a row. Call it under the lock. */
-  public void countSucceeded(long jobs) {
-    rows.shelf(JobState.SUCCEEDED).total += jobs;
+  /** Adds to a state's total some jobs that have no rows. Call it under the lock. */
+  public void countWithoutRows(JobState state, long jobs) {
+    rows.shelf(state).total += jobs;
+  }
+
+  /** As {@link #find}. Call it under the lock. */
+  public @Nullable Row row(long id) {
+    MemoryLine.Node node = rows.node(id);
+    return node == null ? null : node.row;
   }
 
   /** Forgets everything. Call it under the lock. */
@@ -162,7 +169,7 @@ public final class MemoryStore implements Store, Catalog {
 
   @Override
   public Optional<Row> find(long id) {
-    return locked(() -> Optional.ofNullable(rows.node(id)).map(node -> node.row));
+    return locked(() -> Optional.ofNullable(row(id)));
   }
 
   @Override
@@ -196,6 +203,16 @@ public final class MemoryStore implements Store, Catalog {
                         .getOrDefault(after.name(), Collections.emptyNavigableSet())
                         .tailSet(after, false),
                     limit)));
+  }
+
+  @Override
+  public List<JobRecord> records(Collection<Long> jobs, Set<JobRecord.Kind> kinds) {
+    return locked(
+        () ->
+            jobs.stream()
+                .flatMap(job -> rows.records.of(job).stream())
+                .filter(record -> kinds.contains(record.kind()))
+                .toList());
   }
 
   @Override

@@ -2,9 +2,11 @@ package dev.siding.internal.memory;
 
 import dev.siding.JobState;
 import dev.siding.internal.memory.MemoryLine.Node;
+import dev.siding.internal.store.JobRecord;
 import dev.siding.internal.store.Key;
 import dev.siding.internal.store.Line;
 import dev.siding.internal.store.Link;
+import dev.siding.internal.store.Place;
 import dev.siding.internal.store.Row;
 import dev.siding.internal.store.Transaction;
 import java.util.ArrayList;
@@ -74,15 +76,20 @@ final class MemoryTransaction implements Transaction {
   }
 
   @Override
-  public List<Row> first(Line line, long until, int limit) {
+  public List<Row> first(Line line, Place after, long until, int limit) {
     MemoryLine found = rows.line(line.state(), line.queue());
     List<Row> first = new ArrayList<>();
-    for (Node node = found == null ? null : found.head;
+    for (Node node = found == null ? null : found.firstAfter(after);
         node != null && node.row.at() <= until && first.size() < limit;
         node = node.next) {
       first.add(node.row);
     }
     return first;
+  }
+
+  @Override
+  public void putRecords(List<JobRecord> records) {
+    records.forEach(rows.records::put);
   }
 
   @Override
@@ -106,7 +113,7 @@ final class MemoryTransaction implements Transaction {
     for (Row row : doomed) {
       Node node = rows.node(row.id());
       if (node != null) {
-        rows.delete(node, node.row);
+        rows.delete(node);
       }
     }
   }

@@ -32,6 +32,9 @@ public interface Catalog {
   /** The links that come after this one on its list. */
   List<Link> links(Link after, int limit);
 
+  /** These jobs' records of these kinds, in no order. */
+  List<JobRecord> records(Collection<Long> jobs, Set<JobRecord.Kind> kinds);
+
   long count(JobState state);
 
   long count(Line line, int cap);

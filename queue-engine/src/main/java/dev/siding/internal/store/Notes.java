@@ -1,29 +1,41 @@
 package dev.siding.internal.store;
 
 import com.google.common.collect.Sets;
+import com.google.common.primitives.Longs;
 import dev.siding.JobInfo;
-import java.util.ArrayList;
-import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What a job gathers on its way. Most gather nothing.
+ * The little that a job's row notes on its way. The rest is in its {@link JobRecord}s.
  *
+ * @param errors its last error in brief, if it has failed; in format 1, all of them
  * @param lost how many workers in a row were lost while they held it
- * @param saved its steps, cursor, progress and result
+ * @param saved values by the names below; in format 1, its steps, cursors and progress too
  */
 public record Notes(
     List<JobInfo.FailedAttempt> errors, Set<Mark> marks, int lost, Map<String, String> saved) {
   public static final Notes NONE = new Notes(List.of(), Set.of(), 0, Map.of());
 
-  /** Given to {@link #withSaved} as a value, removes the entry. */
-  public static final String REMOVED = "\0";
+  /** How many errors the job has had. */
+  public static final String FAILURES = "failures";
 
-  private static final int MOST_ERRORS = 100;
-  private static final int MOST_STACK_TRACES = 10;
+  /** The hashes of the stack frames that its latest errors share with others, between spaces. */
+  public static final String TRACES = "traces";
+
+  /** What the attempt that succeeded left for the pusher. */
+  public static final String RESULT = "result";
+
+  /** Present if a job with a coalescing key may have saved steps, which a new run would skip. */
+  public static final String RESUMES = "resumes";
+
+  /** When a key or another job last changed the state in which it waits. */
+  public static final String MOVED = "moved";
 
   /** A fact about a job that its state does not tell. */
   public enum Mark {
@@ -47,17 +59,12 @@ public record Notes(
     CALLBACK
   }
 
-  public Notes withError(JobInfo.FailedAttempt error) {
-    List<JobInfo.FailedAttempt> kept =
-        new ArrayList<>(errors.subList(errors.size() < MOST_ERRORS ? 0 : 1, errors.size()));
-    kept.add(error);
-    int aged = kept.size() - 1 - MOST_STACK_TRACES;
-    if (aged >= 0) {
-      JobInfo.FailedAttempt old = kept.get(aged);
-      kept.set(
-          aged, new JobInfo.FailedAttempt(old.attempt(), old.at(), old.type(), old.message(), ""));
-    }
-    return new Notes(List.copyOf(kept), marks, lost, saved);
+  public Optional<JobInfo.FailedAttempt> lastError() {
+    return errors.isEmpty() ? Optional.empty() : Optional.of(errors.get(errors.size() - 1));
+  }
+
+  public Notes withLastError(JobInfo.FailedAttempt brief) {
+    return new Notes(List.of(brief), marks, lost, saved);
   }
 
   public boolean has(Mark mark) {
@@ -81,13 +88,19 @@ public record Notes(
     return times == lost ? this : new Notes(errors, marks, times, saved);
   }
 
-  public Notes withSaved(Map<String, String> changes) {
-    if (changes.isEmpty()) {
+  /** 0 if there is none of that name. */
+  public long number(String name) {
+    Long number = Longs.tryParse(saved.getOrDefault(name, ""));
+    return number == null ? 0 : number;
+  }
+
+  /** A null value removes the one of that name. */
+  public Notes withSaved(String name, @Nullable String value) {
+    if (Objects.equals(saved.get(name), value)) {
       return this;
     }
-    Map<String, String> all = new TreeMap<>(saved);
-    all.putAll(changes);
-    all.values().removeIf(REMOVED::equals);
-    return new Notes(errors, marks, lost, Collections.unmodifiableMap(all));
+    Map<String, String> all = new HashMap<>(saved);
+    all.compute(name, (same, old) -> value);
+    return new Notes(errors, marks, lost, Map.copyOf(all));
   }
 }

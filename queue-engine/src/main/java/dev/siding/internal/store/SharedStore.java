@@ -71,7 +71,7 @@ public interface SharedStore extends Store, AutoCloseable {
   }
 
   /** Whether history should give way, to make room for new jobs. */
-  default boolean isNearlyFull() {
+  default boolean isHistoryTooLarge() {
     return false;
   }
 

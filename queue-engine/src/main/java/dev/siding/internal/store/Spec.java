@@ -1,6 +1,9 @@
 package dev.siding.internal.store;
 
 import dev.siding.JobOptions;
+import dev.siding.JobState;
+import dev.siding.internal.Parent;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The part of a job that is fixed at its push. */
@@ -18,8 +21,11 @@ public final class Spec {
   /** What is wrong with the stored row, if it could be read only in part. */
   public final @Nullable String defect;
 
-  /** The last row that this job had, so that its handle outlives it. */
-  public volatile @Nullable Row last;
+  /** The records that the job had when memory forgot it, for its handle. */
+  public volatile List<JobRecord> lastRecords = List.of();
+
+  private volatile @Nullable Row last;
+  private volatile @Nullable Parent parent;
 
   public Spec(String type, Object payload, JobOptions options) {
     this(type, payload, options, null);
@@ -31,5 +37,31 @@ public final class Spec {
     this.payload = payload;
     this.options = options;
     this.coordinated = options.involvesOthers();
+  }
+
+  /** The last row that this job is known to have had, so that its handle outlives it. */
+  public @Nullable Row last() {
+    return last;
+  }
+
+  public void remember(Row row) {
+    last = row;
+    tellChildren();
+  }
+
+  /** How the options of jobs that run after this one know it. */
+  public synchronized Parent asParent() {
+    Parent made = parent == null ? new Parent() : parent;
+    parent = made;
+    tellChildren();
+    return made;
+  }
+
+  private void tellChildren() {
+    Parent known = parent;
+    Row row = last;
+    if (known != null && row != null && row.state() == JobState.SUCCEEDED) {
+      known.succeeded = true;
+    }
   }
 }

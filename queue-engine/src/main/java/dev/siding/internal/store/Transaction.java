@@ -37,8 +37,11 @@ public interface Transaction {
   /** As {@link #lock}, but passes over rows that another transaction holds. */
   List<Row> tryLock(Collection<Long> ids);
 
-  /** Locks rows at the front of a line, up to a time. Passes over those that another holds. */
-  List<Row> first(Line line, long until, int limit);
+  /**
+   * Locks a line's first rows after a place, up to a time. Passes over those that another holds.
+   * Not for ready lines.
+   */
+  List<Row> first(Line line, Place after, long until, int limit);
 
   /**
    * Writes each row over its previous version, held by the same worker.
@@ -48,8 +51,11 @@ public interface Transaction {
   @CanIgnoreReturnValue
   List<Long> apply(List<Row> changed);
 
-  /** Removes locked rows. */
+  /** Removes locked rows, with their records. */
   void delete(List<Row> rows);
+
+  /** Writes records of jobs whose rows this transaction has locked or written. */
+  void putRecords(List<JobRecord> records);
 
   /** Those of these keys that exist. */
   List<Key> peekKeys(Collection<String> names);

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -60,6 +61,7 @@ final class Desk implements Driver, Store.Listener {
   /** The closer has reported the waiting jobs, so a worker must report any that it leaves. */
   private volatile boolean swept;
 
+  private final AtomicInteger pendingCalls = new AtomicInteger();
   private final AtomicLong notRun = new AtomicLong();
 
   /** {@code pools} has one pool for each crew. */
@@ -228,7 +230,8 @@ final class Desk implements Driver, Store.Listener {
         () -> {
           engine.promoteAllDue(agenda);
           boolean closed =
-              turns.stream().noneMatch(turn -> agenda.hasReady(turn.crew))
+              pendingCalls.get() == 0
+                  && turns.stream().noneMatch(turn -> agenda.hasReady(turn.crew))
                   && room.closeIfQuiet(
                       seated, () -> workersIdle.getAsBoolean() && !leftovers.hurryRetries());
           if (closed) {
@@ -261,6 +264,26 @@ final class Desk implements Driver, Store.Listener {
   private long sweep() {
     store.runLocked(lane::spillWaiting);
     return notRun.addAndGet(leftovers.abandon("The queue closed before its turn came."));
+  }
+
+  /** The thread that left the work may hold the store's lock, which others need between pieces. */
+  @Override
+  public boolean takesPendingWork() {
+    if (pendingCalls.getAndIncrement() == 0) {
+      Promoter.THREADS.execute(this::finishPending);
+    }
+    return true;
+  }
+
+  private void finishPending() {
+    try {
+      for (int calls = pendingCalls.get(); calls > 0; calls = pendingCalls.addAndGet(-calls)) {
+        engine.pending.finish();
+      }
+    } catch (RuntimeException | Error e) {
+      pendingCalls.set(0);
+      throw e;
+    }
   }
 
   @Override

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.siding.Job;
 import dev.siding.JobOptions;
+import dev.siding.JobState;
 import dev.siding.admin.Activity;
 import dev.siding.internal.engine.Census;
 import dev.siding.internal.engine.Claim;
@@ -213,7 +214,7 @@ final class Lane {
     desk.engine.adopt(filed);
     counted += filed.size();
     if (succeeded > counted) {
-      desk.store.countSucceeded(succeeded - counted);
+      desk.store.countWithoutRows(JobState.SUCCEEDED, succeeded - counted);
       counted = succeeded;
     }
   }

@@ -8,6 +8,8 @@ import dev.siding.internal.memory.MemoryStore;
 import dev.siding.internal.memory.SteadyClock;
 import dev.siding.internal.store.Micros;
 import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +17,10 @@ import org.jspecify.annotations.Nullable;
 final class Promoter {
   /** How soon a jump of the wall clock is noticed, once a job has been pushed for a set time. */
   private static final long WALL_CLOCK_LOOK_MICROS = 1_000_000;
+
+  /** The timer serves every queue in the JVM, and must not wait for one store's lock. */
+  static final Executor THREADS =
+      Executors.newCachedThreadPool(work -> Alarms.daemon("siding-promoter", work));
 
   private final Engine engine;
   private final MemoryStore store;
@@ -39,7 +45,10 @@ final class Promoter {
           watchingWallClock
               ? Math.min(agenda.nextDue(), now + WALL_CLOCK_LOOK_MICROS)
               : agenda.nextDue();
-      alarm = Alarms.after(Micros.duration(setFor - now), () -> store.runLocked(this::ring));
+      alarm =
+          Alarms.after(
+              Micros.duration(setFor - now),
+              () -> THREADS.execute(() -> store.runLocked(this::ring)));
     }
   }
 

@@ -16,6 +16,7 @@ import dev.siding.internal.Setting;
 import dev.siding.internal.Setup;
 import dev.siding.internal.engine.Crews;
 import dev.siding.internal.engine.Draft;
+import dev.siding.internal.engine.Driver;
 import dev.siding.internal.engine.Engine;
 import dev.siding.internal.engine.Gathering;
 import dev.siding.internal.engine.IdBlocks;
@@ -55,7 +56,7 @@ public final class StoredQueue extends EngineQueue {
     super(setup, Duration.ofSeconds(25));
     Crews crews = Crews.of(setup.settings());
     this.store = store;
-    engine = new Engine(store, codec, runner, this::stopCancelled);
+    engine = new Engine(store, codec, runner, new StoredDriver());
     ids = new IdBlocks(store);
     committer = new Committer(engine, Setting.pushTimeout(setup.settings()));
     announcer = new Announcer(store, ids.process());
@@ -110,9 +111,21 @@ public final class StoredQueue extends EngineQueue {
     }
   }
 
-  private void stopCancelled(Row row) {
-    if (workforce != null) {
-      workforce.dispatcher.stopCancelled(row);
+  private final class StoredDriver implements Driver {
+    @Override
+    public void stopCancelled(Row row) {
+      if (workforce != null) {
+        workforce.dispatcher.stopCancelled(row);
+      }
+    }
+
+    /** With no workers here, those of another process find it. */
+    @Override
+    public boolean takesPendingWork() {
+      if (workforce != null) {
+        workforce.pendingWork.wake();
+      }
+      return true;
     }
   }
 

@@ -33,6 +33,7 @@ final class Workforce {
   private static final Duration CLOSE_WATCH = Duration.ofMillis(200);
 
   final Dispatcher dispatcher;
+  final Routine pendingWork;
 
   private final Leases leases;
   private final JobRescuer rescuer;
@@ -73,6 +74,7 @@ final class Workforce {
     this.announcer = announcer;
     rescuer = new JobRescuer(engine, store, leases);
     dispatcher = new Dispatcher(engine, leases, rescuer, crews, pools, store, pushing);
+    pendingWork = new PendingWorkLoop(engine.pending).routine;
     pruning = new Pruning(engine, settings);
     patience = leases.lease;
     activity = engine.activity;
@@ -107,6 +109,7 @@ final class Workforce {
     }
     heartbeat.thread.start();
     janitor.thread.start();
+    pendingWork.thread.start();
     dispatcher.start(
         () -> {
           retire();
@@ -211,8 +214,10 @@ final class Workforce {
   private void retire() {
     heartbeat.stop();
     janitor.stop();
+    pendingWork.stop();
     heartbeat.join(patience);
     janitor.join(patience);
+    pendingWork.join(patience);
     if (cutOff != null) {
       cutOff.cancel(false);
     }

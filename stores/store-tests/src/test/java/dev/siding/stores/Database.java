@@ -63,6 +63,12 @@ record Database(String url) {
             redis.hkeys("siding:jobs").stream().map(hex -> Long.toString(Long.parseLong(hex, 16))));
   }
 
+  List<String> jobsWithRecords() throws SQLException {
+    return read(
+        "SELECT DISTINCT job FROM siding_records",
+        redis -> redis.keys("siding:records:*").stream());
+  }
+
   List<String> keyNames() throws SQLException {
     return read(
         "SELECT name FROM siding_keys",

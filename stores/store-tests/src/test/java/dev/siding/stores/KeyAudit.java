@@ -19,9 +19,10 @@ import dev.siding.QueueAdmin;
 import dev.siding.admin.JobFilter;
 import dev.siding.admin.JobPage;
 import dev.siding.internal.engine.Claim;
+import dev.siding.internal.engine.Pruning;
+import dev.siding.internal.store.Micros;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -42,7 +43,7 @@ final class KeyAudit {
 
   private final SteppedStore store;
   private final Set<Claim> seen = Sets.newIdentityHashSet();
-  private final ListMultimap<String, Instant> starts = ArrayListMultimap.create();
+  private final ListMultimap<String, Claim> starts = ArrayListMultimap.create();
 
   KeyAudit(SteppedStore store) {
     this.store = store;
@@ -88,14 +89,17 @@ final class KeyAudit {
       limits.forEach(
           (key, limit) -> assertThat(running.count(key)).as(key).isLessThanOrEqualTo(limit));
       if (seen.add(claim)) {
-        options.rates().forEach(this::checkStart);
+        options.rates().forEach((key, rate) -> checkStart(claim, key, rate));
       }
     }
   }
 
-  private void checkStart(String key, JobOptions.Rate rate) {
-    starts.put(key, store.now());
-    assertThat(starts.get(key))
+  private void checkStart(Claim claim, String key, JobOptions.Rate rate) {
+    starts.put(key, claim);
+    assertThat(
+            starts.get(key).stream()
+                .filter(each -> !store.abandoned.contains(each))
+                .map(each -> Micros.instant(each.row.at())))
         .as("starts at the rate %s", key)
         .filteredOn(store.now().minus(rate.per())::isBefore)
         .hasSizeLessThanOrEqualTo(highest(key, rate.permits()));
@@ -123,8 +127,13 @@ final class KeyAudit {
           .isEqualTo(cancelled ? 0 : 1);
       assertThat(cancelled || progress.succeeded() == progress.total()).as("%s", each).isTrue();
     }
-    store.advance(Duration.ofDays(2));
-    store.pruning().step();
+    Pruning pruning = store.pruning();
+    // A parent goes a round after its last child.
+    for (int round = 0; round < 2; round++) {
+      store.advance(Duration.ofDays(2));
+      while (pruning.step()) {}
+    }
     assertThat(store.keyNames("key/")).isEmpty();
+    assertThat(store.keyNames("pending/")).isEmpty();
   }
 }

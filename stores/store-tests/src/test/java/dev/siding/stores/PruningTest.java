@@ -8,8 +8,13 @@ import dev.siding.JobOptions;
 import dev.siding.JobState;
 import dev.siding.Queue;
 import dev.siding.Queues;
+import dev.siding.fixtures.Redis;
 import dev.siding.internal.engine.Pruning;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -32,6 +37,43 @@ class PruningTest extends StoreFixture {
       assertThat(pruning.step()).isTrue();
       assertThat(stepped.admin.count(SUCCEEDED)).isEqualTo(500);
       assertThat(pruning.step()).isFalse();
+      assertThat(stepped.admin.count(SUCCEEDED)).isZero();
+    }
+  }
+
+  @Test
+  void aRedisWithNoMaxmemoryKeepsAHistoryOfBoundedSize() {
+    try (Redis redis = Redis.launch();
+        SteppedStore stepped = SteppedStore.on(Stores.REDIS, redis.newDatabase())) {
+      for (int thousand = 0; thousand < 4; thousand++) {
+        stepped.push(
+            Collections.nCopies(1000, new Parcel("x".repeat(24_000))), JobOptions.defaults());
+        while (!stepped.exchange(500, "default", 500).isEmpty()) {}
+      }
+      stepped.advance(Duration.ofMinutes(1));
+      Pruning pruning = stepped.pruning();
+      while (pruning.step()) {}
+
+      assertThat(stepped.admin.count(SUCCEEDED)).isEqualTo(2000);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void parentsThatAreKeptHoldUpThePruningOfNoOtherJob(Stores store) {
+    try (SteppedStore stepped = SteppedStore.on(store, store.newUrl(directory))) {
+      stepped.push(Parcel.many(1300), JobOptions.defaults());
+      List<String> parents = IntStream.rangeClosed(1, 1100).mapToObj(Integer::toString).toList();
+      stepped.push(Parcel.many(1), JobOptions.defaults().queue("idle").afterIds(parents));
+      while (!stepped.exchange(500, "default", 500).isEmpty()) {}
+      stepped.advance(Duration.ofDays(2));
+      Pruning pruning = stepped.pruning();
+      while (pruning.step()) {}
+      assertThat(stepped.admin.count(SUCCEEDED)).isEqualTo(1100);
+
+      stepped.admin.delete("1301");
+      stepped.advance(Duration.ofMinutes(1));
+      while (pruning.step()) {}
       assertThat(stepped.admin.count(SUCCEEDED)).isZero();
     }
   }

@@ -16,6 +16,7 @@ import dev.siding.internal.engine.Agenda;
 import dev.siding.internal.engine.Claim;
 import dev.siding.internal.engine.Crews;
 import dev.siding.internal.engine.Draft;
+import dev.siding.internal.engine.Driver;
 import dev.siding.internal.engine.Engine;
 import dev.siding.internal.engine.Gathering;
 import dev.siding.internal.engine.Outcome;
@@ -28,20 +29,23 @@ import dev.siding.internal.memory.MemoryStore;
 import dev.siding.internal.redis.RedisBackend;
 import dev.siding.internal.store.Key;
 import dev.siding.internal.store.Micros;
+import dev.siding.internal.store.Row;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.Store;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
 import java.util.function.LongSupplier;
 
 /** The engine on one store, with no threads and a clock that moves only when told to. */
-final class SteppedStore implements Store.Listener, Gathering.Doorway, AutoCloseable {
+final class SteppedStore implements Driver, Store.Listener, Gathering.Doorway, AutoCloseable {
   final Engine engine;
   final QueueAdmin admin;
 
@@ -50,6 +54,12 @@ final class SteppedStore implements Store.Listener, Gathering.Doorway, AutoClose
 
   /** The id of each job that was run, once for each run. */
   final List<Long> ran = new ArrayList<>();
+
+  /** The claims that ended with no run. */
+  final Set<Claim> abandoned = new HashSet<>();
+
+  /** Whether to leave what one transaction cannot do, as a process that dies would. */
+  boolean leavesPendingWork;
 
   private final AtomicLong clock = new AtomicLong(Micros.of(Instant.parse("2030-01-01T00:00:00Z")));
   private final Agenda agenda = new Agenda(Crews.SINGLE);
@@ -70,7 +80,7 @@ final class SteppedStore implements Store.Listener, Gathering.Doorway, AutoClose
             store,
             new JsonCodec(settings),
             new Runner(noPushes, setup, new Failures(failure -> {})),
-            row -> held.forEach(claim -> claim.cancelIfHolds(row)));
+            this);
     admin = new Admin(engine);
     store.listen(this);
   }
@@ -146,6 +156,7 @@ final class SteppedStore implements Store.Listener, Gathering.Doorway, AutoClose
   void abandon(Outcome outcome) {
     if (!held.isEmpty()) {
       held.get(0).settleAs(outcome);
+      abandoned.add(held.get(0));
       settle(List.of(held.get(0)), Map.of());
     }
   }
@@ -156,6 +167,16 @@ final class SteppedStore implements Store.Listener, Gathering.Doorway, AutoClose
     held.removeAll(ended);
     held.addAll(claims);
     return claims;
+  }
+
+  @Override
+  public void stopCancelled(Row row) {
+    held.forEach(claim -> claim.cancelIfHolds(row));
+  }
+
+  @Override
+  public boolean takesPendingWork() {
+    return leavesPendingWork;
   }
 
   Pruning pruning() {

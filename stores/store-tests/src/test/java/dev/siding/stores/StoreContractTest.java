@@ -10,6 +10,7 @@ import dev.siding.JobOptions;
 import dev.siding.JobState;
 import dev.siding.Queue;
 import dev.siding.Queues;
+import dev.siding.admin.JobFilter;
 import dev.siding.fixtures.PgBouncer;
 import dev.siding.fixtures.Postgres;
 import dev.siding.test.QueueContract;
@@ -77,6 +78,8 @@ class StoreContractTest {
         assertThat(queue.admin().retry(first.id())).isTrue();
 
         assertThat(last.await(StoreFixture.PATIENCE)).isEqualTo(JobState.SUCCEEDED);
+        // A cancelled job can be retried, so it keeps its links.
+        queue.admin().deleteAll(JobFilter.in(JobState.CANCELLED), done -> {});
         assertThat(database.keyNames()).noneMatch(name -> name.startsWith("key/"));
         assertThat(database.linkNames()).isEmpty();
       }

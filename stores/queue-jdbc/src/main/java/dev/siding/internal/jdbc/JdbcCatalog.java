@@ -2,6 +2,7 @@ package dev.siding.internal.jdbc;
 
 import dev.siding.JobState;
 import dev.siding.internal.store.Catalog;
+import dev.siding.internal.store.JobRecord;
 import dev.siding.internal.store.Key;
 import dev.siding.internal.store.Line;
 import dev.siding.internal.store.Link;
@@ -108,6 +109,18 @@ record JdbcCatalog(Connections connections, @Nullable LongSupplier clock) implem
     return connections.use(
         session ->
             session.read("list-links", Rows.LINK, after.name(), after.order(), after.id(), limit));
+  }
+
+  @Override
+  public List<JobRecord> records(Collection<Long> jobs, Set<JobRecord.Kind> kinds) {
+    List<String> names = kinds.stream().map(JobRecord.Kind::name).toList();
+    return connections.use(
+        session ->
+            session.read(
+                "records",
+                Rows.RECORD,
+                session.dialect.setOfIds(jobs),
+                session.dialect.setOfNames(names)));
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.siding.internal.jdbc;
 
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.siding.internal.store.JobRecord;
 import dev.siding.internal.store.Key;
 import dev.siding.internal.store.Line;
 import dev.siding.internal.store.Link;
@@ -150,11 +151,18 @@ final class JdbcTransaction implements Transaction {
   }
 
   @Override
-  public List<Row> first(Line line, long until, int limit) {
+  public List<Row> first(Line line, Place after, long until, int limit) {
     return call(
         () ->
             session.query(
-                "first", Rows.reader(), StateCodes.of(line.state()), line.queue(), until, limit));
+                "first",
+                Rows.reader(),
+                StateCodes.of(line.state()),
+                line.queue(),
+                after.at(),
+                after.id(),
+                until,
+                limit));
   }
 
   @Override
@@ -174,7 +182,17 @@ final class JdbcTransaction implements Transaction {
   @Override
   public void delete(List<Row> rows) {
     unlessEmpty(
-        rows, () -> session.execute("delete", dialect.setOfIds(Lists.transform(rows, Row::id))));
+        rows,
+        () -> {
+          Object ids = dialect.setOfIds(Lists.transform(rows, Row::id));
+          session.execute("delete", ids);
+          session.execute("delete-records", ids);
+        });
+  }
+
+  @Override
+  public void putRecords(List<JobRecord> records) {
+    inPieces("put-records", records, Rows::ofRecords);
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.siding.internal.jdbc;
 import com.google.common.collect.ObjectArrays;
 import com.google.common.primitives.Ints;
 import dev.siding.internal.json.RowText;
+import dev.siding.internal.store.JobRecord;
 import dev.siding.internal.store.Key;
 import dev.siding.internal.store.Link;
 import dev.siding.internal.store.Row;
@@ -28,6 +29,14 @@ final class Rows {
 
   static final Session.Reader<Link> LINK =
       row -> new Link(row.getString(1), row.getLong(2), row.getLong(3));
+
+  static final Session.Reader<JobRecord> RECORD =
+      row ->
+          new JobRecord(
+              row.getLong(1),
+              JobRecord.Kind.valueOf(row.getString(2)),
+              row.getString(3),
+              RowText.readObject(row.getString(4)));
 
   private Rows() {}
 
@@ -123,6 +132,15 @@ final class Rows {
       longs(keys, Key::counter),
       longs(keys, Key::time),
       texts(keys, Key::text)
+    };
+  }
+
+  static Object[] ofRecords(List<JobRecord> records) {
+    return new Object[] {
+      longs(records, JobRecord::job),
+      texts(records, record -> record.kind().name()),
+      texts(records, JobRecord::name),
+      texts(records, record -> RowText.object(record.fields()))
     };
   }
 

@@ -137,7 +137,7 @@ FROM siding_jobs WHERE id = ANY (?) ORDER BY id FOR UPDATE SKIP LOCKED
 -- name: first
 SELECT id, state, at, pushed, due, started, attempts, worker, claim, version, notes,
   type, '', queue, priority, options
-FROM siding_jobs WHERE state = ? AND queue = ? AND rank = 0 AND at <= ? AND state >= 0
+FROM siding_jobs WHERE state = ? AND queue = ? AND rank = 0 AND (at, id) > (?, ?) AND at <= ? AND state >= 0
 ORDER BY at, id LIMIT ? FOR UPDATE SKIP LOCKED
 
 -- name: versions
@@ -145,6 +145,17 @@ SELECT id, version FROM siding_jobs WHERE id = ANY (?)
 
 -- name: delete
 DELETE FROM siding_jobs WHERE id = ANY (?)
+
+-- name: records
+SELECT job, kind, name, fields FROM siding_records WHERE job = ANY (?) AND kind = ANY (?)
+
+-- name: put-records
+INSERT INTO siding_records (job, kind, name, fields)
+SELECT * FROM unnest(?::bigint[], ?::text[], ?::text[], ?::text[])
+ON CONFLICT (job, kind, name) DO UPDATE SET fields = excluded.fields
+
+-- name: delete-records
+DELETE FROM siding_records WHERE job = ANY (?)
 
 -- name: peek-keys
 SELECT name, counter, stamp, detail FROM siding_keys WHERE name = ANY (?)

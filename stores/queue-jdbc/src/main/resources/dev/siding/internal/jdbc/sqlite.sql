@@ -57,7 +57,7 @@ FROM siding_jobs WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id
 -- name: first
 SELECT id, state, at, pushed, due, started, attempts, worker, claim, version, notes,
   type, '', queue, priority, options
-FROM siding_jobs WHERE state = ? AND queue = ? AND rank = 0 AND at <= ?
+FROM siding_jobs WHERE state = ? AND queue = ? AND rank = 0 AND (at, id) > (?, ?) AND at <= ?
 ORDER BY at, id LIMIT ?
 
 -- name: versions
@@ -65,6 +65,17 @@ SELECT id, version FROM siding_jobs WHERE id IN (SELECT value FROM json_each(?))
 
 -- name: delete
 DELETE FROM siding_jobs WHERE id IN (SELECT value FROM json_each(?))
+
+-- name: records
+SELECT job, kind, name, fields FROM siding_records
+WHERE job IN (SELECT value FROM json_each(?)) AND kind IN (SELECT value FROM json_each(?))
+
+-- name: put-records
+INSERT INTO siding_records (job, kind, name, fields) VALUES (?, ?, ?, ?)
+ON CONFLICT (job, kind, name) DO UPDATE SET fields = excluded.fields
+
+-- name: delete-records
+DELETE FROM siding_records WHERE job IN (SELECT value FROM json_each(?))
 
 -- name: peek-keys
 SELECT name, counter, stamp, detail FROM siding_keys WHERE name IN (SELECT value FROM json_each(?))

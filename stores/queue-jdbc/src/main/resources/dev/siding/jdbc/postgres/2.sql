@@ -9,4 +9,12 @@ ALTER TABLE siding_format
 -- New tables get advisory locks of their own. Those in use keep the ones that processes now take.
 UPDATE siding_format SET lock_offset = 256 * (1 + floor(random() * 8000000)) WHERE last_block = 0;
 
+CREATE TABLE siding_records (
+  job bigint NOT NULL,
+  kind text COLLATE "C" NOT NULL,
+  name text COLLATE "C" NOT NULL,
+  fields text NOT NULL,
+  PRIMARY KEY (job, kind, name)
+) WITH (fillfactor = 90, autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 50000);
+
 UPDATE siding_format SET version = 2;

@@ -1,6 +1,7 @@
 package dev.siding.internal.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -23,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -119,6 +121,12 @@ public final class RowText {
     return ImmutableList.copyOf(Iterables.transform(array, JsonNode::asText));
   }
 
+  private static Map<String, String> texts(Set<Map.Entry<String, JsonNode>> entries) {
+    return entries.stream()
+        .collect(
+            Collectors.toUnmodifiableMap(Map.Entry::getKey, entry -> entry.getValue().asText()));
+  }
+
   private interface EntryReader {
     JobOptions read(JobOptions soFar, String key, JsonNode value);
   }
@@ -136,20 +144,14 @@ public final class RowText {
       return null;
     }
     ObjectNode json = Mapper.JOBS.createObjectNode();
-    String previous = "";
+
     for (JobInfo.FailedAttempt error : notes.errors()) {
-      ObjectNode entry =
-          json.withArrayProperty("errors")
-              .addObject()
-              .put("attempt", error.attempt())
-              .put("at", error.at().toString())
-              .put("type", error.type())
-              .put("message", error.message());
-      // Most attempts fail as the one before did, and a trace that is left out is that one's.
-      if (!error.stackTrace().equals(previous)) {
-        previous = error.stackTrace();
-        entry.put("stackTrace", previous);
-      }
+      json.withArrayProperty("errors")
+          .addObject()
+          .put("attempt", error.attempt())
+          .put("at", error.at().toString())
+          .put("type", error.type())
+          .put("message", error.message());
     }
     notes.marks().forEach(mark -> json.withArrayProperty("marks").add(mark.name()));
     notes.saved().forEach((name, value) -> json.withObjectProperty("saved").put(name, value));
@@ -169,6 +171,7 @@ public final class RowText {
       List<JobInfo.FailedAttempt> errors = new ArrayList<>();
       String trace = "";
       for (JsonNode error : json.path("errors")) {
+        // In format 1, a trace that is left out is that of the error before.
         trace = error.path("stackTrace").asText(trace);
         errors.add(
             new JobInfo.FailedAttempt(
@@ -180,10 +183,7 @@ public final class RowText {
       }
       Set<Notes.Mark> marks = EnumSet.noneOf(Notes.Mark.class);
       json.path("marks").forEach(mark -> marks.add(Notes.Mark.valueOf(mark.asText())));
-      Map<String, String> saved = new TreeMap<>();
-      json.path("saved")
-          .properties()
-          .forEach(entry -> saved.put(entry.getKey(), entry.getValue().asText()));
+      Map<String, String> saved = texts(json.path("saved").properties());
       return new Notes(List.copyOf(errors), marks, json.path("lost").intValue(), saved);
     } catch (IOException | RuntimeException e) {
       Log.warn("The notes of job " + id + " are damaged, and are passed over.");
@@ -195,6 +195,21 @@ public final class RowText {
   private static @Nullable String toText(ObjectNode json) {
     try {
       return json.isEmpty() ? null : new String(Mapper.JOBS.writeValueAsBytes(json), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** A record's fields as a JSON object. */
+  public static String object(Map<String, String> fields) {
+    ObjectNode json = Mapper.JOBS.createObjectNode();
+    new TreeMap<>(fields).forEach(json::put);
+    return requireNonNull(toText(json));
+  }
+
+  public static Map<String, String> readObject(String stored) {
+    try {
+      return texts(Mapper.JOBS.readTree(stored).properties());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

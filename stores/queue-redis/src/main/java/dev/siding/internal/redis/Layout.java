@@ -3,6 +3,7 @@ package dev.siding.internal.redis;
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
 import dev.siding.internal.json.RowText;
+import dev.siding.internal.store.JobRecord;
 import dev.siding.internal.store.Key;
 import dev.siding.internal.store.Line;
 import dev.siding.internal.store.Link;
@@ -126,6 +127,20 @@ final class Layout {
       }
     }
     return rows;
+  }
+
+  /** The job's id, and the record's field in that job's hash. */
+  static String name(JobRecord record) {
+    return id(record.job()) + record.kind() + " " + record.name();
+  }
+
+  static JobRecord record(String name, String fields) {
+    int space = name.indexOf(' ');
+    return new JobRecord(
+        HexFormat.fromHexDigitsToLong(name, 0, 16),
+        JobRecord.Kind.valueOf(name.substring(16, space)),
+        name.substring(space + 1),
+        RowText.readObject(fields));
   }
 
   static String write(Key key) {

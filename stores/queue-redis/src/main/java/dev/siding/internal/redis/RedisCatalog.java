@@ -1,11 +1,13 @@
 package dev.siding.internal.redis;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
 import dev.siding.JobState;
 import dev.siding.internal.redis.Server.Access;
 import dev.siding.internal.store.Catalog;
+import dev.siding.internal.store.JobRecord;
 import dev.siding.internal.store.Key;
 import dev.siding.internal.store.Line;
 import dev.siding.internal.store.Link;
@@ -205,6 +207,20 @@ record RedisCatalog(Server server, @Nullable LongSupplier clock) implements Cata
       }
     }
     return found;
+  }
+
+  @Override
+  public List<JobRecord> records(Collection<Long> jobs, Set<JobRecord.Kind> kinds) {
+    List<JobRecord> records = new ArrayList<>();
+    for (List<Long> some : Iterables.partition(jobs, PIECE / 10)) {
+      List<String> arguments = new ArrayList<>(List.of(kinds.toString()));
+      some.forEach(job -> arguments.add(Layout.id(job)));
+      List<Reply> found = server.call(Access.READ, "records", arguments).list();
+      for (int i = 0; i < found.size(); i += 2) {
+        records.add(Layout.record(found.get(i).text(), found.get(i + 1).text()));
+      }
+    }
+    return records;
   }
 
   @Override

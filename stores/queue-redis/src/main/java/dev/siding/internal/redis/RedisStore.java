@@ -38,6 +38,9 @@ final class RedisStore implements SharedStore {
   /** Past this, a round trip for the time costs next to nothing. */
   private static final int MOST_APPENDED = 100;
 
+  /** The room for succeeded and cancelled jobs on a server that has no maxmemory. */
+  private static final long MOST_HISTORY_BYTES = 64 << 20;
+
   private final Server server;
   private final RedisCatalog catalog;
   private final RecentTime recent;
@@ -182,10 +185,14 @@ final class RedisStore implements SharedStore {
   }
 
   @Override
-  public boolean isNearlyFull() {
+  public boolean isHistoryTooLarge() {
     Map<String, String> facts = Inspection.info(server);
     long most = Long.parseLong(facts.getOrDefault("maxmemory", "0"));
-    return most > 0 && Long.parseLong(facts.getOrDefault("used_memory", "0")) > most / 10 * 8;
+    long used = Long.parseLong(facts.getOrDefault("used_memory", "0"));
+    return most > 0
+        ? used > most / 10 * 8
+        : used > MOST_HISTORY_BYTES
+            && server.call(Access.READ, "history", List.of()).number() > MOST_HISTORY_BYTES;
   }
 
   @Override

@@ -5,7 +5,9 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.primitives.Ints;
 import dev.siding.JobState;
+import dev.siding.internal.json.RowText;
 import dev.siding.internal.redis.Server.Access;
+import dev.siding.internal.store.JobRecord;
 import dev.siding.internal.store.Key;
 import dev.siding.internal.store.Line;
 import dev.siding.internal.store.Link;
@@ -68,6 +70,8 @@ final class RedisTransaction implements Transaction {
   private final Map<Long, Optional<Row>> rows = new LinkedHashMap<>();
   private final Map<String, Optional<Key>> keys = new HashMap<>();
 
+  private final Map<String, String> records = new HashMap<>();
+
   /** For each list, the links to add (true) and to remove. */
   private final Map<String, NavigableMap<Link, Boolean>> links = new HashMap<>();
 
@@ -85,6 +89,7 @@ final class RedisTransaction implements Transaction {
     inserted.stream().limit(1).forEach(id -> commit.check("f", Layout.id(id), ""));
     fences.forEach((id, fence) -> commit.check("f", Layout.id(id), fence));
     locks.forEach((stripe, count) -> commit.check("s", stripe, count));
+    records.forEach((name, fields) -> commit.write("e", name, fields));
     rows.forEach(
         (id, row) -> {
           if (inserted.contains(id) || row.isEmpty()) {
@@ -104,7 +109,7 @@ final class RedisTransaction implements Transaction {
     // Last, so that whoever reads while a large commit is being applied has to run again.
     locks.keySet().forEach(stripe -> commit.write("b", stripe, ""));
     commit.run();
-    Stream.of(locks, fences, rows, keys, links).forEach(Map::clear);
+    Stream.of(locks, fences, rows, records, keys, links).forEach(Map::clear);
     inserted.clear();
   }
 
@@ -209,9 +214,8 @@ final class RedisTransaction implements Transaction {
   }
 
   @Override
-  public List<Row> first(Line line, long until, int limit) {
-    List<Row> first =
-        catalog.range(line, Place.FRONT, new Place(0, until, Long.MAX_VALUE), limit, 0);
+  public List<Row> first(Line line, Place after, long until, int limit) {
+    List<Row> first = catalog.range(line, after, new Place(0, until, Long.MAX_VALUE), limit, 0);
     fence(first);
     return first;
   }
@@ -249,6 +253,11 @@ final class RedisTransaction implements Transaction {
   @Override
   public void delete(List<Row> doomed) {
     doomed.forEach(row -> rows.put(row.id(), Optional.empty()));
+  }
+
+  @Override
+  public void putRecords(List<JobRecord> written) {
+    written.forEach(record -> records.put(Layout.name(record), RowText.object(record.fields())));
   }
 
   @Override

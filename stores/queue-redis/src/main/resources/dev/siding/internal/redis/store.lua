@@ -9,6 +9,8 @@
 local prefix = ARGV[1]
 local JOBS, PAYLOADS, LINKS, LOCKS = prefix .. 'jobs', prefix .. 'payloads', prefix .. 'links', prefix .. 'locks'
 local KEYS_, NAMES, FORMAT = prefix .. 'keys', prefix .. 'key-names', prefix .. 'format'
+-- Followed by a job's id, the hash of its records.
+local RECORDS = prefix .. 'records:'
 -- While GATE exists, only its holder commits. While PUBLISHED does, a staged commit is being applied.
 local GATE, PUBLISHED = prefix .. 'gate', prefix .. 'published'
 local GATE_MILLIS, STAGED_MILLIS = 2000, 600000
@@ -104,10 +106,16 @@ local function put(hash, names, values, set, unset)
 end
 
 -- n is a new row, r a changed one, p a payload, k a key and l a link; an empty value deletes.
--- b moves a lock's count on.
+-- e is a job's record, named by the job's id and a field. b moves a lock's count on.
 local function apply(names, values)
+  for i, name in ipairs(names.e or {}) do
+    redis.call('HSET', RECORDS .. name:sub(1, 16), name:sub(17), values.e[i])
+  end
   local leaving, joining = {}, {}
   for i, old in ipairs(bulk('HMGET', JOBS, names.r or {})) do
+    if values.r[i] == '' then
+      redis.call('UNLINK', RECORDS .. names.r[i])
+    end
     if old then table.insert(group(leaving, line_of(old)), old:sub(26, 49) .. names.r[i]) end
   end
   for _, kind in ipairs({'n', 'r'}) do
@@ -178,6 +186,44 @@ function operations.page()
     'LIMIT', 0, ARGV[6], unpack(ARGV, 8))
   for i = 1, #members do members[i] = members[i]:sub(25) end
   return rows(members, tonumber(ARGV[7]))
+end
+
+-- The kinds that are wanted, and ids. Returns each record's name and then its fields.
+function operations.records()
+  local found = {}
+  for i = 4, #ARGV do
+    for _, field in ipairs(redis.call('HKEYS', RECORDS .. ARGV[i])) do
+      if ARGV[3]:find(field:match('^%S+'), 1, true) then
+        add(found, ARGV[i] .. field, redis.call('HGET', RECORDS .. ARGV[i], field))
+      end
+    end
+  end
+  return found
+end
+
+-- About how many bytes the succeeded and cancelled jobs take, from a sample of each line.
+function operations.history()
+  local total = 0
+  for _, state in ipairs({'4', '6'}) do
+    local queues = redis.call('SMEMBERS', prefix .. 'lines:' .. state)
+    for _, queue in ipairs(queues) do
+      local line = prefix .. 'line:' .. state .. ':' .. queue
+      local size = redis.call('ZCARD', line)
+      local samples = redis.call('ZRANDMEMBER', line, math.ceil(200 / #queues))
+      for _, member in ipairs(samples) do
+        local id = member:sub(25)
+        -- Redis spends about 400 bytes on a job's entries, beside their text.
+        local bytes = 400 + redis.call('HSTRLEN', JOBS, id) + redis.call('HSTRLEN', PAYLOADS, id)
+        local records = redis.call('HLEN', RECORDS .. id)
+        if records > 0 then
+          local field = redis.call('HRANDFIELD', RECORDS .. id)
+          bytes = bytes + records * (100 + redis.call('HSTRLEN', RECORDS .. id, field))
+        end
+        total = total + bytes * size / #samples
+      end
+    end
+  end
+  return total
 end
 
 -- Triples of from, to and limit.

@@ -1,0 +1,68 @@
+package dev.siding.internal.engine;
+
+import dev.siding.JobState;
+import dev.siding.internal.memory.MemoryStore;
+import dev.siding.internal.store.Row;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Keeps the latest ended jobs in memory, and removes the rest. Guarded by the store's lock. */
+final class MemoryHistory {
+  private static final int KEPT = 1000;
+
+  private final MemoryStore store;
+  private final Map<JobState, Deque<Row>> latest = new EnumMap<>(JobState.class);
+  private final Deque<Row> surplus = new ArrayDeque<>();
+
+  /** Older jobs that others needed when they were last looked at. */
+  private final Deque<Row> needed = new ArrayDeque<>();
+
+  private final Set<String> traces = new LinkedHashSet<>();
+
+  MemoryHistory(MemoryStore store) {
+    this.store = store;
+  }
+
+  void ended(Row row) {
+    Deque<Row> rows = latest.computeIfAbsent(row.state(), state -> new ArrayDeque<>());
+    rows.add(row);
+    if (rows.size() > KEPT) {
+      surplus.add(rows.remove());
+    }
+  }
+
+  /** Called when a transaction's work is done, so that no row is taken from under it. */
+  void prune(Ledger ledger) {
+    // Two for each that may join them, so that they cannot pile up.
+    for (int looks = Math.min(needed.size(), 2 * surplus.size()); looks > 0; looks--) {
+      surplus.add(needed.remove());
+    }
+    for (Row old = surplus.poll(); old != null; old = surplus.poll()) {
+      Row row = store.row(old.id());
+      if (row == null || row.state() != old.state() || row.at() != old.at()) {
+        continue;
+      }
+      List<Row> one = List.of(row);
+      if (row.isCoordinated() && Retention.unneeded(ledger, one).isEmpty()) {
+        needed.add(row);
+      } else {
+        ledger.delete(one);
+        ledger.followUp();
+        store.countWithoutRows(row.state(), 1);
+      }
+    }
+  }
+
+  void tracesWritten(Ledger ledger, Set<String> names) {
+    traces.removeAll(names);
+    traces.addAll(names);
+    List<String> oldest = traces.stream().limit(Math.max(0, traces.size() - KEPT)).toList();
+    oldest.forEach(traces::remove);
+    ledger.tx.deleteKeys(oldest);
+  }
+}

@@ -1,0 +1,128 @@
+package dev.siding.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
+import dev.siding.internal.store.Catalog;
+import dev.siding.internal.store.Key;
+import dev.siding.internal.store.StoreException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+
+/**
+ * What follows from a committed change, and was too much for its transaction or met a caller's
+ * lock. Each piece is a key, which any process can take up.
+ */
+public final class PendingWork {
+  private static final String PREFIX = "pending/";
+  private static final String RELEASE = PREFIX + "release/";
+  private static final String CANCEL = PREFIX + "cancel/";
+  private static final int PAGE = 200;
+
+  private final Engine engine;
+
+  PendingWork(Engine engine) {
+    this.engine = engine;
+  }
+
+  /** Leaves the rest of a job's dependents. */
+  static void leave(Ledger ledger, List<Dependencies.Cascade> cascades) {
+    put(
+        ledger,
+        Lists.transform(
+            cascades,
+            cascade ->
+                (cascade.succeeded() ? RELEASE : CANCEL)
+                    + cascade.parent()
+                    + "/"
+                    + cascade.after()));
+  }
+
+  /** Has a batch's key or a limit's, which this transaction has locked, looked at again. */
+  static void leave(Ledger ledger, String key) {
+    put(ledger, List.of(PREFIX + key));
+  }
+
+  private static void put(Ledger ledger, List<String> names) {
+    if (!names.isEmpty()) {
+      ledger.tx.putKeys(
+          names.stream()
+              .sorted()
+              .distinct()
+              .map(name -> new Key(name, 0, ledger.now, ""))
+              .toList());
+      ledger.leftWork = true;
+    }
+  }
+
+  /** What a pass over all the pending work came to. */
+  public enum Progress {
+    /** There was none. */
+    NONE,
+    /** All of it waits for locks. */
+    BLOCKED,
+    MADE
+  }
+
+  /** Gives each piece one transaction, which it may share with others. */
+  public Progress step() {
+    Catalog catalog = engine.store.catalog();
+    Progress progress = Progress.NONE;
+    for (List<Key> keys = catalog.keys(PREFIX, "", PAGE);
+        !keys.isEmpty();
+        keys =
+            keys.size() < PAGE
+                ? List.of()
+                : catalog.keys(PREFIX, keys.get(PAGE - 1).name(), PAGE)) {
+      List<Key> page = keys;
+      long start = System.nanoTime();
+      engine.writePiece(ledger -> resume(ledger, page));
+      boolean moved = catalog.findKeys(Lists.transform(page, Key::name)).size() < page.size();
+      progress = moved || progress == Progress.MADE ? Progress.MADE : Progress.BLOCKED;
+      // Where one lock guards the whole store, others get their turn at it.
+      LockSupport.parkNanos((System.nanoTime() - start) / 2);
+    }
+    return progress;
+  }
+
+  /** Does all that can be done now. Whatever a failing store leaves, a worker finds later. */
+  public void finish() {
+    try {
+      while (step() == Progress.MADE) {}
+    } catch (StoreException e) {
+      // The change itself is committed.
+    }
+  }
+
+  private static boolean resume(Ledger ledger, List<Key> page) {
+    Map<Boolean, List<Key>> ofKeys =
+        page.stream()
+            .collect(
+                Collectors.partitioningBy(key -> key.name().startsWith(PREFIX + Upkeep.PREFIX)));
+    List<Key> keys = requireNonNull(ofKeys.get(true));
+    Coordination coordination = ledger.coordination();
+    if (!keys.isEmpty()) {
+      List<String> names = Lists.transform(keys, key -> key.name().substring(PREFIX.length()));
+      // Locked first, as by the transactions that write these keys.
+      ledger.lockKeys(names);
+      ledger.tx.dropKeys(keys);
+      coordination.gates.mend(names.stream().filter(Pass::isGate).toList());
+      names.stream().filter(name -> !Pass.isGate(name)).forEach(coordination.batches::touch);
+    }
+    coordination.dependencies.resume(
+        ledger.tx.dropKeys(requireNonNull(ofKeys.get(false))).stream()
+            .sorted()
+            .map(PendingWork::cascade)
+            .toList());
+    return true;
+  }
+
+  private static Dependencies.Cascade cascade(String name) {
+    List<String> parts = Splitter.on('/').splitToList(name);
+    return new Dependencies.Cascade(
+        Long.parseLong(parts.get(2)), name.startsWith(RELEASE), Long.parseLong(parts.get(3)));
+  }
+}
