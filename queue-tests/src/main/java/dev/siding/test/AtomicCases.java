@@ -78,8 +78,7 @@ interface AtomicCases {
     for (Consumer<Consumer<Queue>> way : bothWays(trial)) {
       for (Consumer<Queue> submit : submits) {
         String why =
-            assertThrows(UnsupportedOperationException.class, () -> way.accept(submit))
-                .getMessage();
+            assertThrows(UnsupportedOperationException.class, () -> way.accept(submit)).toString();
         assertTrue(why.contains("on the queue itself"), why);
       }
     }
