@@ -28,10 +28,10 @@ class FailureLogTest {
     }
 
     private void descend(int frames) {
-      if (frames == 0) {
-        throw new IllegalStateException("no order " + number);
+      if (frames > 0) {
+        descend(frames - 1);
       }
-      descend(frames - 1);
+      throw new IllegalStateException("no order " + number);
     }
   }
 

@@ -23,7 +23,6 @@ import java.util.Calendar;
 import java.util.Date;
 import java.util.GregorianCalendar;
 import java.util.UUID;
-import java.util.function.BiPredicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -31,49 +30,50 @@ import org.jspecify.annotations.Nullable;
 final class StoredText {
   private static final Pattern BELOW_MILLIS = Pattern.compile("\\.\\d{3}0*[1-9]");
 
-  private interface Rule extends BiPredicate<Object, String> {}
-
-  private static final Rule ANY = (value, text) -> true;
-  private static final Rule AS_PRINTED = (value, text) -> value.toString().equals(text);
-  private static final Rule MOMENT = (value, text) -> hasOffset(text);
-  private static final Rule MILLIS =
-      (value, text) -> hasOffset(text) && !BELOW_MILLIS.matcher(text).find();
-  private static final Rule SPAN = (value, text) -> text.contains("P");
-  private static final Rule PART_OF_DATE = (value, text) -> text.contains("-");
-  private static final Rule TIME_OF_DAY =
-      (value, text) -> text.contains(":") && !text.contains("T");
+  private enum Rule {
+    ANY,
+    AS_PRINTED,
+    DIGITS,
+    ID,
+    MOMENT,
+    MILLIS,
+    LOCAL,
+    TIME_OF_DAY,
+    PART_OF_DATE,
+    SPAN
+  }
 
   private static final ImmutableMap<Class<?>, Rule> RULES =
       ImmutableMap.<Class<?>, Rule>builder()
-          .put(Boolean.class, AS_PRINTED)
-          .put(Character.class, AS_PRINTED)
-          .put(Byte.class, AS_PRINTED)
-          .put(Short.class, AS_PRINTED)
-          .put(Integer.class, AS_PRINTED)
-          .put(Long.class, AS_PRINTED)
-          .put(BigInteger.class, AS_PRINTED)
-          .put(BigDecimal.class, ANY)
-          .put(Float.class, StoredText::keepsDigits)
-          .put(Double.class, StoredText::keepsDigits)
-          .put(UUID.class, (value, text) -> Ascii.equalsIgnoreCase(value.toString(), text))
-          .put(Instant.class, MOMENT)
-          .put(OffsetDateTime.class, MOMENT)
-          .put(ZonedDateTime.class, MOMENT)
-          .put(Timestamp.class, MOMENT)
-          .put(Date.class, MILLIS)
-          .put(Calendar.class, MILLIS)
-          .put(GregorianCalendar.class, MILLIS)
-          .put(LocalDateTime.class, (value, text) -> text.contains("T") && !hasOffset(text))
-          .put(LocalDate.class, AS_PRINTED)
-          .put(java.sql.Date.class, AS_PRINTED)
-          .put(LocalTime.class, TIME_OF_DAY)
-          .put(OffsetTime.class, TIME_OF_DAY)
-          .put(Year.class, ANY)
-          .put(Month.class, AS_PRINTED)
-          .put(YearMonth.class, PART_OF_DATE)
-          .put(MonthDay.class, PART_OF_DATE)
-          .put(Duration.class, SPAN)
-          .put(Period.class, SPAN)
+          .put(Boolean.class, Rule.AS_PRINTED)
+          .put(Character.class, Rule.AS_PRINTED)
+          .put(Byte.class, Rule.AS_PRINTED)
+          .put(Short.class, Rule.AS_PRINTED)
+          .put(Integer.class, Rule.AS_PRINTED)
+          .put(Long.class, Rule.AS_PRINTED)
+          .put(BigInteger.class, Rule.AS_PRINTED)
+          .put(BigDecimal.class, Rule.ANY)
+          .put(Float.class, Rule.DIGITS)
+          .put(Double.class, Rule.DIGITS)
+          .put(UUID.class, Rule.ID)
+          .put(Instant.class, Rule.MOMENT)
+          .put(OffsetDateTime.class, Rule.MOMENT)
+          .put(ZonedDateTime.class, Rule.MOMENT)
+          .put(Timestamp.class, Rule.MOMENT)
+          .put(Date.class, Rule.MILLIS)
+          .put(Calendar.class, Rule.MILLIS)
+          .put(GregorianCalendar.class, Rule.MILLIS)
+          .put(LocalDateTime.class, Rule.LOCAL)
+          .put(LocalDate.class, Rule.AS_PRINTED)
+          .put(java.sql.Date.class, Rule.AS_PRINTED)
+          .put(LocalTime.class, Rule.TIME_OF_DAY)
+          .put(OffsetTime.class, Rule.TIME_OF_DAY)
+          .put(Year.class, Rule.ANY)
+          .put(Month.class, Rule.AS_PRINTED)
+          .put(YearMonth.class, Rule.PART_OF_DATE)
+          .put(MonthDay.class, Rule.PART_OF_DATE)
+          .put(Duration.class, Rule.SPAN)
+          .put(Period.class, Rule.SPAN)
           .buildOrThrow();
 
   private StoredText() {}
@@ -84,7 +84,19 @@ final class StoredText {
 
   /** Jackson makes null of some text, such as none. */
   static boolean says(String text, @Nullable Object value, Class<?> type) {
-    return value != null && RULES.getOrDefault(Primitives.wrap(type), ANY).test(value, text);
+    return value != null
+        && switch (RULES.getOrDefault(Primitives.wrap(type), Rule.ANY)) {
+          case ANY -> true;
+          case AS_PRINTED -> value.toString().equals(text);
+          case DIGITS -> keepsDigits(value, text);
+          case ID -> Ascii.equalsIgnoreCase(value.toString(), text);
+          case MOMENT -> hasOffset(text);
+          case MILLIS -> hasOffset(text) && !BELOW_MILLIS.matcher(text).find();
+          case LOCAL -> text.contains("T") && !hasOffset(text);
+          case TIME_OF_DAY -> text.contains(":") && !text.contains("T");
+          case PART_OF_DATE -> text.contains("-");
+          case SPAN -> text.contains("P");
+        };
   }
 
   private static boolean hasOffset(String text) {

@@ -164,8 +164,8 @@ class ChangedTypesTest {
         arguments("aFloat", "7.038531E-26", 7.038531E-26f),
         arguments("aDouble", "7", 7d),
         // Java 17 and later versions write this double differently.
-        arguments("aDouble", "1.9999999999999998E23", 2e23),
-        arguments("aDouble", "2.0E23", 2e23),
+        arguments("aDouble", "1.9999999999999998E23", Double.valueOf("2e23")),
+        arguments("aDouble", "2.0E23", Double.valueOf("2e23")),
         arguments("decimal", "0.10", new BigDecimal("0.10")),
         arguments("text", "0.10", "0.10"),
         arguments("year", "2027", Year.of(2027)),
