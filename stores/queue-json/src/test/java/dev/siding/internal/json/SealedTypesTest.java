@@ -11,6 +11,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Each of the nested interfaces is the same application after another deploy. */
+@SuppressWarnings("SameNameButDifferent")
 class SealedTypesTest {
   interface First {
     sealed interface Event {}
