@@ -3,6 +3,7 @@ package dev.siding.internal.engine;
 import com.google.common.collect.Sets;
 import dev.siding.JobState;
 import dev.siding.admin.ScheduleInfo;
+import dev.siding.internal.Text;
 import dev.siding.internal.store.Catalog;
 import dev.siding.internal.store.Line;
 import dev.siding.internal.store.Notes;
@@ -64,6 +65,15 @@ record Trouble(Engine engine, Catalog catalog) {
                   + "\" has missed its tick, since no living worker declares it.");
         }
       }
+      catalog.survey(Set.of(), WorkerKey.PREFIX).keys().stream()
+          .filter(WorkerKey::isFormat1)
+          .map(WorkerKey::of)
+          .filter(worker -> !worker.hasExpired(survey.now()))
+          .forEach(
+              worker ->
+                  causes.add(
+                      "Worker %d (%s) runs an older Siding, which repeats the steps that jobs have finished. Stop it."
+                          .formatted(worker.id(), Text.printable(worker.process()))));
       causes.addAll(shared.trouble());
     }
     return causes;

@@ -73,6 +73,10 @@ record WorkerKey(
         process.startsWith(CLOSING));
   }
 
+  static boolean isFormat1(Key key) {
+    return !key.text().startsWith(FORMAT);
+  }
+
   private static String without(String prefix, String text) {
     return text.startsWith(prefix) ? text.substring(prefix.length()) : text;
   }

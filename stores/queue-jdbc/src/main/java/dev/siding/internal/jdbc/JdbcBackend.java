@@ -6,6 +6,7 @@ import dev.siding.internal.Setting;
 import dev.siding.internal.Settings;
 import dev.siding.internal.Setup;
 import dev.siding.internal.Text;
+import dev.siding.internal.engine.Migration;
 import dev.siding.internal.json.JsonCodec;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.StoreBackend;
@@ -52,7 +53,7 @@ public abstract class JdbcBackend implements StoreBackend {
 
   @Override
   public final SharedStore openStore(Setup setup, @Nullable LongSupplier clock) {
-    return JdbcStore.open(product, setup, true, clock);
+    return Migration.finish(JdbcStore.open(product, setup, true, clock), setup);
   }
 
   @Override
@@ -72,7 +73,7 @@ public abstract class JdbcBackend implements StoreBackend {
   @Override
   public final SharedStore openExisting(Setup setup) {
     checkExists(setup.settings());
-    return JdbcStore.open(product, setup, false, null);
+    return Migration.checkFinished(JdbcStore.open(product, setup, false, null));
   }
 
   @Override

@@ -1,6 +1,9 @@
 package dev.siding.internal.jdbc;
 
 import dev.siding.QueueException;
+import dev.siding.internal.engine.Migration;
+import dev.siding.internal.store.Catalog;
+import dev.siding.internal.store.Key;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -12,8 +15,16 @@ final class Schema {
 
   /** Takes no lock and needs no right to create tables if the format is current. */
   static void migrate(Session session, Product product) throws SQLException {
-    if (format(session) == FORMAT) {
+    int found = format(session);
+    if (found == FORMAT) {
       return;
+    }
+    if (found == 1) {
+      try {
+        Migration.awaitOldWorkers(prefix -> survey(session, prefix));
+      } catch (JdbcTransaction.Failure failure) {
+        throw failure.error;
+      }
     }
     session.inTransaction(
         now -> {
@@ -25,6 +36,17 @@ final class Schema {
           }
           return FORMAT;
         });
+  }
+
+  private static Catalog.Survey survey(Session session, String prefix) {
+    try {
+      return new Catalog.Survey(
+          session.dialect.now(session),
+          List.of(),
+          session.query("keys", Rows.KEY, prefix, Key.endOf(prefix), "", Integer.MAX_VALUE));
+    } catch (SQLException e) {
+      throw new JdbcTransaction.Failure(e);
+    }
   }
 
   /** 0 if there are no tables. */

@@ -32,7 +32,10 @@ final class Statements {
   }
 
   static List<String> split(String script) {
-    return Splitter.on(';').trimResults().omitEmptyStrings().splitToList(withoutComments(script));
+    return Splitter.onPattern(";(\\R|$)")
+        .trimResults()
+        .omitEmptyStrings()
+        .splitToList(withoutComments(script));
   }
 
   private static String withoutComments(String sql) {

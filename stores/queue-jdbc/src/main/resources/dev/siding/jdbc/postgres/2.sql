@@ -17,4 +17,12 @@ CREATE TABLE siding_records (
   PRIMARY KEY (job, kind, name)
 ) WITH (fillfactor = 90, autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 50000);
 
+-- The next process to start moves the jobs' errors and steps there, and then removes this key.
+INSERT INTO siding_keys (name, counter, stamp, detail)
+SELECT 'migration', 0, 0, '' FROM siding_format WHERE last_block > 0;
+
+-- A worker of format 1 would not see those steps. With no lease, it claims nothing.
+ALTER TABLE siding_keys ADD CONSTRAINT workers_need_format_2
+  CHECK (name NOT LIKE 'worker/%' OR detail LIKE 'v2 %') NOT VALID;
+
 UPDATE siding_format SET version = 2;

@@ -8,4 +8,13 @@ CREATE TABLE siding_records (
   PRIMARY KEY (job, kind, name)
 );
 
+-- The next process to start moves the jobs' errors and steps there, and then removes this key.
+INSERT INTO siding_keys (name, counter, stamp, detail)
+SELECT 'migration', 0, 0, '' FROM siding_format WHERE last_block > 0;
+
+-- A worker of format 1 would not see those steps. With no lease, it claims nothing.
+CREATE TRIGGER workers_need_format_2 BEFORE INSERT ON siding_keys
+WHEN new.name GLOB 'worker/*' AND new.detail NOT GLOB 'v2 *'
+BEGIN SELECT RAISE(ABORT, 'These tables are in format 2. Upgrade Siding.'); END;
+
 UPDATE siding_format SET version = 2;

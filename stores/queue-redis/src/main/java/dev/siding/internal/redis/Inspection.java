@@ -66,14 +66,14 @@ final class Inspection {
               + Setting.REDIS_ALLOW_LOSS.key()
               + "=true.");
     }
-    String format = server.command(Command.HGET, server.prefix + "format", "version").text();
-    if (format.isEmpty() && !toKeepJobs) {
+    int format = format(server);
+    if (format == 0 && !toKeepJobs) {
       throw new QueueException(
           "This Redis has no Siding data under the prefix "
               + server.prefix
               + " Check siding.url and siding.redis-prefix.");
     }
-    if (!format.isEmpty() && Integer.parseInt(format) > RedisStore.FORMAT) {
+    if (format > RedisStore.FORMAT) {
       throw new QueueException(
           "Siding's data in Redis is in format "
               + format
@@ -81,5 +81,11 @@ final class Inspection {
               + RedisStore.FORMAT
               + ". Upgrade Siding.");
     }
+  }
+
+  /** 0 if there is no data. */
+  static int format(Server server) {
+    String version = server.command(Command.HGET, server.prefix + "format", "version").text();
+    return version.isEmpty() ? 0 : Integer.parseInt(version);
   }
 }

@@ -3,10 +3,13 @@ package dev.siding.internal.redis;
 import dev.siding.Queue;
 import dev.siding.QueueException;
 import dev.siding.internal.Setup;
+import dev.siding.internal.engine.Migration;
 import dev.siding.internal.json.JsonCodec;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.StoreBackend;
 import dev.siding.internal.threaded.StoredQueue;
+import java.util.List;
+import java.util.Set;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -24,12 +27,12 @@ public final class RedisBackend implements StoreBackend {
 
   @Override
   public SharedStore openStore(Setup setup, @Nullable LongSupplier clock) {
-    return open(setup, clock, true);
+    return Migration.finish(open(setup, clock, true), setup);
   }
 
   @Override
   public SharedStore openExisting(Setup setup) {
-    return open(setup, null, false);
+    return Migration.checkFinished(open(setup, null, false));
   }
 
   private static SharedStore open(Setup setup, @Nullable LongSupplier clock, boolean toKeepJobs) {
@@ -40,7 +43,16 @@ public final class RedisBackend implements StoreBackend {
     Server server = new Server(setup.settings());
     try {
       Inspection.check(server, setup.settings(), toKeepJobs);
-      return new RedisStore(server, clock);
+      RedisStore store = new RedisStore(server, clock);
+      if (Inspection.format(server) == 1) {
+        if (!toKeepJobs) {
+          throw new QueueException(
+              "Siding's data in Redis is in an older format. Run: siding migrate");
+        }
+        Migration.awaitOldWorkers(prefix -> store.catalog().survey(Set.of(), prefix));
+        server.call(Server.Access.WORK, "upgrade", List.of(Migration.KEY));
+      }
+      return store;
     } catch (RuntimeException e) {
       server.close();
       throw e;

@@ -28,7 +28,7 @@ import redis.clients.jedis.Protocol.Command;
 
 /** Jobs in Redis. */
 final class RedisStore implements SharedStore {
-  static final int FORMAT = 1;
+  static final int FORMAT = 2;
 
   /** After this many conflicts, work shuts out other commits, so that it cannot starve. */
   private static final int PATIENT_RUNS = 4;

@@ -163,6 +163,14 @@ function operations.reserve()
   return block
 end
 
+-- The name of the key which says that the jobs are yet to be converted.
+function operations.upgrade()
+  if redis.call('HGET', FORMAT, 'version') == '1' then
+    put(KEYS_, {ARGV[3]}, {'0 0 '}, NAMES)
+    redis.call('HSET', FORMAT, 'version', 2)
+  end
+end
+
 function operations.time()
   return now()
 end

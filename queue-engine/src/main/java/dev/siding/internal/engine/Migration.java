@@ -1,0 +1,241 @@
+package dev.siding.internal.engine;
+
+import com.google.common.base.Splitter;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.siding.JobInfo;
+import dev.siding.JobState;
+import dev.siding.PushException;
+import dev.siding.Queue;
+import dev.siding.QueueException;
+import dev.siding.internal.Log;
+import dev.siding.internal.Setup;
+import dev.siding.internal.Text;
+import dev.siding.internal.store.Catalog;
+import dev.siding.internal.store.Codec;
+import dev.siding.internal.store.JobRecord;
+import dev.siding.internal.store.Line;
+import dev.siding.internal.store.Notes;
+import dev.siding.internal.store.Place;
+import dev.siding.internal.store.Row;
+import dev.siding.internal.store.SharedStore;
+import dev.siding.internal.store.StoreException;
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/**
+ * Makes format 2 of a store's jobs, by moving errors, steps and progress from rows to records. The
+ * store has made its own part of the change, and left {@link #KEY} to say that this is to do. Each
+ * row is converted in one transaction, so any process can go on after a crash.
+ */
+public final class Migration {
+  public static final String KEY = "migration";
+
+  /** A row of format 1 can have hundreds of kilobytes of notes. */
+  private static final int PIECE = 100;
+
+  private static final long REMINDER_NANOS = Duration.ofSeconds(10).toNanos();
+  private static final Duration LOOK = Duration.ofMillis(100);
+  private static final String STEP = "step/";
+  private static final String CURSOR = "cursor";
+
+  private final Engine engine;
+  private final Catalog catalog;
+  private long converted;
+  private long reminded = System.nanoTime();
+
+  private Migration(Engine engine) {
+    this.engine = engine;
+    this.catalog = engine.store.catalog();
+  }
+
+  /**
+   * Waits until no worker of format 1 is alive, since one would not see the steps that a job has
+   * saved. Processes that only push have no lease, and go on working.
+   *
+   * @param survey reads the time, and the keys with a prefix
+   */
+  public static void awaitOldWorkers(Function<String, Catalog.Survey> survey) {
+    long began = 0;
+    for (long reminder = System.nanoTime(); ; Uninterruptibles.sleepUninterruptibly(LOOK)) {
+      Catalog.Survey leases = survey.apply(WorkerKey.PREFIX);
+      began = began == 0 ? leases.now() : began;
+      // The store may just have come back, so each gets a whole lease to show up.
+      long since = began;
+      List<String> living =
+          leases.keys().stream()
+              .filter(WorkerKey::isFormat1)
+              .map(WorkerKey::of)
+              .filter(
+                  worker ->
+                      leases.now() - Math.max(worker.renewed(), since) <= worker.leaseMicros())
+              .map(worker -> worker.id() + " (" + Text.printable(worker.process()) + ")")
+              .toList();
+      if (living.isEmpty()) {
+        return;
+      }
+      if (Thread.currentThread().isInterrupted()) {
+        throw new QueueException(
+            "Interrupted while the migration to format 2 waited for older workers to stop.");
+      }
+      if (System.nanoTime() - reminder >= 0) {
+        reminder += REMINDER_NANOS;
+        Log.warn(
+            "The migration to format 2 waits for the workers of the older Siding to stop: "
+                + String.join(", ", living)
+                + ". This queue starts once they have. Processes that only push may go on.");
+      }
+    }
+  }
+
+  /** For a store that is opened only to look. Returns it, or closes and refuses it. */
+  public static SharedStore checkFinished(SharedStore store) {
+    return closingOnFailure(
+        store,
+        () -> {
+          throw new QueueException(
+              "This store's migration to format 2 has not finished. Wait for it, or run: siding"
+                  + " migrate");
+        });
+  }
+
+  /** Returns the store once every job is in format 2, or closes it. */
+  public static SharedStore finish(SharedStore store, Setup setup) {
+    Queue none =
+        job -> {
+          throw new PushException("A migration pushes no jobs.");
+        };
+    return closingOnFailure(
+        store,
+        () -> {
+          awaitOldWorkers(prefix -> store.catalog().survey(Set.of(), prefix));
+          new Migration(new Engine(store, Codec.IN_MEMORY, new Runner(none, setup), row -> {}))
+              .run();
+        });
+  }
+
+  private static SharedStore closingOnFailure(SharedStore store, Runnable ifUnfinished) {
+    try {
+      if (!store.catalog().findKeys(List.of(KEY)).isEmpty()) {
+        ifUnfinished.run();
+      }
+      return store;
+    } catch (RuntimeException | Error e) {
+      store.close();
+      throw e;
+    }
+  }
+
+  private void run() {
+    // An older process may retry a job meanwhile, and so move it to where a pass has been.
+    for (long before = -1; before < converted; ) {
+      before = converted;
+      catalog
+          .survey(EnumSet.allOf(JobState.class), KEY)
+          .heads()
+          .forEach(head -> convert(head.line()));
+    }
+    engine.write(
+        ledger -> {
+          ledger.tx.deleteKeys(List.of(KEY));
+          return KEY;
+        });
+    if (converted > 0) {
+      Log.info("The store is in format 2. This process converted " + converted + " jobs.");
+    }
+  }
+
+  private void convert(Line line) {
+    for (List<Row> rows = catalog.page(line, Place.FRONT, false, PIECE);
+        !rows.isEmpty();
+        rows =
+            rows.size() < PIECE
+                ? List.of()
+                : catalog.page(line, rows.get(PIECE - 1).place(), false, PIECE)) {
+      List<Long> ids = rows.stream().filter(Migration::isFormat1).map(Row::id).toList();
+      while (!ids.isEmpty() && !tryToConvert(ids)) {
+        remind("waits for a transaction that has locked some jobs");
+      }
+      remind("goes on");
+    }
+  }
+
+  private boolean tryToConvert(List<Long> ids) {
+    try {
+      converted +=
+          engine.write(
+              ledger -> {
+                List<Row> rows =
+                    ledger.tx.lock(ids).stream()
+                        .filter(Migration::isFormat1)
+                        .map(row -> convert(ledger, row))
+                        .toList();
+                ledger.write(rows);
+                return rows.size();
+              });
+      return true;
+    } catch (StoreException e) {
+      if (e.kind != StoreException.Kind.BUSY) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  private void remind(String state) {
+    if (System.nanoTime() - reminded > REMINDER_NANOS) {
+      reminded = System.nanoTime();
+      Log.info(
+          "The migration to format 2 " + state + ". It has converted " + converted + " so far.");
+    }
+  }
+
+  private static boolean isFormat1(Row row) {
+    Notes notes = row.notes();
+    return (!notes.errors().isEmpty() && notes.number(Notes.FAILURES) == 0)
+        || notes.saved().entrySet().stream().anyMatch(saved -> recordOf(row, saved).isPresent());
+  }
+
+  private static Row convert(Ledger ledger, Row row) {
+    Notes notes = row.notes();
+    for (Map.Entry<String, String> saved : row.notes().saved().entrySet()) {
+      Optional<JobRecord> record = recordOf(row, saved);
+      if (record.isPresent()) {
+        ledger.records().add(List.of(record.get()));
+        notes = Uniques.resuming(row, notes.withSaved(saved.getKey(), null));
+      }
+    }
+    if (notes.number(Notes.FAILURES) == 0) {
+      for (JobInfo.FailedAttempt error : row.notes().errors()) {
+        notes = ledger.records().addError(row.id(), notes, error);
+      }
+    }
+    return row.noting(notes);
+  }
+
+  /** Empty for a value that stays in the row. */
+  private static Optional<JobRecord> recordOf(Row row, Map.Entry<String, String> saved) {
+    String name = saved.getKey();
+    String value = saved.getValue();
+    if (name.startsWith(STEP)) {
+      return Optional.of(JobRecords.stepDone(row.id(), name.substring(STEP.length())));
+    }
+    if (name.equals(CURSOR) || name.startsWith(CURSOR + "/")) {
+      return Optional.of(
+          JobRecords.cursor(
+              row.id(), name.substring(Math.min(name.length(), CURSOR.length() + 1)), value));
+    }
+    if (name.equals(JobRecords.PROGRESS)) {
+      long[] numbers = Splitter.on('/').splitToStream(value).mapToLong(Long::parseLong).toArray();
+      return Optional.of(JobRecords.progress(row.id(), numbers[0], numbers[1]));
+    }
+    boolean succeeded = row.state() == JobState.SUCCEEDED || row.notes().has(Notes.Mark.COMMITTED);
+    return name.equals(Notes.RESULT) && !succeeded
+        ? Optional.of(JobRecords.result(row.id(), value))
+        : Optional.empty();
+  }
+}
