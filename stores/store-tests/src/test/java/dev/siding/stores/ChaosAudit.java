@@ -6,6 +6,7 @@ import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Multimap;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Range;
+import dev.siding.JobState;
 import dev.siding.stores.ChaosJobs.Run;
 import dev.siding.stores.ChaosPusher.Answer;
 import dev.siding.stores.ChaosPusher.Push;
@@ -16,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** What was seen in a chaos run, and the promises that it is held to. */
 final class ChaosAudit {
@@ -29,9 +31,20 @@ final class ChaosAudit {
   /** The times at which a job that started could have been held during a crash. */
   final List<Range<Long>> crashes = new ArrayList<>();
 
+  /** The times at which a job that started could have been undone by a restore. */
+  final List<Range<Long>> restores = new ArrayList<>();
+
   final ChaosKeyAudit keys = new ChaosKeyAudit();
 
   long succeeded;
+  int failing;
+  long dead;
+
+  /** How each of the jobs that last for the whole run ended. */
+  final List<JobState> lasting = new ArrayList<>();
+
+  int heldTransactions;
+  String probes = "";
 
   /** Whether the store can join transactions, so that jobs write exactly-once rows. */
   boolean transactions = true;
@@ -55,6 +68,7 @@ final class ChaosAudit {
   private enum Cause {
     KILL,
     CRASH,
+    RESTORE,
     NONE
   }
 
@@ -66,19 +80,32 @@ final class ChaosAudit {
     if (transactions) {
       checkRows(ran, violations);
     }
+    // A restore gives keys back to jobs that had finished with them.
+    keys.spans.removeIf(span -> isWithin(restores, span.start() / 1000));
     keys.check(pushes, runs, violations);
     Multiset<Cause> repeats = checkRepeats(violations);
     if (succeeded != ran.cardinality()) {
       violations.put(
           "jobs that ran, less those that succeeded", ran.cardinality() - (int) succeeded);
     }
+    if (dead != failing) {
+      violations.put("dead jobs, less those that always fail", (int) dead - failing);
+    }
+    IntStream.range(0, lasting.size())
+        .filter(job -> lasting.get(job) != JobState.SUCCEEDED)
+        .forEach(job -> violations.put("a long job did not succeed", job));
     String summary =
         """
         Jobs acknowledged:  %,d (%,d more refused, %,d with an unknown outcome)
         Jobs succeeded:     %,d
         Workers killed:     %,d (those that went down with a crash included)
         Database crashes:   %,d
-        Repeats:            %,d held by a killed worker, %,d held during a crash, %,d unexplained
+        Restores:           %,d
+        Held transactions:  %s
+        Repeats:            %,d after a kill, %,d after a crash, %,d after a restore, %,d unexplained
+        Failing jobs dead:  %,d
+        Long jobs:          %,d
+        Unrelated jobs:     %s
         Exactly-once rows:  %s
         Runs under keys:    %,d
         Batches:            %,d
@@ -92,9 +119,15 @@ final class ChaosAudit {
                 succeeded,
                 claimsAtKill.size(),
                 crashes.size(),
+                restores.size(),
+                transactions ? heldTransactions : "not on this store",
                 repeats.count(Cause.KILL),
                 repeats.count(Cause.CRASH),
+                repeats.count(Cause.RESTORE),
                 repeats.count(Cause.NONE),
+                dead,
+                lasting.size(),
+                probes,
                 transactions ? "%,d".formatted(rows.size()) : "not on this store",
                 keys.spans.size(),
                 acknowledgedWith(2),
@@ -143,7 +176,7 @@ final class ChaosAudit {
         Cause cause = causeOf(earlier, later);
         causes.add(cause);
         if (cause == Cause.NONE) {
-          violations.put("a repeat matches no kill or crash", later.number());
+          violations.put("a repeat matches no kill, crash or restore", later.number());
         }
       }
     }
@@ -158,8 +191,13 @@ final class ChaosAudit {
         && claimsAtKill.getOrDefault(earlier.worker(), Set.of()).contains(earlier.id())) {
       return Cause.KILL;
     }
-    return crashes.stream().anyMatch(crash -> crash.contains(earlier.millis()))
-        ? Cause.CRASH
-        : Cause.NONE;
+    if (isWithin(crashes, earlier.millis())) {
+      return Cause.CRASH;
+    }
+    return isWithin(restores, earlier.millis()) ? Cause.RESTORE : Cause.NONE;
+  }
+
+  private static boolean isWithin(List<Range<Long>> times, long millis) {
+    return times.stream().anyMatch(time -> time.contains(millis));
   }
 }

@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 
 /** The jobs of a chaos run. Each has a number, and notes every start in its process's journal. */
 final class ChaosJobs {
@@ -116,6 +117,57 @@ final class ChaosJobs {
     @Override
     public JobOptions options() {
       return JobOptions.defaults().queue(QUEUE);
+    }
+  }
+
+  /** Runs until a file appears, through every kill of its worker, and keeps checkpointing. */
+  record Lasting(String until) implements Job {
+    static final String QUEUE = "lasting";
+
+    @Override
+    public void run() throws InterruptedException {
+      JobContext context = JobContext.current();
+      long page = context.cursor().map(Long::valueOf).orElse(0L);
+      while (!Files.exists(Path.of(until))) {
+        try {
+          context.checkpoint(Long.toString(++page));
+        } catch (QueueException away) {
+          // The store has crashed, and the next checkpoint will do.
+        }
+        Thread.sleep(500);
+      }
+    }
+
+    @Override
+    public JobOptions options() {
+      return JobOptions.defaults().queue(QUEUE).maxAttempts(1);
+    }
+  }
+
+  /** Always fails, with a long trace and a message of its own. */
+  record Failing(int number) implements Job {
+    static final int ATTEMPTS = 4;
+
+    @Override
+    public void run() {
+      fail(150);
+    }
+
+    private void fail(int depth) {
+      if (depth == 0) {
+        throw new IllegalStateException("No answer to request " + UUID.randomUUID());
+      }
+      fail(depth - 1);
+    }
+
+    @Override
+    public JobOptions options() {
+      return JobOptions.defaults().queue("storm-" + number % 4).maxAttempts(ATTEMPTS);
+    }
+
+    @Override
+    public Duration backoff(int attempt) {
+      return Duration.ofSeconds(1);
     }
   }
 

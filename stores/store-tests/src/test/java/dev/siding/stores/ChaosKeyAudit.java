@@ -19,6 +19,8 @@ import java.util.stream.IntStream;
 
 /** The part of a chaos run's audit that is about keys, batches and schedules. */
 final class ChaosKeyAudit {
+  static final int LONGEST_LOG = 5_000_000;
+
   final List<Span> spans = new ArrayList<>();
 
   /** When each job of a schedule that ticks every second was pushed. */
@@ -27,7 +29,7 @@ final class ChaosKeyAudit {
   /** The keys and links that outlived all jobs. */
   final List<String> leftovers = new ArrayList<>();
 
-  /** Each process's standard error. */
+  /** What each process wrote that was not for the audit. */
   final List<String> errors = new ArrayList<>();
 
   void check(List<Push> pushes, List<Run> runs, Multimap<String, Integer> violations) {
@@ -41,6 +43,12 @@ final class ChaosKeyAudit {
     IntStream.range(0, errors.size())
         .filter(process -> errors.get(process).contains("deadlock"))
         .forEach(process -> violations.put("a process met a deadlock", process));
+    IntStream.range(0, errors.size())
+        .filter(process -> errors.get(process).contains("OutOfMemoryError"))
+        .forEach(process -> violations.put("a process ran out of memory", process));
+    IntStream.range(0, errors.size())
+        .filter(process -> errors.get(process).length() > LONGEST_LOG)
+        .forEach(process -> violations.put("a process flooded its log", process));
   }
 
   private void checkKeys(Multimap<String, Integer> violations) {

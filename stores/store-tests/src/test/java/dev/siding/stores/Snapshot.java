@@ -6,6 +6,7 @@ import java.net.URI;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.Jedis;
 
 /** A copy of all that a store holds, which can be put back in one step while workers run. */
@@ -42,7 +43,13 @@ record Snapshot(String url) {
   }
 
   private void copyKeys(String from, String to) {
-    try (Jedis redis = new Jedis(URI.create(url), PATIENCE_MILLIS)) {
+    try (Jedis redis =
+        new Jedis(
+            URI.create(url),
+            DefaultJedisClientConfig.builder()
+                .serverDefaultProtocol()
+                .timeoutMillis(PATIENCE_MILLIS)
+                .build())) {
       redis.eval(
           """
           for _, key in ipairs(redis.call('KEYS', ARGV[2] .. '*')) do redis.call('UNLINK', key) end
