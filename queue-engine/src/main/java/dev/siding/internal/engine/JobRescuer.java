@@ -71,24 +71,18 @@ public final class JobRescuer {
 
   private void takeBack(WorkerKey lost, List<Long> ids) {
     List<String> name = List.of(WorkerKey.name(lost.id()));
+    List<Row> held = heldBy(lost.id(), engine.write(ledger -> ledger.tx.peek(ids)));
+    Suspicion suspicion = new Suspicion(store.catalog(), lost, held);
     List<Row> rows =
         engine.write(
             ledger -> {
               if (!ledger.tx.peekKeys(name).stream().map(WorkerKey::of).allMatch(lost::equals)) {
                 return List.of();
               }
-              List<Row> held = heldBy(lost.id(), ledger.tx.peek(ids));
-              Suspicion suspicion = new Suspicion(held, Set.of());
               Settling settling = new Settling(ledger);
               List<Row> next =
                   heldBy(lost.id(), ledger.tx.tryLock(ids)).stream()
-                      .map(
-                          row ->
-                              settling.after(
-                                  row,
-                                  lost.closing()
-                                      ? Outcome.HANDED_BACK
-                                      : suspicion.outcomeOf(row, leases.lease)))
+                      .map(row -> settling.after(row, suspicion.outcomeOf(row, leases.lease)))
                       .toList();
               ledger.apply(next);
               // The lease stays while a row is locked, so that its silence need not start again.
@@ -144,7 +138,7 @@ public final class JobRescuer {
             Settling settling = new Settling(ledger);
             return ledger.apply(
                 heldBy(leases.worker, ledger.tx.tryLock(strays)).stream()
-                    .map(row -> settling.after(row, Outcome.HANDED_BACK))
+                    .map(row -> settling.after(row, Suspicion.BLAMELESS))
                     .toList());
           });
     }

@@ -29,7 +29,7 @@ public sealed interface Outcome {
   /** This process lacks the job's class, so the job waits for one that has it. */
   record UnknownType() implements Outcome {}
 
-  /** The job's worker fell silent. With no delay, the job goes back to its place in line. */
+  /** No worker holds the job any more. With no delay, the job goes back to its place in line. */
   record Lost(Suspicion.Evidence evidence, Duration delay) implements Outcome {}
 
   /** The job could not start here now, and is offered again later. */

@@ -39,6 +39,8 @@ public final class Suspicion {
 
   /** What the loss of a worker says about one of its jobs. */
   public enum Evidence {
+    /** The worker was shutting down, or the store itself lost track of the job. */
+    NONE,
     /** The job had saved a new step or cursor. */
     ADVANCED,
     /** Another of the worker's jobs had lost a worker before. */
@@ -49,21 +51,28 @@ public final class Suspicion {
     ALONE
   }
 
-  /** The jobs of one lost worker. */
+  static final Outcome BLAMELESS = new Outcome.Lost(Evidence.NONE, Duration.ZERO);
+
+  private final WorkerKey worker;
   private final List<Row> held;
 
   private final Set<Long> advanced;
   private final long lostBefore;
   private final long lastStart;
 
-  Suspicion(List<Row> held, Set<Long> advanced) {
+  /** Weighs the loss of a worker that held these jobs. */
+  Suspicion(Catalog catalog, WorkerKey worker, List<Row> held) {
+    this.worker = worker;
     this.held = held;
-    this.advanced = advanced;
+    advanced = held.isEmpty() ? Set.of() : JobRecords.advanced(catalog, held);
     lostBefore = held.stream().filter(row -> row.notes().lost() > 0).count();
     lastStart = held.stream().mapToLong(Row::started).max().orElse(0);
   }
 
-  Outcome.Lost outcomeOf(Row row, Duration lease) {
+  Outcome outcomeOf(Row row, Duration lease) {
+    if (worker.closing()) {
+      return BLAMELESS;
+    }
     if (advanced.contains(row.id())) {
       return new Outcome.Lost(Evidence.ADVANCED, Duration.ZERO);
     }
@@ -88,6 +97,7 @@ public final class Suspicion {
   static Notes after(Notes notes, Evidence evidence) {
     int lost = notes.lost();
     return switch (evidence) {
+      case NONE -> notes;
       // It still counts once, so that a suspect beside it is not blamed.
       case ADVANCED -> notes.clearedOfSuspicion().withLost(1);
       case SHARED -> notes.withLost(lost < KEPT_APART ? lost + 1 : lost);

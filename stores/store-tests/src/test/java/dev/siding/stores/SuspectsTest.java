@@ -6,6 +6,7 @@ import static dev.siding.stores.Deployment.throughout;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.siding.Job;
+import dev.siding.JobContext;
 import dev.siding.JobFailure;
 import dev.siding.JobHandle;
 import dev.siding.JobOptions;
@@ -31,6 +32,16 @@ class SuspectsTest {
   private static final int LAST_CHANCE = 7;
 
   @TempDir Path directory;
+
+  /** Saves a new cursor in each life if it moves, and otherwise the one that it had. */
+  record Paging(String name, boolean moves) implements Job {
+    @Override
+    public void run() throws InterruptedException {
+      JobContext context = JobContext.current();
+      context.checkpoint(moves ? context.cursor().orElse("") + "+" : "stuck");
+      Stage.current().hold(name);
+    }
+  }
 
   record Exiting() implements Job {
     @Override
@@ -149,6 +160,40 @@ class SuspectsTest {
       app.local().stage().release("long");
 
       assertSucceedsAtFirstAttempt(job);
+    }
+  }
+
+  @OnEachStore
+  void aJobThatCheckpointedForwardInItsLastLifeIsCleared(Stores store) throws Exception {
+    try (Deployment app = new Deployment(store, directory);
+        FakeWorkers fake = new FakeWorkers(app)) {
+      JobHandle job = fake.havingLost(LAST_CHANCE, app.push(new Paging("long", true)));
+      ChildJvm killed = app.process();
+      killed.awaitLine("holding long");
+
+      killed.signal(Signal.KILL);
+      app.local(ONLY_RECOVERS);
+
+      eventually().until(() -> job.state() != JobState.RUNNING);
+      assertThat(app.queue.admin().why(job.id())).contains("is ready").doesNotContain("suspect");
+    }
+  }
+
+  @OnEachStore
+  void aJobThatOnlySavesItsOldCursorAgainIsNotCleared(Stores store) throws Exception {
+    try (Deployment app = new Deployment(store, directory);
+        FakeWorkers fake = new FakeWorkers(app)) {
+      JobHandle job = fake.havingLost(LAST_CHANCE, app.push(new Paging("stuck", false)));
+      Local first = app.local("siding.shutdown-timeout=10ms");
+      first.awaitLine("holding stuck");
+      first.queue().close();
+      ChildJvm killed = app.process();
+      killed.awaitLine("holding stuck");
+
+      killed.signal(Signal.KILL);
+      app.local(ONLY_RECOVERS);
+
+      assertThat(job.await(Deployment.PATIENCE)).isEqualTo(JobState.DEAD);
     }
   }
 
