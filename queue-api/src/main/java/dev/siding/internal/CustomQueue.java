@@ -5,6 +5,7 @@ import dev.siding.Batch;
 import dev.siding.Job;
 import dev.siding.JobHandle;
 import dev.siding.JobOptions;
+import dev.siding.PushException;
 import dev.siding.Queue;
 import dev.siding.QueueAdmin;
 import dev.siding.QueueException;
@@ -85,12 +86,18 @@ final class CustomQueue implements Queue {
   }
 
   private void forwardEach(List<Map.Entry<Job, JobOptions>> jobs) {
+    long taken = 0;
     for (Map.Entry<Job, JobOptions> entry : jobs) {
-      if (entry.getValue().equals(JobOptions.defaults())) {
-        backend.push(entry.getKey());
-      } else {
-        backend.push(entry.getKey(), entry.getValue());
+      try {
+        if (entry.getValue().equals(JobOptions.defaults())) {
+          backend.push(entry.getKey());
+        } else {
+          backend.push(entry.getKey(), entry.getValue());
+        }
+      } catch (PushException refused) {
+        throw taken == 0 ? refused : Intake.partly(taken, refused);
       }
+      taken++;
     }
   }
 

@@ -42,11 +42,6 @@ public final class Mdc {
     return PUNCTUATION.removeFrom(key).toLowerCase(Locale.ROOT);
   }
 
-  /** The options, with the request and trace ids of this thread's MDC added. */
-  public static JobOptions capture(JobOptions options) {
-    return IDS.addTo(options);
-  }
-
   /** The options, with these keys of this thread's MDC added. */
   JobOptions addTo(JobOptions options) {
     Map<String, String> context = MDC.getCopyOfContextMap();

@@ -43,6 +43,7 @@ import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.MDC;
 
 /** The engine and a memory store, turned one job at a time on the caller's thread. */
 final class Stepper implements Driver, Store.Listener, Gathering.Doorway {
@@ -71,7 +72,7 @@ final class Stepper implements Driver, Store.Listener, Gathering.Doorway {
         };
 
     host = setup.host();
-    intake = new Intake(setup.pushInterceptors());
+    intake = new Intake(setup);
     store = new MemoryStore(clock, () -> 0, () -> {});
     engine = new Engine(store, codec, new Runner(queue, setup, new Failures(filtered)), this);
     engine.runner.lastAttempt = 1;
@@ -167,6 +168,8 @@ final class Stepper implements Driver, Store.Listener, Gathering.Doorway {
   /** Runs a claimed job, and leaves this thread as it was but for an interrupt. */
   Outcome run(Claim claim) {
     ThreadState caller = new ThreadState();
+    // As on a worker, the job sees only what its push kept.
+    MDC.clear();
     try {
       return claim.run(engine, attempt -> {});
     } finally {
@@ -215,6 +218,7 @@ final class Stepper implements Driver, Store.Listener, Gathering.Doorway {
 
   void close() {
     closed.run(() -> engine.runner.closing = true);
+    failures.flush();
   }
 
   void awaitClose() {

@@ -51,7 +51,7 @@ class MdcTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"backend=threaded"})
+  @ValueSource(strings = {"backend=threaded", "backend=inline", "backend=test"})
   void aJobSeesTheKeysThatTheSettingNamesAndNoOthers(String backend) {
     pushInEachWay(rig.queue(backend, "mdc=Tenant, traceId"));
 

@@ -6,9 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.siding.Job;
+import dev.siding.JobHandle;
+import dev.siding.JobOptions;
 import dev.siding.PushException;
 import dev.siding.Queue;
 import dev.siding.Queues;
+import dev.siding.internal.Untracked;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -166,5 +169,41 @@ class OwnBackendTest {
       SlowToClose.CLOSING.open();
       closer.finish();
     }
+  }
+
+  /** Takes options, and has room for two jobs. */
+  public static final class RoomForTwo implements Queue {
+    private int taken;
+
+    @Override
+    public void push(Job job) {
+      if (++taken > 2) {
+        throw new PushException("It is full.");
+      }
+    }
+
+    @Override
+    public JobHandle push(Job job, JobOptions options) {
+      push(job);
+      return new Untracked(this);
+    }
+  }
+
+  record Urgent() implements Job {
+    @Override
+    public void run() {}
+
+    @Override
+    public JobOptions options() {
+      return JobOptions.defaults().priority(-1);
+    }
+  }
+
+  @Test
+  void aListOfJobsWithOptionsSaysHowManyWereTaken() {
+    Queue queue = rig.plainQueue("backend=" + RoomForTwo.class.getName());
+
+    assertThatThrownBy(() -> queue.pushAll(List.of(new Urgent(), new Urgent(), new Urgent())))
+        .isInstanceOfSatisfying(PushException.class, full -> assertThat(full.taken()).isEqualTo(2));
   }
 }

@@ -10,7 +10,6 @@ import dev.siding.JobOptions;
 import dev.siding.PushException;
 import dev.siding.Queue;
 import dev.siding.internal.Intake;
-import dev.siding.internal.Mdc;
 import dev.siding.internal.OpenTransaction;
 import dev.siding.internal.Setting;
 import dev.siding.internal.Setup;
@@ -227,7 +226,7 @@ public final class StoredQueue extends EngineQueue {
   }
 
   private void pushMany(Iterable<? extends Job> jobs, Consumer<List<Draft>> writer) {
-    JobOptions given = Mdc.capture(JobOptions.defaults());
+    JobOptions given = intake.withMdc(JobOptions.defaults());
     List<Draft> drafts = new ArrayList<>();
     for (Job job : jobs) {
       drafts.add(intake.intercept(job, Intake.optionsOf(job, given), this::draft));

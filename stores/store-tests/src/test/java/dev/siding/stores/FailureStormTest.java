@@ -37,11 +37,11 @@ class FailureStormTest extends StoreFixture {
     }
 
     private void fall(int depth) {
-      if (depth == 0) {
-        throw new IllegalStateException(
-            "Order " + number + " failed at " + System.nanoTime(), new IOException("HTTP 503"));
+      if (depth > 0) {
+        fall(depth - 1);
       }
-      fall(depth - 1);
+      throw new IllegalStateException(
+          "Order " + number + " failed at " + System.nanoTime(), new IOException("HTTP 503"));
     }
 
     @Override

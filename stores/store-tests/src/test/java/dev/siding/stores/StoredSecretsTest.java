@@ -53,4 +53,11 @@ class StoredSecretsTest extends StoreFixture {
               assertThat(job.meta()).isEqualTo(Map.of("mdc.requestId", "r"));
             });
   }
+
+  @OnEachStore
+  void theSettingChoosesTheMdcKeysThatAreStored(Stores store) throws Exception {
+    assertThat(shown(store, "siding.workers=0", "siding.mdc=tenant"))
+        .hasSize(3)
+        .allSatisfy(job -> assertThat(job.meta()).isEqualTo(Map.of("mdc.tenant", "acme")));
+  }
 }

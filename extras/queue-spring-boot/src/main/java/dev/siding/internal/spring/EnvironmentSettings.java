@@ -25,7 +25,7 @@ final class EnvironmentSettings {
   private static final String PREFIX = "siding.";
   private static final String DASHBOARD = "sidingdashboard";
   private static final Pattern LIST_INDEX =
-      Pattern.compile("(\\[\\d+]|(?<=_QUEUES|_ALIASES)_\\d+_?)$");
+      Pattern.compile("(\\[\\d+]|(?<=_QUEUES|_ALIASES|_MDC)_\\d+_?)$");
   private static final ImmutableSet<String> LOGIN =
       ImmutableSet.of(Setting.USER.key(), Setting.PASSWORD.key());
   private static final ImmutableMap<String, String> KEYS =
