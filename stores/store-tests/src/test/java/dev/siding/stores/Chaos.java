@@ -269,7 +269,10 @@ final class Chaos implements AutoCloseable {
     if (audit.transactions) {
       audit.rows.addAll(Sql.numbers(database.url(), ChaosJobs.ROWS));
     }
-    audit.keys.leftovers.addAll(KeyAudit.leftovers(new Database(database.url())));
+    // The dead jobs are still there, and keep their stack traces.
+    KeyAudit.leftovers(new Database(database.url())).stream()
+        .filter(name -> !name.startsWith("trace/"))
+        .forEach(audit.keys.leftovers::add);
     return audit.verdict();
   }
 

@@ -150,14 +150,13 @@ final class ChaosJobs {
 
     @Override
     public void run() {
-      fail(150);
+      throw errorAt(150);
     }
 
-    private void fail(int depth) {
-      if (depth == 0) {
-        throw new IllegalStateException("No answer to request " + UUID.randomUUID());
-      }
-      fail(depth - 1);
+    private static IllegalStateException errorAt(int depth) {
+      return depth == 0
+          ? new IllegalStateException("No answer to request " + UUID.randomUUID())
+          : errorAt(depth - 1);
     }
 
     @Override

@@ -3,9 +3,11 @@ package dev.siding.stores;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.HashMultimap;
+import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.Multimap;
 import com.google.common.collect.Range;
 import dev.siding.JobState;
+import dev.siding.stores.Chaos.Event;
 import dev.siding.stores.Chaos.Plan;
 import dev.siding.stores.ChaosAudit.Verdict;
 import dev.siding.stores.ChaosJobs.Run;
@@ -32,7 +34,7 @@ class ChaosTest {
     Plan plan =
         new Plan(
             10_000,
-            Plan.of(10_000, 1).events(),
+            ImmutableMultiset.copyOf(Event.values()),
             100,
             Duration.ofSeconds(3),
             Deployment.PATIENCE,
