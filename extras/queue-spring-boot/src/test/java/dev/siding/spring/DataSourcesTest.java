@@ -171,6 +171,23 @@ class DataSourcesTest {
   }
 
   @Test
+  void aPushJoinsATransactionThatLooksOnlyInItsTenantsSchema() {
+    HikariDataSource pool = newDatabase();
+    start(pool, "--siding.schema=jobs");
+    JdbcTemplate sql = new JdbcTemplate(pool);
+
+    transaction.executeWithoutResult(
+        status -> {
+          sql.execute("CREATE SCHEMA tenant; SET LOCAL search_path = tenant");
+          push("joined");
+          assertThat(sql.queryForObject("SELECT count(*) FROM jobs.siding_jobs", Long.class))
+              .isEqualTo(1);
+        });
+
+    assertOnlyRan("joined");
+  }
+
+  @Test
   void aPoolThatSetsEachThreadsSchemaDoesNotMoveAPush() {
     ThreadLocal<String> schema = ThreadLocal.withInitial(() -> "public");
     HikariDataSource pool =

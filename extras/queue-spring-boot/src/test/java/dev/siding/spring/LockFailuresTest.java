@@ -22,6 +22,7 @@ import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.dao.CannotAcquireLockException;
 import org.springframework.dao.PessimisticLockingFailureException;
+import org.springframework.dao.QueryTimeoutException;
 import org.springframework.jdbc.datasource.DataSourceUtils;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -37,6 +38,7 @@ class LockFailuresTest {
           App.with(Part.JDBC)
               .initializers(thisTest)
               .run(
+                  "--siding.push-timeout=1s",
                   "--spring.datasource.url=" + Postgres.shared().newDatabase(),
                   "--spring.datasource.username=" + Postgres.USER));
 
@@ -104,6 +106,19 @@ class LockFailuresTest {
                       app.push("b");
                     }))
         .isInstanceOf(PushException.class);
+  }
+
+  @Test
+  void aKeyThatAnotherTransactionHoldsTooLongIsSpringsTimeout() throws SQLException {
+    JobOptions unique = JobOptions.defaults().unique("key");
+    try (Connection other = source.getConnection()) {
+      other.setAutoCommit(false);
+      app.queue().within(other).push(new Note("a"), unique);
+
+      assertThatThrownBy(() -> app.commit(() -> app.queue().push(new Note("b"), unique)))
+          .isInstanceOf(QueryTimeoutException.class);
+      other.rollback();
+    }
   }
 
   @Test

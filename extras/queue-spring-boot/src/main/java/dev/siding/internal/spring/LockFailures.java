@@ -18,7 +18,8 @@ final class LockFailures {
   static RuntimeException translate(QueueException failure) {
     String message = Strings.nullToEmpty(failure.getMessage());
     for (Throwable cause : Throwables.getCausalChain(failure)) {
-      if (cause instanceof StoreException store && store.kind == StoreException.Kind.BUSY) {
+      if (cause instanceof StoreException store
+          && (store.kind == StoreException.Kind.BUSY || store.kind == StoreException.Kind.HELD)) {
         return new CannotAcquireLockException(message, failure);
       }
       if (cause instanceof SQLException sql) {
