@@ -16,8 +16,6 @@ import java.util.function.Supplier;
  * transactions, where it holds no connection and no lock, and one waiter at a time tries again.
  */
 public final class KeyWaits {
-  private static final Duration DEFAULT_LIMIT = Duration.ofSeconds(5);
-
   private static final long LONGEST_PAUSE_MILLIS = 250;
 
   private final Semaphore retries = new Semaphore(1, true);
@@ -36,11 +34,6 @@ public final class KeyWaits {
       }
     }
     return names;
-  }
-
-  /** For a write that has no timeout of its own. */
-  <T> T retrying(Supplier<T> write) {
-    return retrying(DEFAULT_LIMIT, false, write);
   }
 
   /**

@@ -7,6 +7,7 @@ import dev.siding.internal.Failures;
 import dev.siding.internal.Services;
 import dev.siding.internal.Setting;
 import dev.siding.internal.Setup;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,7 @@ public final class Runner {
   public final Services services;
   public final Failures failures;
   final List<RunInterceptor> interceptors;
+  final Duration storeTimeout;
   private final int maxAttempts;
 
   /** Set by the queue once close() has been called. */
@@ -41,6 +43,7 @@ public final class Runner {
     this.services = setup.services();
     this.failures = failures;
     this.interceptors = setup.runInterceptors();
+    this.storeTimeout = Setting.storeTimeout(setup.settings());
     this.maxAttempts = setup.settings().find(Setting.MAX_ATTEMPTS).orElse(10);
   }
 

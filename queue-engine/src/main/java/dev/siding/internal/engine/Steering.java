@@ -46,7 +46,7 @@ record Steering(Engine engine, Predicate<Row> only) {
   }
 
   List<Row> retry(Collection<Long> ids) {
-    return engine.keyWaits.retrying(() -> retryOnce(ids));
+    return engine.keyWaits.retrying(engine.runner.storeTimeout, false, () -> retryOnce(ids));
   }
 
   private List<Row> retryOnce(Collection<Long> ids) {

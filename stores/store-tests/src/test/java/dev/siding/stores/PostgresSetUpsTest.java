@@ -63,6 +63,7 @@ class PostgresSetUpsTest extends StoreFixture {
         Queue queue = Queues.builder().dataSource(pool).build()) {
       queue.push(new Parcel("before"));
 
+      awaitFull(pool);
       pool.getHikariConfigMXBean().setUsername("successor");
       pool.getHikariPoolMXBean().softEvictConnections();
       database.run("DROP OWNED BY dropped; DROP ROLE dropped");
@@ -82,6 +83,7 @@ class PostgresSetUpsTest extends StoreFixture {
       try (Queue queue =
           Queues.builder().dataSource(pool).properties(only("siding.workers", workers)).build()) {
         queue.push(new Parcel("before"));
+        awaitFull(pool);
         List<String> old = sessionsOf(database, role);
 
         pool.getHikariPoolMXBean().softEvictConnections();
@@ -93,6 +95,12 @@ class PostgresSetUpsTest extends StoreFixture {
       }
       patiently().until(() -> borrowed(pool) == 0);
     }
+  }
+
+  /** An eviction misses a connection that the pool is still opening. */
+  private static void awaitFull(HikariDataSource pool) {
+    patiently()
+        .until(() -> pool.getHikariPoolMXBean().getTotalConnections() == pool.getMaximumPoolSize());
   }
 
   private static int borrowed(HikariDataSource pool) {
@@ -135,6 +143,7 @@ class PostgresSetUpsTest extends StoreFixture {
     try (HikariDataSource pool = poolOf(database, "demoted");
         Queue queue =
             Queues.builder().dataSource(pool).properties(only("siding.workers", 0)).build()) {
+      awaitFull(pool);
       // A role's setting reaches only new sessions, as a new primary does.
       database.run("ALTER ROLE demoted SET default_transaction_read_only = on");
       database.column(

@@ -45,6 +45,7 @@ final class Connections implements AutoCloseable {
   static final String DEFAULT_URL = "jdbc:sqlite:siding.db";
 
   private static final int POOL_SIZE = 8;
+  private static final int MOST_DENIALS = 3;
   private static final String READ_ONLY = "25006";
 
   /** A missing privilege, and a role that is gone. */
@@ -164,18 +165,16 @@ final class Connections implements AutoCloseable {
   <T> T use(Duration limit, Use<T> use) {
     // A long read must not keep the spare from pushes.
     boolean brief = spare == null || limit.equals(timeout);
-    Session session = open(brief ? pooled : unshared, brief, limit);
-    boolean kept = spare != null && spare.is(session.connection);
-    try (session) {
-      return on(session, use);
-    } catch (StoreException e) {
-      if (!kept || session.condition != Condition.DENIED) {
-        throw e;
+    for (int tries = 1; ; tries++) {
+      Session session = open(brief && tries == 1 ? pooled : unshared, brief, limit);
+      try (session) {
+        return on(session, use);
+      } catch (StoreException e) {
+        // Nothing was written, and the application's pool may have new credentials by now.
+        if (session.condition != Condition.DENIED || borrowing == null || tries == MOST_DENIALS) {
+          throw e;
+        }
       }
-    }
-    // Nothing was written, and the pool may have new credentials by now.
-    try (Session fresh = open(unshared, true, limit)) {
-      return on(fresh, use);
     }
   }
 
@@ -230,7 +229,7 @@ final class Connections implements AutoCloseable {
         ownPool.getHikariPoolMXBean().softEvictConnections();
       }
       connection.close();
-    } else if (condition == Condition.READ_ONLY) {
+    } else if (condition == Condition.READ_ONLY || condition == Condition.DENIED) {
       requireNonNull(borrowing).evict(connection, requireNonNull(spare));
     } else if (mayKeep) {
       requireNonNull(spare).giveBack(connection, condition == Condition.SOUND);

@@ -62,10 +62,6 @@ final class KeptConnection implements AutoCloseable {
     return old;
   }
 
-  synchronized boolean is(Connection connection) {
-    return connection.equals(kept);
-  }
-
   /** Null if there is none, or it is in use. */
   @Nullable Connection take() throws SQLException {
     Connection taken;
