@@ -27,7 +27,7 @@ public interface StoreBackend extends Backend {
   default void checkExists(Settings settings) {}
 
   /** The SQL that makes the current format from nothing, if the store has any. */
-  default Optional<String> migrationSql() {
+  default Optional<String> migrationSql(Settings settings) {
     return Optional.empty();
   }
 }

@@ -24,7 +24,7 @@ final class Migrate extends StoreCommand {
     StoreBackend backend = Console.backend(settings);
     if (print) {
       backend
-          .migrationSql()
+          .migrationSql(settings)
           .orElseThrow(() -> usage("The " + backend.name() + " backend has no SQL."))
           .lines()
           .forEach(terminal()::line);

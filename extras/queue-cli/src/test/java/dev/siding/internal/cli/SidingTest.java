@@ -138,6 +138,17 @@ class SidingTest {
   }
 
   @Test
+  void thePrintedSqlMakesItsTablesInTheSchemaThatIsSet() throws Exception {
+    Path config = Files.writeString(directory.resolve("shop.properties"), "siding.schema=Shop");
+
+    assertThat(
+            new Shell("jdbc:postgresql://127.0.0.1/shop")
+                .exits(0, "migrate", "--print", "--config", config.toString())
+                .out())
+        .containsSubsequence("SET search_path = \"Shop\";", "CREATE TABLE siding_jobs");
+  }
+
+  @Test
   void wrongUsageRepeatsNoPassword() throws Exception {
     assertThat(siding.exits(2, "stats", "redis://:hunter2@localhost").err())
         .contains("siding stats --help")

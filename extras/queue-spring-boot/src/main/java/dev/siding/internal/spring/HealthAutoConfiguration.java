@@ -4,6 +4,7 @@ import dev.siding.Queue;
 import dev.siding.QueueAdmin;
 import dev.siding.QueueException;
 import dev.siding.internal.Text;
+import dev.siding.internal.engine.Admin;
 import java.util.List;
 import java.util.Map;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -23,8 +24,8 @@ public final class HealthAutoConfiguration {
   private static final String NAME = "sidingHealthIndicator";
 
   /**
-   * Down only if the store does not answer. Trouble such as a paused queue is a detail, since
-   * restarting this process would not mend it.
+   * Down only if the store does not answer, or takes no writes. Trouble such as a paused queue is a
+   * detail, since restarting this process would not mend it.
    */
   private record Report(String status, Map<String, ?> details) {
     static final Report UNKNOWN = new Report("UNKNOWN", Map.of());
@@ -37,7 +38,9 @@ public final class HealthAutoConfiguration {
           return UNKNOWN;
         }
         List<String> trouble = admin.trouble();
-        return new Report("UP", trouble.isEmpty() ? Map.of() : Map.of("trouble", trouble));
+        boolean up = !(admin instanceof Admin own) || own.isStoreWritable();
+        return new Report(
+            up ? "UP" : "DOWN", trouble.isEmpty() ? Map.of() : Map.of("trouble", trouble));
       } catch (UnsupportedOperationException ownBackend) {
         return UNKNOWN;
       } catch (QueueException e) {

@@ -77,10 +77,14 @@ public abstract class JdbcBackend implements StoreBackend {
   }
 
   @Override
-  public final Optional<String> migrationSql() {
+  public final Optional<String> migrationSql(Settings settings) {
+    String preamble =
+        product == Product.POSTGRES
+            ? PostgresSchema.named(settings).map(PostgresSchema::preamble).orElse("")
+            : "";
     return Optional.of(
         IntStream.rangeClosed(1, Schema.FORMAT)
             .mapToObj(format -> Statements.migration(product, format))
-            .collect(Collectors.joining("\n")));
+            .collect(Collectors.joining("\n", preamble, "")));
   }
 }

@@ -29,17 +29,22 @@ record PostgresSchema(String name) {
 
   /** The one that the settings name, or else the connection's own if that leaves no doubt. */
   static PostgresSchema choose(Session session, Settings settings) throws SQLException {
+    Optional<PostgresSchema> named = named(settings);
+    return named.isPresent()
+        ? named.get()
+        : session.one("search-path", row -> firstOnPath(row, settings));
+  }
+
+  static Optional<PostgresSchema> named(Settings settings) {
     Optional<String> given = settings.find(Setting.SCHEMA);
-    if (given.isEmpty()) {
-      return session.one("search-path", row -> firstOnPath(row, settings));
-    }
     // The server would cut a longer name short, and two could then be one.
-    if (given.get().getBytes(UTF_8).length > LONGEST_NAME
-        || CharMatcher.javaIsoControl().matchesAnyOf(given.get())) {
+    if (given.isPresent()
+        && (given.get().getBytes(UTF_8).length > LONGEST_NAME
+            || CharMatcher.javaIsoControl().matchesAnyOf(given.get()))) {
       throw settings.invalid(
           Setting.SCHEMA, "must have at most " + LONGEST_NAME + " bytes, and no control character");
     }
-    return new PostgresSchema(given.get());
+    return given.map(PostgresSchema::new);
   }
 
   private static PostgresSchema firstOnPath(ResultSet row, Settings settings) throws SQLException {
@@ -78,6 +83,11 @@ record PostgresSchema(String name) {
 
   String quoted() {
     return '"' + name.replace("\"", "\"\"") + '"';
+  }
+
+  /** Goes before the scripts that make the tables, which name no schema. */
+  String preamble() {
+    return "CREATE SCHEMA IF NOT EXISTS %1$s;\nSET search_path = %1$s;\n\n".formatted(quoted());
   }
 
   String qualify(String sql) {
