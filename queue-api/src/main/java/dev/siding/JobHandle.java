@@ -3,7 +3,10 @@ package dev.siding;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
 
-/** A job that has been pushed. It still knows how the job ended after the job is pruned. */
+/**
+ * A job that has been pushed. It still knows how the job ended after the job is pruned. If the
+ * store has neither the job nor a record of its end, reading it throws {@link QueueException}.
+ */
 public interface JobHandle {
   /** Identifies the job to {@link Queue#find} and {@link QueueAdmin}, from any process. */
   String id();

@@ -35,7 +35,8 @@ public interface QueueAdmin {
   /**
    * Gives a dead or cancelled job a fresh set of attempts, or makes a scheduled one due now.
    *
-   * @return false if the job is in no such state
+   * @return false if the job is in no such state, or could not run: another job has its unique key,
+   *     or one that it runs after is cancelled or gone
    */
   @CanIgnoreReturnValue
   boolean retry(String id);
@@ -59,9 +60,9 @@ public interface QueueAdmin {
   void resume(String queue);
 
   /**
-   * As {@link #retry}, for every job that the filter matches, whatever its limit. It works a
-   * thousand jobs at a time, and tells {@code progress} the total so far after each. Returns the
-   * total.
+   * As {@link #retry}, for every job that the filter matches when this is called, whatever its
+   * limit. It works a thousand jobs at a time, and tells {@code progress} the total so far after
+   * each. Returns the total.
    */
   @CanIgnoreReturnValue
   long retryAll(JobFilter filter, LongConsumer progress);
