@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Holds a stepped store to what keys and batches promise, judging by the claims it gives out. */
@@ -96,13 +97,36 @@ final class KeyAudit {
 
   private void checkStart(Claim claim, String key, JobOptions.Rate rate) {
     starts.put(key, claim);
-    assertThat(
-            starts.get(key).stream()
-                .filter(each -> !store.abandoned.contains(each))
-                .map(each -> Micros.instant(each.row.at())))
+    assertThat(recentStarts(key, rate))
         .as("starts at the rate %s", key)
-        .filteredOn(store.now().minus(rate.per())::isBefore)
-        .hasSizeLessThanOrEqualTo(highest(key, rate.permits()));
+        .isLessThanOrEqualTo(highest(key, rate.permits()));
+  }
+
+  private long recentStarts(String key, JobOptions.Rate rate) {
+    return starts.get(key).stream()
+        .filter(claim -> !store.abandoned.contains(claim))
+        .map(claim -> Micros.instant(claim.row.at()))
+        .filter(store.now().minus(rate.per())::isBefore)
+        .count();
+  }
+
+  /** A job waits for a permit only if others have started with, or may hold, all there are. */
+  void checkWaitsForPermits(String key) {
+    Map<Boolean, List<JobInfo>> byWaiting =
+        jobs(SCHEDULED, BLOCKED, READY).stream()
+            .filter(job -> job.options().rates().containsKey(key))
+            .filter(job -> !job.dueAt().isAfter(store.now()) || why(job).contains("permit"))
+            .collect(Collectors.partitioningBy(job -> why(job).contains('"' + key + '"')));
+    for (JobInfo waiter : byWaiting.get(true)) {
+      JobOptions.Rate rate = waiter.options().rates().get(key);
+      assertThat(recentStarts(key, rate) + byWaiting.get(false).size())
+          .as("permits in use, while %s", why(waiter))
+          .isGreaterThanOrEqualTo(rate.permits());
+    }
+  }
+
+  private String why(JobInfo job) {
+    return store.admin.why(job.id());
   }
 
   private static int highest(String key, int limit) {

@@ -1,5 +1,7 @@
 package dev.siding.stores;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
@@ -97,7 +99,7 @@ final class RandomOperations {
             "exchange",
             keyed ? 24 : 12,
             () -> store.exchange(random.nextInt(5), pick(QUEUES), random.nextInt(5))),
-        change("hand back", 1, () -> store.abandon(Outcome.HANDED_BACK)),
+        change("hand back", keyed ? 3 : 1, this::handBack),
         change(
             "lose",
             1,
@@ -111,6 +113,7 @@ final class RandomOperations {
         new Operation("cancel", 2, () -> admin.cancel(id())),
         new Operation("retry", 3, () -> admin.retry(id())),
         new Operation("delete", 1, () -> admin.delete(id())),
+        new Operation("change all", 1, this::changeAll),
         new Operation("info", 2, () -> admin.info(id()).map(RandomOperations::describe)),
         new Operation("list", 2, () -> list(filter())),
         new Operation("count", 1, () -> admin.count(pick(List.of(JobState.values())))),
@@ -174,6 +177,25 @@ final class RandomOperations {
     return batch.progress();
   }
 
+  private void handBack() {
+    store.abandon(Outcome.HANDED_BACK);
+    audit.checkWaitsForPermits("slow");
+  }
+
+  /** The filter names a tenant, which no callback has. */
+  private long changeAll() {
+    JobFilter filter = JobFilter.in(pick(List.of(JobState.values()))).meta("tenant", pick(TEXTS));
+    int matched = KeyAudit.all(admin, filter).size();
+    long changed =
+        switch (random.nextInt(3)) {
+          case 0 -> admin.cancelAll(filter, done -> {});
+          case 1 -> admin.retryAll(filter, done -> {});
+          default -> admin.deleteAll(filter, done -> {});
+        };
+    assertThat(changed).as("changed by %s", filter).isLessThanOrEqualTo(matched);
+    return changed;
+  }
+
   private Optional<Batch> batch() {
     return Optional.ofNullable(Iterables.getLast(audit.batches, null))
         .map(KeyAudit.Callbacks::batch);
@@ -227,7 +249,7 @@ final class RandomOperations {
     return seen;
   }
 
-  private static Operation change(String name, int weight, Runnable action) {
+  static Operation change(String name, int weight, Runnable action) {
     return new Operation(
         name,
         weight,

@@ -145,7 +145,9 @@ final class SteppedStore implements Driver, Store.Listener, Gathering.Doorway, A
   @CanIgnoreReturnValue
   List<Long> exchange(int toRun, String queue, int toClaim) {
     List<Claim> ended = List.copyOf(held.subList(0, Math.min(toRun, held.size())));
-    ended.forEach(claim -> claim.run(engine, attempt -> {}));
+    // One that was cancelled while it was held never starts.
+    abandoned.addAll(ended);
+    ended.forEach(claim -> claim.run(engine, attempt -> abandoned.remove(claim)));
     ended.forEach(claim -> ran.add(claim.row.id()));
     List<Claim> claims =
         settle(ended, toClaim == 0 || agenda.isPaused(queue) ? Map.of() : Map.of(queue, toClaim));
@@ -181,6 +183,19 @@ final class SteppedStore implements Driver, Store.Listener, Gathering.Doorway, A
 
   Pruning pruning() {
     return new Pruning(engine, settings);
+  }
+
+  /** Prunes all that has ended by the real clock, beside a running queue on the same store. */
+  void pruneToThePresent() {
+    clock.set(Micros.of(Instant.now().plusMillis(10)));
+    Properties brief = new Properties();
+    brief.setProperty("siding.keep-succeeded", "1ms");
+    brief.setProperty("siding.push-timeout", "1ms");
+    // A parent goes a round after its last child.
+    for (int round = 0; round < 2; round++) {
+      Pruning pruning = new Pruning(engine, SettingsSources.only(brief));
+      while (pruning.step()) {}
+    }
   }
 
   @Override
