@@ -21,20 +21,6 @@ SELECT id, state, at, pushed, due, started, attempts, worker, claim, version, no
   type, payload, queue, priority, options
 FROM siding_jobs WHERE id = ?
 
--- name: page
-SELECT id, state, at, pushed, due, started, attempts, worker, claim, version, notes,
-  type, substr(payload, 1, 16384), queue, priority, options
-FROM siding_jobs
-WHERE state = ? AND queue = ? AND (rank, at, id) > (?, ?, ?) AND state >= 0
-ORDER BY rank, at, id LIMIT ?
-
--- name: page-backwards
-SELECT id, state, at, pushed, due, started, attempts, worker, claim, version, notes,
-  type, substr(payload, 1, 16384), queue, priority, options
-FROM siding_jobs
-WHERE state = ? AND queue = ? AND (rank, at, id) < (?, ?, ?) AND state >= 0
-ORDER BY rank DESC, at DESC, id DESC LIMIT ?
-
 -- name: front
 SELECT rank, at, id FROM siding_jobs
 WHERE state = 2 AND queue = ? AND state >= 0

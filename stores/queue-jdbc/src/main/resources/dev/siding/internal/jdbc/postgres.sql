@@ -134,6 +134,20 @@ SELECT id, state, at, pushed, due, started, attempts, worker, claim, version, no
   type, '', queue, priority, options
 FROM siding_jobs WHERE id = ANY (?) ORDER BY id FOR UPDATE SKIP LOCKED
 
+-- name: page
+SELECT id, state, at, pushed, due, started, attempts, worker, claim, version, notes,
+  type, substr(payload, 1, 16384), queue, priority, options
+FROM siding_jobs
+WHERE state = ? AND queue = ? AND (rank, at, id) > (?, ?, ?) AND state >= 0
+ORDER BY rank, at, id LIMIT ?
+
+-- name: page-backwards
+SELECT id, state, at, pushed, due, started, attempts, worker, claim, version, notes,
+  type, substr(payload, 1, 16384), queue, priority, options
+FROM siding_jobs
+WHERE state = ? AND queue = ? AND (rank, at, id) < (?, ?, ?) AND state >= 0
+ORDER BY rank DESC, at DESC, id DESC LIMIT ?
+
 -- name: first
 SELECT id, state, at, pushed, due, started, attempts, worker, claim, version, notes,
   type, '', queue, priority, options

@@ -54,6 +54,31 @@ SELECT id, state, at, pushed, due, started, attempts, worker, claim, version, no
   type, '', queue, priority, options
 FROM siding_jobs WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id
 
+-- name: page
+-- Given (rank, at, id), SQLite would step over every job with that time, as those of one push have.
+SELECT id, state, at, pushed, due, started, attempts, worker, claim, version, notes,
+  type, substr(payload, 1, 16384), queue, priority, options
+FROM siding_jobs WHERE id IN (SELECT id FROM (
+  SELECT rank, at, id FROM siding_jobs
+  WHERE state = ?1 AND queue = ?2 AND rank = ?3 AND at = ?4 AND id > ?5
+  UNION ALL
+  SELECT rank, at, id FROM siding_jobs
+  WHERE state = ?1 AND queue = ?2 AND (rank, at) >= (?3, ?4 + 1)
+  ORDER BY rank, at, id LIMIT ?6))
+ORDER BY rank, at, id
+
+-- name: page-backwards
+SELECT id, state, at, pushed, due, started, attempts, worker, claim, version, notes,
+  type, substr(payload, 1, 16384), queue, priority, options
+FROM siding_jobs WHERE id IN (SELECT id FROM (
+  SELECT rank, at, id FROM siding_jobs
+  WHERE state = ?1 AND queue = ?2 AND rank = ?3 AND at = ?4 AND id < ?5
+  UNION ALL
+  SELECT rank, at, id FROM siding_jobs
+  WHERE state = ?1 AND queue = ?2 AND (rank, at) <= (?3, ?4 - 1)
+  ORDER BY rank DESC, at DESC, id DESC LIMIT ?6))
+ORDER BY rank DESC, at DESC, id DESC
+
 -- name: first
 SELECT id, state, at, pushed, due, started, attempts, worker, claim, version, notes,
   type, '', queue, priority, options
