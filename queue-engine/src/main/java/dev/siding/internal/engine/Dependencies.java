@@ -70,7 +70,7 @@ final class Dependencies {
         || (row.spec().coordinated && !row.options().afterIds().isEmpty());
   }
 
-  private static Link awaitedBy(long parent, long child) {
+  static Link awaitedBy(long parent, long child) {
     return new Link(AWAITED_BY + parent, 0, child);
   }
 

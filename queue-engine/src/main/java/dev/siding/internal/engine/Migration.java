@@ -1,7 +1,10 @@
 package dev.siding.internal.engine;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Iterators;
+import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.JobInfo;
 import dev.siding.JobState;
 import dev.siding.PushException;
@@ -13,7 +16,6 @@ import dev.siding.internal.Text;
 import dev.siding.internal.store.Catalog;
 import dev.siding.internal.store.Codec;
 import dev.siding.internal.store.JobRecord;
-import dev.siding.internal.store.Line;
 import dev.siding.internal.store.Notes;
 import dev.siding.internal.store.Place;
 import dev.siding.internal.store.Row;
@@ -38,6 +40,8 @@ public final class Migration {
   /** A row of format 1 can have hundreds of kilobytes of notes. */
   private static final int PIECE = 100;
 
+  private static final int MOST_CHARACTERS = 2_000_000;
+
   private static final long REMINDER_NANOS = Duration.ofSeconds(10).toNanos();
   private static final Duration LOOK = Duration.ofMillis(100);
   private static final String STEP = "step/";
@@ -46,6 +50,7 @@ public final class Migration {
   private final Engine engine;
   private final Catalog catalog;
   private long converted;
+  private boolean found;
   private long reminded = System.nanoTime();
 
   private Migration(Engine engine) {
@@ -60,12 +65,13 @@ public final class Migration {
    * @param survey reads the time, and the keys with a prefix
    */
   public static void awaitOldWorkers(Function<String, Catalog.Survey> survey) {
-    long began = 0;
+    // The store may just have come back, so each gets a whole lease to show up.
+    awaitOldWorkers(survey, survey.apply(WorkerKey.PREFIX).now());
+  }
+
+  private static void awaitOldWorkers(Function<String, Catalog.Survey> survey, long since) {
     for (long reminder = System.nanoTime(); ; Uninterruptibles.sleepUninterruptibly(LOOK)) {
       Catalog.Survey leases = survey.apply(WorkerKey.PREFIX);
-      began = began == 0 ? leases.now() : began;
-      // The store may just have come back, so each gets a whole lease to show up.
-      long since = began;
       List<String> living =
           leases.keys().stream()
               .filter(WorkerKey::isFormat1)
@@ -112,7 +118,8 @@ public final class Migration {
     return closingOnFailure(
         store,
         () -> {
-          awaitOldWorkers(prefix -> store.catalog().survey(Set.of(), prefix));
+          // One may have started just before the store made its part.
+          awaitOldWorkers(prefix -> store.catalog().survey(Set.of(), prefix), 0);
           new Migration(new Engine(store, Codec.IN_MEMORY, new Runner(none, setup), row -> {}))
               .run();
         });
@@ -120,7 +127,7 @@ public final class Migration {
 
   private static SharedStore closingOnFailure(SharedStore store, Runnable ifUnfinished) {
     try {
-      if (!store.catalog().findKeys(List.of(KEY)).isEmpty()) {
+      if (isUnfinished(store.catalog())) {
         ifUnfinished.run();
       }
       return store;
@@ -130,15 +137,17 @@ public final class Migration {
     }
   }
 
+  private static boolean isUnfinished(Catalog catalog) {
+    return !catalog.findKeys(List.of(KEY)).isEmpty();
+  }
+
   private void run() {
     // An older process may retry a job meanwhile, and so move it to where a pass has been.
-    for (long before = -1; before < converted; ) {
-      before = converted;
-      catalog
-          .survey(EnumSet.allOf(JobState.class), KEY)
-          .heads()
-          .forEach(head -> convert(head.line()));
-    }
+    pass();
+    do {
+      found = false;
+      pass();
+    } while (found);
     engine.write(
         ledger -> {
           ledger.tx.deleteKeys(List.of(KEY));
@@ -149,41 +158,68 @@ public final class Migration {
     }
   }
 
-  private void convert(Line line) {
-    for (List<Row> rows = catalog.page(line, Place.FRONT, false, PIECE);
-        !rows.isEmpty();
-        rows =
-            rows.size() < PIECE
-                ? List.of()
-                : catalog.page(line, rows.get(PIECE - 1).place(), false, PIECE)) {
-      List<Long> ids = rows.stream().filter(Migration::isFormat1).map(Row::id).toList();
-      while (!ids.isEmpty() && !tryToConvert(ids)) {
-        remind("waits for a transaction that has locked some jobs");
+  private void pass() {
+    for (Catalog.Head head : catalog.survey(EnumSet.allOf(JobState.class), KEY).heads()) {
+      // Another process may finish first.
+      for (Place after = Place.FRONT; after != null && isUnfinished(catalog); ) {
+        List<Row> rows = catalog.page(head.line(), after, false, PIECE);
+        after = rows.size() < PIECE ? null : rows.get(PIECE - 1).place();
+        convert(rows);
+        remind("goes on");
       }
-      remind("goes on");
     }
   }
 
-  private boolean tryToConvert(List<Long> ids) {
-    try {
-      converted +=
-          engine.write(
-              ledger -> {
-                List<Row> rows =
-                    ledger.tx.lock(ids).stream()
-                        .filter(Migration::isFormat1)
-                        .map(row -> convert(ledger, row))
-                        .toList();
-                ledger.write(rows);
-                return rows.size();
-              });
-      return true;
-    } catch (StoreException e) {
-      if (e.kind != StoreException.Kind.BUSY) {
-        throw e;
+  private void convert(List<Row> page) {
+    List<Row> old = page.stream().filter(Migration::isFormat1).toList();
+    if (!old.isEmpty()) {
+      found = true;
+      int longest = old.stream().mapToInt(row -> length(row.notes())).max().orElseThrow();
+      for (List<Row> piece : Lists.partition(old, 1 + MOST_CHARACTERS / (1 + longest))) {
+        converted += write(ledger -> convert(ledger, Lists.transform(piece, Row::id)));
       }
-      return false;
     }
+    Iterators.partition(page.stream().flatMap(DependencyMigration::edgesOf).iterator(), PIECE)
+        .forEachRemaining(
+            edges ->
+                write(
+                    ledger -> {
+                      DependencyMigration.restore(ledger, edges);
+                      return 0;
+                    }));
+  }
+
+  private static int length(Notes notes) {
+    return notes.errors().stream()
+            .mapToInt(error -> error.message().length() + error.stackTrace().length())
+            .sum()
+        + notes.saved().entrySet().stream()
+            .mapToInt(saved -> saved.getKey().length() + saved.getValue().length())
+            .sum();
+  }
+
+  @CanIgnoreReturnValue
+  private int write(Function<Ledger, Integer> work) {
+    while (true) {
+      try {
+        return engine.write(work);
+      } catch (StoreException e) {
+        if (e.kind != StoreException.Kind.BUSY) {
+          throw e;
+        }
+        remind("waits for a transaction that has locked some jobs");
+      }
+    }
+  }
+
+  private static int convert(Ledger ledger, List<Long> ids) {
+    List<Row> rows =
+        ledger.tx.lock(ids).stream()
+            .filter(Migration::isFormat1)
+            .map(row -> convert(ledger, row, row.notes()))
+            .toList();
+    ledger.write(rows);
+    return rows.size();
   }
 
   private void remind(String state) {
@@ -200,8 +236,8 @@ public final class Migration {
         || notes.saved().entrySet().stream().anyMatch(saved -> recordOf(row, saved).isPresent());
   }
 
-  private static Row convert(Ledger ledger, Row row) {
-    Notes notes = row.notes();
+  /** The row's next version, with these notes less what goes to records. */
+  static Row convert(Ledger ledger, Row row, Notes notes) {
     for (Map.Entry<String, String> saved : row.notes().saved().entrySet()) {
       Optional<JobRecord> record = recordOf(row, saved);
       if (record.isPresent()) {

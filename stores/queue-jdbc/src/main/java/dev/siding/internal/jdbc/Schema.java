@@ -1,10 +1,14 @@
 package dev.siding.internal.jdbc;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.siding.QueueException;
+import dev.siding.internal.Log;
 import dev.siding.internal.engine.Migration;
 import dev.siding.internal.store.Catalog;
 import dev.siding.internal.store.Key;
+import dev.siding.internal.store.StoreException;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 
 /** Creates and migrates the tables. */
@@ -26,6 +30,25 @@ final class Schema {
         throw failure.error;
       }
     }
+    for (int tries = 0; ; tries++) {
+      try {
+        upgrade(session, product);
+        return;
+      } catch (SQLException e) {
+        if (found == 0
+            || session.dialect.classify(e, false) != StoreException.Kind.BUSY
+            || Thread.currentThread().isInterrupted()) {
+          throw e;
+        }
+        if (tries % 10 == 0) {
+          Log.warn("The migration to format 2 waits for a transaction that uses Siding's tables.");
+        }
+        Uninterruptibles.sleepUninterruptibly(Duration.ofSeconds(1));
+      }
+    }
+  }
+
+  private static void upgrade(Session session, Product product) throws SQLException {
     session.inTransaction(
         now -> {
           session.dialect.lockSchema(session);

@@ -1,5 +1,8 @@
 -- Makes format 2 of Siding's tables from format 1. Run it in one transaction.
 
+-- Pushes wait while this waits for a table, so it gives up soon. Run it again if it does.
+SET LOCAL lock_timeout = '200ms';
+
 -- The identity tells these tables from any others of the same names.
 -- Logical replication refuses to update a table with no primary key, so that comes first.
 ALTER TABLE siding_format
