@@ -2,6 +2,7 @@ package dev.siding.internal.threaded;
 
 import dev.siding.JobOptions;
 import dev.siding.internal.Alarms;
+import dev.siding.internal.Log;
 import dev.siding.internal.ShutdownHook;
 import dev.siding.internal.Waits;
 import dev.siding.internal.engine.Agenda;
@@ -295,11 +296,24 @@ final class Dispatcher implements Store.Listener {
    * Called by a timer, since a dispatcher that is cut off from the store may be stuck in a call.
    */
   void stopLimitedJobs() {
+    List<Long> interrupted = new ArrayList<>();
     for (Held job : held) {
       JobOptions options = job.claim.row.options();
       if (!options.ordered().isEmpty() || !options.concurrency().isEmpty()) {
+        boolean returned = job.ranNanos >= 0;
         job.claim.stop(Claim.Stop.TAKEN_BACK);
+        if (!returned && job.worker != null) {
+          interrupted.add(job.claim.row.id());
+        }
       }
+    }
+    if (!interrupted.isEmpty()) {
+      String message =
+          "This process could not renew its lease in time, so it interrupted its jobs that must not"
+              + " overlap others. They will run again: "
+              + interrupted;
+      // The log may block, and the timer's thread serves every job.
+      Alarms.daemon("siding-report", () -> Log.warn(message)).start();
     }
   }
 

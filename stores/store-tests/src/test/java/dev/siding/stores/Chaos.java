@@ -2,6 +2,7 @@ package dev.siding.stores;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import com.google.common.base.Splitter;
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.Iterables;
@@ -39,6 +40,7 @@ import java.util.Properties;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -57,6 +59,9 @@ final class Chaos implements AutoCloseable {
 
   private static final JobFilter TICKS =
       JobFilter.in(JobState.SUCCEEDED).queue(ChaosJobs.Tick.QUEUE);
+
+  private static final Pattern CUT_OFF =
+      Pattern.compile("could not renew its lease in time.*\\[(.+)]");
 
   enum Event {
     KILL,
@@ -359,6 +364,11 @@ final class Chaos implements AutoCloseable {
 
   private void retireWorker(int number) throws IOException {
     retire("worker-" + number, workers.remove(number));
+    CUT_OFF
+        .matcher(Iterables.getLast(audit.keys.errors))
+        .results()
+        .flatMap(line -> Splitter.on(", ").splitToStream(line.group(1)))
+        .forEach(id -> audit.cutOff.put(number, Long.valueOf(id)));
   }
 
   private void retirePusher() throws IOException {

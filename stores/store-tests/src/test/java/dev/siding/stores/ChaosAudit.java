@@ -1,5 +1,6 @@
 package dev.siding.stores;
 
+import com.google.common.collect.HashMultimap;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.LinkedHashMultimap;
@@ -33,6 +34,9 @@ final class ChaosAudit {
 
   /** The times at which a job that started could have been undone by a restore. */
   final List<Range<Long>> restores = new ArrayList<>();
+
+  /** For each worker, the jobs that it said it interrupted because a renewal was late. */
+  final Multimap<Integer, Long> cutOff = HashMultimap.create();
 
   final ChaosKeyAudit keys = new ChaosKeyAudit();
 
@@ -69,6 +73,7 @@ final class ChaosAudit {
     KILL,
     CRASH,
     RESTORE,
+    LATE_RENEWAL,
     NONE
   }
 
@@ -102,7 +107,8 @@ final class ChaosAudit {
         Database crashes:   %,d
         Restores:           %,d
         Held transactions:  %s
-        Repeats:            %,d after a kill, %,d after a crash, %,d after a restore, %,d unexplained
+        Repeats:            %,d after a kill, %,d after a crash, %,d after a restore,
+                            %,d after a late renewal, %,d unexplained
         Failing jobs dead:  %,d
         Long jobs:          %,d
         Unrelated jobs:     %s
@@ -124,6 +130,7 @@ final class ChaosAudit {
                 repeats.count(Cause.KILL),
                 repeats.count(Cause.CRASH),
                 repeats.count(Cause.RESTORE),
+                repeats.count(Cause.LATE_RENEWAL),
                 repeats.count(Cause.NONE),
                 dead,
                 lasting.size(),
@@ -193,6 +200,9 @@ final class ChaosAudit {
     }
     if (isWithin(crashes, earlier.millis())) {
       return Cause.CRASH;
+    }
+    if (cutOff.containsEntry(earlier.worker(), earlier.id())) {
+      return Cause.LATE_RENEWAL;
     }
     return isWithin(restores, earlier.millis()) ? Cause.RESTORE : Cause.NONE;
   }

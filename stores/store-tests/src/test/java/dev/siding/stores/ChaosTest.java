@@ -99,6 +99,9 @@ class ChaosTest {
     audit.restores.add(Range.closed(3L, 3L));
     audit.lasting.addAll(List.of(JobState.SUCCEEDED, JobState.DEAD));
     audit.dead = 1;
+    audit.runs.add(new Run(0, 0, 100, 2));
+    audit.cutOff.put(0, 0L);
+    audit.cutOff.put(1, 2L);
     audit.rows.addAll(List.of(0, 0));
     audit.succeeded = 6;
 

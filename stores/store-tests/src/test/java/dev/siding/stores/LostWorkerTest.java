@@ -156,6 +156,21 @@ class LostWorkerTest {
   }
 
   @OnEachStore
+  void aWorkerThatCannotRenewItsLeaseNamesTheLimitedJobsThatItInterrupts(Stores store)
+      throws Exception {
+    try (BreakableStore broken = BreakableStore.of(store, directory);
+        Deployment app = new Deployment(store, broken.url())) {
+      JobHandle job = app.queue.push(new Held("a"), JobOptions.defaults().ordered("file"));
+      ChildJvm worker = app.process();
+      worker.awaitLine("holding a");
+
+      broken.goAway();
+
+      assertThat(worker.awaitLine("could not renew its lease in time")).contains(job.id());
+    }
+  }
+
+  @OnEachStore
   void aKillDuringTheLastAttemptDoesNotKillTheJob(Stores store) throws Exception {
     try (Deployment app = new Deployment(store, directory)) {
       JobHandle job = app.queue.push(new Held("a"), JobOptions.defaults().maxAttempts(1));
