@@ -91,8 +91,7 @@ final class Gates {
   /** Acts on the new states of these jobs, whose gates are locked. */
   void follow(List<Row> rows) {
     rows.forEach(this::giveUpHolds);
-    resized.forEach(this::takeBackExcess);
-    resized.clear();
+    takeBackExcess();
     readFronts(stirred);
     for (Row row : rows) {
       if (row.isWaiting()) {
@@ -104,6 +103,7 @@ final class Gates {
       stirred = new LinkedHashSet<>();
       loadWaiters(round);
       round.forEach(this::open);
+      takeBackExcess();
     }
   }
 
@@ -147,6 +147,12 @@ final class Gates {
     }
   }
 
+  private void takeBackExcess() {
+    List<Gate> round = List.copyOf(resized);
+    resized.clear();
+    round.forEach(this::takeBackExcess);
+  }
+
   /**
    * Under a lower limit, the latest holders that have not started wait again. One that another
    * transaction holds counts as started.
@@ -183,6 +189,7 @@ final class Gates {
     List<Pass> passes = new ArrayList<>();
     for (Pass declared : passesOf(row)) {
       if (gate(declared).declare(declared, row.pushed(), false)) {
+        resized.add(gate(declared));
         stirred.add(gate(declared));
       }
       passes.add(gate(declared).pass);

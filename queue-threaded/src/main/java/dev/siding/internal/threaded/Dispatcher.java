@@ -11,6 +11,7 @@ import dev.siding.internal.engine.Crews;
 import dev.siding.internal.engine.Engine;
 import dev.siding.internal.engine.JobRescuer;
 import dev.siding.internal.engine.Leases;
+import dev.siding.internal.engine.Outcome;
 import dev.siding.internal.store.Row;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.Store;
@@ -220,7 +221,12 @@ final class Dispatcher implements Store.Listener {
   private void exchange(Map<String, Integer> shares) {
     List<Claim> outcomes = unwritten.stream().map(job -> job.claim).toList();
     CompletableFuture<?> aside =
-        inParallel && !shares.isEmpty() && outcomes.size() >= WORTH_SPLITTING
+        inParallel
+                && !shares.isEmpty()
+                && outcomes.size() >= WORTH_SPLITTING
+                // A job that is handed back must be in line again before the next claim.
+                && outcomes.stream()
+                    .noneMatch(claim -> claim.outcome() instanceof Outcome.HandedBack)
             ? CompletableFuture.runAsync(() -> engine.settle(outcomes), SIDE)
             : null;
     List<Claim> claims;

@@ -1,5 +1,6 @@
 package dev.siding.stores;
 
+import static dev.siding.JobState.READY;
 import static dev.siding.stores.Deployment.assertSucceedsAtFirstAttempt;
 import static dev.siding.stores.Deployment.eventually;
 import static dev.siding.stores.Running.LATER;
@@ -62,9 +63,11 @@ class LockedRowsTest {
   @Test
   void loweringTheLimitOfAJobThatItCoalescedWithStopsNothing() throws Exception {
     JobOptions wide = PLAIN.queue("index").concurrency("search", 5);
+    app.queue.push(new Quick("oldest"), wide);
     app.queue.push(new Quick("older"), wide);
     JobHandle ready = app.queue.push(new Quick("ready"), wide.coalesce("product"));
     assertThat(within.push(new Quick("again"), wide.coalesce("product")).duplicate()).isTrue();
+    app.queue.push(new Quick("direct"), wide.concurrency("search", 2));
     try (Connection other = database.begin()) {
       app.queue.within(other).push(new Quick("narrow"), wide.concurrency("search", 1));
       other.commit();
@@ -73,7 +76,7 @@ class LockedRowsTest {
 
     assertSucceedsAtFirstAttempt(
         app.queue.push(new Quick("unrelated"), PLAIN.delay(Duration.ofMillis(10))));
-    app.queue.push(new Quick("direct"), wide.concurrency("search", 1));
+    eventually().until(() -> app.queue.admin().count(READY) == 1);
     transaction.commit();
     app.local();
     assertSucceedsAtFirstAttempt(ready);
