@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.base.Splitter;
 import com.google.common.base.Stopwatch;
+import com.google.common.base.Throwables;
 import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Multiset;
@@ -141,7 +142,7 @@ final class Chaos implements AutoCloseable {
       System.out.println(chaos.run());
       passed = chaos.passed;
     } catch (Exception | AssertionError e) {
-      e.printStackTrace();
+      System.out.println(Throwables.getStackTraceAsString(e));
     }
     if (passed) {
       MoreFiles.deleteRecursively(directory, RecursiveDeleteOption.ALLOW_INSECURE);
