@@ -1,19 +1,23 @@
 package dev.siding.tests.kit;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.base.Suppliers;
 import dev.siding.Job;
+import dev.siding.JobContext;
 import dev.siding.JobHandle;
 import dev.siding.JobInfo;
 import dev.siding.JobOptions;
 import dev.siding.JobState;
 import dev.siding.Queue;
 import dev.siding.Queues;
+import dev.siding.admin.Activity;
 import dev.siding.admin.JobFilter;
 import dev.siding.internal.engine.QueueView;
 import java.time.Duration;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.Callable;
@@ -21,6 +25,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /**
  * The contract on the threaded backend's jobs that have no row. Asking for a handle gives a job a
@@ -34,6 +39,43 @@ class PlainPushContractTest extends BackendContract {
   @Override
   protected Queue open(Queues.Builder builder, Properties settings) {
     return new PlainPushes(super.open(builder, settings));
+  }
+
+  /** With the contract's one worker, a child would run after its parent even if it did not wait. */
+  @Test
+  void theChildOfARunningJobIsBlocked() {
+    CompletableFuture<JobState> seen = new CompletableFuture<>();
+    try (Queue queue = open(Queues.builder(), new Properties())) {
+      queue.push(
+          () -> {
+            JobOptions afterThis =
+                JobOptions.defaults().afterIds(List.of(JobContext.current().id()));
+            seen.complete(queue.push(() -> {}, afterThis).state());
+          },
+          JobOptions.defaults());
+
+      assertThat(seen).succeedsWithin(Duration.ofSeconds(20)).isEqualTo(JobState.BLOCKED);
+    }
+  }
+
+  @Test
+  void activityCountsWhatRanJustBeforeTheFirstLook() {
+    CompletableFuture<Boolean> ran = new CompletableFuture<>();
+    Properties settings = new Properties();
+    settings.setProperty("siding.workers", "1");
+    try (Queue queue = open(Queues.builder(), settings)) {
+      queue.push(() -> {});
+      queue.push(() -> ran.complete(true));
+      ran.join();
+
+      await()
+          .until(
+              () ->
+                  queue.admin().activity(Duration.ofMinutes(5)).stream()
+                      .mapToLong(Activity::succeeded)
+                      .sum(),
+              succeeded -> succeeded == 2);
+    }
   }
 
   private static final class PlainPushes extends QueueView {

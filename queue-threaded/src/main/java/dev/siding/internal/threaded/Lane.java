@@ -53,6 +53,7 @@ final class Lane {
     this.pool = pool;
     this.room = room;
     this.runner = runner;
+    lastLook = desk.clock.now();
   }
 
   boolean takes(JobOptions options) {
