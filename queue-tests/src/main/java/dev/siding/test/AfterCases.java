@@ -123,10 +123,16 @@ interface AfterCases {
     trial.admin().resume(JobOptions.DEFAULT_QUEUE);
     trial.awaitState(SUCCEEDED, child);
 
-    trial.seenByAJob(
-        PLAIN, () -> trial.push("its child", PLAIN.afterIds(List.of(JobContext.current().id()))));
+    Job parent =
+        () ->
+            assertEquals(
+                BLOCKED,
+                trial
+                    .push("its child", PLAIN.afterIds(List.of(JobContext.current().id())))
+                    .state());
+    trial.queue().push(trial.script("parent").doing(parent).job);
 
-    trial.awaitOrder("queued", "child", "looker", "its child");
+    trial.awaitOrder("queued", "child", "parent", "its child");
   }
 
   @Test
