@@ -35,9 +35,12 @@ final class ChaosJobs {
     return writesARow(number) && hasTransactions() ? new ExactlyOnce(number) : new Plain(number);
   }
 
-  /** One job in twenty has keys. */
+  /** One job in twenty has keys, and later one in a hundred, since they run a few at a time. */
   static JobOptions optionsOf(int number) {
     JobOptions none = JobOptions.defaults();
+    if (number >= 20_000 && number / 100 % 5 != 0) {
+      return none;
+    }
     int group = number / 100 % 4;
     return switch (number % 100) {
       case 11 -> none.ordered("file-" + group);
