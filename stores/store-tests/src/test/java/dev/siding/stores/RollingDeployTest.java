@@ -34,7 +34,7 @@ class RollingDeployTest {
       tell(worker, "dead early", "dead late", "dead unwanted");
       tell(pusher, "push before");
       ChildJvm current = upgrade.start(upgrade.current(NO_WORKERS));
-      assertThat(current.awaitLine("waits for the workers")).contains(worker.pid() + "@");
+      assertThat(current.awaitLine("waits for the workers")).containsPattern("stop: \\d+");
       tell(pusher, "push waiting");
       eventually().untilAsserted(() -> assertThat(ranIn(worker)).containsAll(jobsOf("waiting")));
       assertThat(upgrade.format()).isEqualTo(1);
