@@ -10,6 +10,7 @@ import dev.siding.Queue;
 import dev.siding.Queues;
 import dev.siding.fixtures.Redis;
 import dev.siding.internal.engine.Pruning;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -75,6 +76,24 @@ class PruningTest extends StoreFixture {
       stepped.advance(Duration.ofMinutes(1));
       while (pruning.step()) {}
       assertThat(stepped.admin.count(SUCCEEDED)).isZero();
+    }
+  }
+
+  @Test
+  void aChildThatWasDeletedByHandDoesNotKeepItsParentForEver() throws SQLException {
+    Database database = empty(Stores.SQLITE);
+    try (SteppedStore stepped = SteppedStore.on(Stores.SQLITE, database.url())) {
+      stepped.push(Parcel.many(1), JobOptions.defaults());
+      stepped.push(Parcel.many(1), JobOptions.defaults().queue("idle").afterIds(List.of("1")));
+      while (!stepped.exchange(1, "default", 1).isEmpty()) {}
+      database.run("DELETE FROM siding_jobs WHERE id = 2");
+      Pruning pruning = stepped.pruning();
+      for (int round = 0; round < 2; round++) {
+        stepped.advance(Duration.ofDays(2));
+        while (pruning.step()) {}
+      }
+
+      assertThat(database.jobIds()).isEmpty();
     }
   }
 

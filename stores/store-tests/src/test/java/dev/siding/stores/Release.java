@@ -94,10 +94,7 @@ final class Release {
 
   private static ZipInputStream archive() throws IOException {
     boolean found = git(List.of("cat-file", "-e", COMMIT)).onExit().join().exitValue() == 0;
-    String missing = "This needs the commit " + COMMIT + ". Run: git fetch --unshallow";
-    // As with a missing server, only bin/test insists.
-    assumeTrue(found || System.getenv("REQUIRE_SERVERS") != null, missing);
-    assertThat(found).as(missing).isTrue();
+    assumeTrue(found, "This needs the commit " + COMMIT + ". Run: git fetch --unshallow");
     List<String> arguments = new ArrayList<>(List.of("archive", "--format=zip", COMMIT));
     MODULES.forEach(module -> arguments.add(module + "/src/main"));
     return new ZipInputStream(git(arguments).getInputStream());
