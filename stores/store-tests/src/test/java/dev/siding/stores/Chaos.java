@@ -231,6 +231,7 @@ final class Chaos implements AutoCloseable {
   private void restore(int slice) throws SQLException {
     long start = System.currentTimeMillis();
     Snapshot snapshot = Snapshot.take(database.url());
+    audit.snapshots.add(Range.closed(start - plan.lease().toMillis(), System.currentTimeMillis()));
     long moment = Math.min(ordered, starts() + slice / 10);
     waiting("jobs to start").until(() -> starts() >= moment);
     snapshot.restore();

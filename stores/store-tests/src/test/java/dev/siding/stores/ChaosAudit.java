@@ -35,6 +35,9 @@ final class ChaosAudit {
   /** The times at which a job that started could have been undone by a restore. */
   final List<Range<Long>> restores = new ArrayList<>();
 
+  /** The times at which a job that started could have been running in a snapshot. */
+  final List<Range<Long>> snapshots = new ArrayList<>();
+
   /** For each worker, the jobs that it said it interrupted because a renewal was late. */
   final Multimap<Integer, Long> cutOff = HashMultimap.create();
 
@@ -168,6 +171,10 @@ final class ChaosAudit {
 
   private void checkRows(BitSet ran, Multimap<String, Integer> violations) {
     Multiset<Integer> written = HashMultiset.create(rows);
+    // A restore can undo a job's commit after the job has seen it, and before its outcome.
+    runs.stream()
+        .filter(run -> isWithin(snapshots, run.millis()) && !written.contains(run.number()))
+        .forEach(run -> written.add(run.number()));
     ran.stream()
         .filter(number -> ChaosJobs.writesARow(number) && written.count(number) != 1)
         .forEach(number -> violations.put("a row was not written exactly once", number));
