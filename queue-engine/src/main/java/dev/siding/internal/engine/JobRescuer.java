@@ -30,6 +30,8 @@ public final class JobRescuer {
   /** The claims that have been reported to have no row. */
   private final Set<Claim> vanished = Collections.newSetFromMap(new WeakHashMap<>());
 
+  private volatile boolean namedByRows;
+
   public JobRescuer(Engine engine, SharedStore store, Leases leases) {
     this.engine = engine;
     this.store = store;
@@ -46,6 +48,7 @@ public final class JobRescuer {
   public synchronized boolean recover() {
     // Jobs first: a worker has its lease before it claims, so a new one is not taken for absent.
     Map<Long, List<Long>> held = store.held();
+    namedByRows = held.containsKey(leases.worker);
     Leases.Watched watched = leases.watched();
     Map<Long, WorkerKey> absent = new HashMap<>();
     withoutLease(held.keySet(), watched)
@@ -54,6 +57,11 @@ public final class JobRescuer {
     List<WorkerKey> lost = silences.count(absent.values(), watched);
     lost.forEach(worker -> takeBack(worker, held.getOrDefault(worker.id(), List.of())));
     return lost.size() < absent.size();
+  }
+
+  /** Whether the last {@link #recover} found running rows that name this process. */
+  public boolean isNamedByRows() {
+    return namedByRows;
   }
 
   /** A restore or a flush can take a living worker's lease, so these get time to renew it too. */

@@ -77,6 +77,9 @@ final class Dispatcher implements Store.Listener {
   private long lastSuccess = System.nanoTime();
   private long restNanos;
 
+  /** Whether an exchange has failed, perhaps after it had claimed jobs. */
+  private boolean answerLost;
+
   private volatile boolean finishing;
   private volatile boolean onlyRunningLeft;
 
@@ -144,7 +147,10 @@ final class Dispatcher implements Store.Listener {
     if (check.isDue()) {
       checkRunning();
     }
-    if (!closing && reconciliation.isDue()) {
+    // An idle process asks the store nothing more for this.
+    if (!closing
+        && reconciliation.isDue()
+        && (answerLost || !held.isEmpty() || rescuer.isNamedByRows())) {
       reconcile();
     }
     lastSuccess = System.nanoTime();
@@ -159,6 +165,7 @@ final class Dispatcher implements Store.Listener {
   /** Only for the dispatcher's thread, where no claim can be under way. */
   void reconcile() {
     rescuer.reconcile(held.stream().map(job -> job.claim).toList());
+    answerLost = false;
     reconciliation.done();
   }
 
@@ -233,7 +240,7 @@ final class Dispatcher implements Store.Listener {
     try {
       claims = engine.exchange(aside == null ? outcomes : List.of(), shares, leases.worker, agenda);
     } catch (RuntimeException | Error e) {
-      // It may have claimed jobs before its answer was lost.
+      answerLost = true;
       reconciliation.hasten();
       if (aside != null) {
         aside.exceptionally(same -> null).join();
