@@ -2,7 +2,7 @@ package dev.siding.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Lists;
+import com.google.common.collect.Iterables;
 import dev.siding.JobInfo;
 import dev.siding.JobState;
 import dev.siding.QueueAdmin;
@@ -142,8 +142,8 @@ public class Admin implements QueueAdmin {
     Steering steering = new Steering(engine, row -> Listing.matches(row, filter));
     long total = 0;
     // Listed first, since each change may bring other jobs into the filter.
-    for (List<Long> ids : Lists.partition(listing().matching(filter), Listing.PIECE)) {
-      total += change.apply(steering, List.copyOf(ids)).size();
+    for (List<Long> ids : Iterables.partition(listing().matching(filter), Listing.PIECE)) {
+      total += change.apply(steering, ids).size();
       progress.accept(total);
     }
     return total;

@@ -10,6 +10,7 @@ import dev.siding.internal.Log;
 import dev.siding.internal.memory.MemoryStore;
 import dev.siding.internal.store.Catalog;
 import dev.siding.internal.store.Codec;
+import dev.siding.internal.store.Key;
 import dev.siding.internal.store.Line;
 import dev.siding.internal.store.Place;
 import dev.siding.internal.store.Row;
@@ -28,6 +29,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +56,7 @@ public final class Engine {
   final Endings endings = new Endings();
   final AtomicLong closedBatches = new AtomicLong();
   final Upkeep upkeep = new Upkeep(this);
-  private final Runnable afterPending = this::handOverPending;
+  private final Consumer<List<Key>> afterPending = this::handOverPending;
   private final AtomicLong ratedPushes = new AtomicLong();
   private final Set<String> missingClasses = ConcurrentHashMap.newKeySet();
 
@@ -77,25 +79,32 @@ public final class Engine {
   <T> T writeAndFinish(Function<Ledger, T> work) {
     return write(
         work,
-        () -> {
-          pending.finish();
-          afterPending.run();
+        left -> {
+          pending.finish(left);
+          afterPending.accept(left);
         });
   }
 
-  /** One transaction of the pending work itself. */
-  void writePiece(Function<Ledger, Boolean> work) {
-    write(work, () -> {});
+  /** One transaction of the pending work itself. Returns what it left. */
+  List<Key> writePiece(Consumer<Ledger> work) {
+    List<Key> left = new ArrayList<>();
+    write(
+        ledger -> {
+          work.accept(ledger);
+          return true;
+        },
+        left::addAll);
+    return left;
   }
 
-  private void handOverPending() {
+  private void handOverPending(List<Key> left) {
     if (!driver.takesPendingWork()) {
-      pending.finish();
+      pending.finish(left);
     }
   }
 
   @CanIgnoreReturnValue
-  private <T> T write(Function<Ledger, T> work, Runnable ifWorkIsLeft) {
+  private <T> T write(Function<Ledger, T> work, Consumer<List<Key>> ifWorkIsLeft) {
     Ledger[] last = new Ledger[1];
     for (int tries = 1; ; tries++) {
       boolean impatient = tries > PATIENT_TRIES;
@@ -113,8 +122,8 @@ public final class Engine {
                   return decided;
                 });
         last[0].committed();
-        if (last[0].leftWork) {
-          ifWorkIsLeft.run();
+        if (!last[0].left.isEmpty()) {
+          ifWorkIsLeft.accept(last[0].left);
         }
         return result;
       } catch (Contended e) {
@@ -382,7 +391,8 @@ public final class Engine {
 
   /** Whoever is told that a push with an unknown outcome is absent will push it again. */
   private Optional<Row> findOnceCommitted(long id) {
-    if (!(store instanceof SharedStore shared)) {
+    if (!(store instanceof SharedStore shared)
+        || !Tombstones.read(store.catalog()::findKeys, List.of(id)).isEmpty()) {
       return Optional.empty();
     }
     shared.awaitPush(id);

@@ -10,6 +10,7 @@ import dev.siding.internal.store.JobRecord.Kind;
 import dev.siding.internal.store.Notes;
 import dev.siding.internal.store.Row;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -21,7 +22,7 @@ import java.util.stream.Collectors;
 /** What a job's records hold, and reading them. The names here are part of the stored format. */
 final class JobRecords {
   static final int MOST_STACK_TRACES = 10;
-  private static final int MOST_ERRORS = 100;
+  static final int MOST_ERRORS = 100;
 
   static final String PROGRESS = "progress";
   static final String RESULT = "result";
@@ -29,6 +30,9 @@ final class JobRecords {
 
   private final ListMultimap<Long, JobRecord> byJob;
   private final Map<String, String> frames;
+
+  /** A job mostly fails the same way each time, and its errors then share one string. */
+  private final Map<StackTrace, String> joined = new HashMap<>();
 
   /** {@code records} are all that these jobs have of the kinds that {@link JobInfo} shows. */
   JobRecords(Catalog catalog, List<JobRecord> records) {
@@ -131,8 +135,10 @@ final class JobRecords {
         record.field("type"),
         record.field("message"),
         withTrace
-            ? new StackTrace(record.field("trace"), frames.getOrDefault(record.field("frames"), ""))
-                .join()
+            ? joined.computeIfAbsent(
+                new StackTrace(
+                    record.field("trace"), frames.getOrDefault(record.field("frames"), "")),
+                StackTrace::join)
             : "");
   }
 

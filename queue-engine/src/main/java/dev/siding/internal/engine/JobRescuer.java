@@ -144,10 +144,10 @@ public final class JobRescuer {
       engine.write(
           ledger -> {
             Settling settling = new Settling(ledger);
+            List<Row> rows = heldBy(leases.worker, ledger.tx.tryLock(strays));
+            rows.forEach(settling::refundPermits);
             return ledger.apply(
-                heldBy(leases.worker, ledger.tx.tryLock(strays)).stream()
-                    .map(row -> settling.after(row, Suspicion.BLAMELESS))
-                    .toList());
+                rows.stream().map(row -> settling.after(row, Suspicion.BLAMELESS)).toList());
           });
     }
   }

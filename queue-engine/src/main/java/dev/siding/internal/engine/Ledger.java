@@ -38,8 +38,8 @@ final class Ledger {
   /** Whether the work has met a lock so often that it should leave for later what it cannot do. */
   boolean impatient;
 
-  /** Whether it has left {@link PendingWork}. */
-  boolean leftWork;
+  /** The {@link PendingWork} that it has left. */
+  List<Key> left = List.of();
 
   /** How many more dependents this transaction may release or cancel, and how many levels deep. */
   int dependentsLeft = 2000;

@@ -4,6 +4,8 @@ import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import com.google.common.primitives.ImmutableLongArray;
+import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import dev.siding.JobInfo;
 import dev.siding.JobState;
@@ -23,7 +25,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
-import java.util.stream.LongStream;
 
 /** Lists of jobs, put together from a store's lines. */
 record Listing(Engine engine, Catalog catalog) {
@@ -32,8 +33,8 @@ record Listing(Engine engine, Catalog catalog) {
 
   static final int PIECE = 1000;
 
-  /** How many jobs have their records read at once. */
-  private static final int MOST_DETAILED = 100;
+  /** How many errors are read at once. */
+  private static final int MOST_ERRORS = 1000;
 
   private static final Pattern NUMBERS =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}|\\d+");
@@ -68,18 +69,27 @@ record Listing(Engine engine, Catalog catalog) {
   }
 
   /**
-   * The ids of all the jobs that match now, in order, and of none that comes to match meanwhile.
+   * The ids of all the jobs that match now, and of none that comes to match meanwhile. Each comes
+   * after the jobs that it runs after.
    */
-  List<Long> matching(JobFilter filter) {
+  Iterable<Long> matching(JobFilter filter) {
+    record Child(long pushed, long id) {}
     long start = catalog.now();
-    LongStream.Builder ids = LongStream.builder();
+    ImmutableLongArray.Builder others = ImmutableLongArray.builder();
+    List<Child> children = new ArrayList<>();
     scan(
         filter,
-        rows ->
-            rows.stream()
-                .filter(row -> isUnmovedSince(row, start))
-                .forEach(row -> ids.add(row.id())));
-    return Longs.asList(ids.build().sorted().toArray());
+        rows -> {
+          for (Row row : Iterables.filter(rows, row -> isUnmovedSince(row, start))) {
+            if (row.options().afterIds().isEmpty()) {
+              others.add(row.id());
+            } else {
+              children.add(new Child(row.pushed(), row.id()));
+            }
+          }
+        });
+    children.sort(Comparator.comparingLong(Child::pushed).thenComparingLong(Child::id));
+    return Iterables.concat(others.build().asList(), Lists.transform(children, Child::id));
   }
 
   private static boolean isUnmovedSince(Row row, long time) {
@@ -101,7 +111,15 @@ record Listing(Engine engine, Catalog catalog) {
     return last.type() + (message.isEmpty() ? "" : ": " + message);
   }
 
+  /** Some matching rows, and where to go on if there may be more. */
+  record Found(List<Row> rows, Optional<String> next) {}
+
   JobPage page(JobFilter filter) {
+    Found found = find(filter);
+    return new JobPage(infos(found.rows()), found.next());
+  }
+
+  Found find(JobFilter filter) {
     boolean backwards = filter.state().hasEnded();
     List<Line> lines = lines(filter);
     Comparator<Row> order =
@@ -124,18 +142,18 @@ record Listing(Engine engine, Catalog catalog) {
       for (Row row : Iterables.limit(rows, step)) {
         if (matches(row, filter)) {
           if (jobs.size() == filter.limit()) {
-            return new JobPage(infos(jobs), Optional.of(format(from)));
+            return new Found(jobs, Optional.of(format(from)));
           }
           jobs.add(row);
         }
         from = row.place();
       }
       if (rows.size() < step) {
-        return new JobPage(infos(jobs), Optional.empty());
+        return new Found(jobs, Optional.empty());
       }
       step = Math.max(step, 2000 / lines.size());
     }
-    return new JobPage(infos(jobs), Optional.of(format(from)));
+    return new Found(jobs, Optional.of(format(from)));
   }
 
   static boolean matches(Row row, JobFilter filter) {
@@ -170,7 +188,12 @@ record Listing(Engine engine, Catalog catalog) {
 
   List<JobInfo> infos(List<Row> rows) {
     List<JobInfo> infos = new ArrayList<>();
-    for (List<Row> some : Lists.partition(rows, MOST_DETAILED)) {
+    long most = rows.stream().mapToLong(row -> row.notes().number(Notes.FAILURES)).max().orElse(0);
+    for (List<Row> some :
+        Lists.partition(
+            rows,
+            MOST_ERRORS
+                / Ints.constrainToRange(Ints.saturatedCast(most), 1, JobRecords.MOST_ERRORS))) {
       JobRecords records = JobRecords.of(catalog, some);
       some.forEach(row -> infos.add(info(row, records, engine)));
     }

@@ -5,7 +5,6 @@ import dev.siding.JobState;
 import dev.siding.admin.BatchInfo;
 import dev.siding.admin.DeadGroups;
 import dev.siding.admin.JobFilter;
-import dev.siding.admin.JobPage;
 import dev.siding.admin.KeyInfo;
 import dev.siding.admin.ScheduleInfo;
 import dev.siding.admin.WorkerInfo;
@@ -14,8 +13,10 @@ import dev.siding.internal.Text;
 import dev.siding.internal.store.Catalog;
 import dev.siding.internal.store.Link;
 import dev.siding.internal.store.Micros;
+import dev.siding.internal.store.Row;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -135,19 +136,22 @@ record Overview(Engine engine, Catalog catalog) {
   }
 
   DeadGroups deadGroups() {
-    JobPage newest = new Listing(engine).page(JobFilter.in(JobState.DEAD).limit(DEAD_SAMPLE));
-    Map<List<String>, List<JobInfo>> groups =
-        newest.jobs().stream()
+    Listing listing = new Listing(engine);
+    Listing.Found newest = listing.find(JobFilter.in(JobState.DEAD).limit(DEAD_SAMPLE));
+    Map<List<String>, List<Row>> groups =
+        newest.rows().stream()
             .collect(
                 Collectors.groupingBy(
-                    job -> List.of(job.type(), Listing.signature(job.errors())),
+                    row -> List.of(row.spec().type, Listing.signature(row.notes().errors())),
                     LinkedHashMap::new,
                     Collectors.toList()));
+    Iterator<JobInfo> examples =
+        listing.infos(groups.values().stream().map(rows -> rows.get(0)).toList()).iterator();
     List<DeadGroups.Group> found = new ArrayList<>();
     groups.forEach(
-        (key, jobs) ->
-            found.add(new DeadGroups.Group(key.get(0), key.get(1), jobs.size(), jobs.get(0))));
+        (key, rows) ->
+            found.add(new DeadGroups.Group(key.get(0), key.get(1), rows.size(), examples.next())));
     found.sort(Comparator.comparingInt(DeadGroups.Group::count).reversed());
-    return new DeadGroups(found, newest.jobs().size(), newest.next().isEmpty());
+    return new DeadGroups(found, newest.rows().size(), newest.next().isEmpty());
   }
 }

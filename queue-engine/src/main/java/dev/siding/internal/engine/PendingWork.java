@@ -3,14 +3,20 @@ package dev.siding.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import dev.siding.internal.store.Catalog;
 import dev.siding.internal.store.Key;
 import dev.siding.internal.store.StoreException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What follows from a committed change, and was too much for its transaction or met a caller's
@@ -48,13 +54,10 @@ public final class PendingWork {
 
   private static void put(Ledger ledger, List<String> names) {
     if (!names.isEmpty()) {
-      ledger.tx.putKeys(
-          names.stream()
-              .sorted()
-              .distinct()
-              .map(name -> new Key(name, 0, ledger.now, ""))
-              .toList());
-      ledger.leftWork = true;
+      List<Key> keys =
+          names.stream().sorted().distinct().map(name -> new Key(name, 0, ledger.now, "")).toList();
+      ledger.tx.putKeys(keys);
+      ledger.left = ImmutableList.copyOf(Iterables.concat(ledger.left, keys));
     }
   }
 
@@ -77,27 +80,43 @@ public final class PendingWork {
             keys.size() < PAGE
                 ? List.of()
                 : catalog.keys(PREFIX, keys.get(PAGE - 1).name(), PAGE)) {
-      List<Key> page = keys;
-      long start = System.nanoTime();
-      engine.writePiece(ledger -> resume(ledger, page));
-      boolean moved = catalog.findKeys(Lists.transform(page, Key::name)).size() < page.size();
+      boolean moved = !names(resume(keys)).equals(names(keys));
       progress = moved || progress == Progress.MADE ? Progress.MADE : Progress.BLOCKED;
-      // Where one lock guards the whole store, others get their turn at it.
-      LockSupport.parkNanos((System.nanoTime() - start) / 2);
     }
     return progress;
   }
 
-  /** Does all that can be done now. Whatever a failing store leaves, a worker finds later. */
-  public void finish() {
+  /** Does these pieces and all that follow from them, but for those that wait for locks. */
+  void finish(List<Key> pieces) {
+    Deque<Key> todo = new ArrayDeque<>(pieces);
     try {
-      while (step() == Progress.MADE) {}
+      while (!todo.isEmpty()) {
+        List<Key> page =
+            Stream.generate(todo::remove).limit(Math.min(PAGE, todo.size())).distinct().toList();
+        List<Key> left = resume(page);
+        if (!names(left).equals(names(page))) {
+          todo.addAll(left);
+        }
+      }
     } catch (StoreException e) {
-      // The change itself is committed.
+      // The change itself is committed, and a worker finds the rest.
     }
   }
 
-  private static boolean resume(Ledger ledger, List<Key> page) {
+  private static Set<String> names(List<Key> keys) {
+    return Set.copyOf(Lists.transform(keys, Key::name));
+  }
+
+  /** Returns what is left of these pieces after one transaction. */
+  private List<Key> resume(List<Key> page) {
+    long start = System.nanoTime();
+    List<Key> left = engine.writePiece(ledger -> resume(ledger, page));
+    // Where one lock guards the whole store, others get their turn at it.
+    LockSupport.parkNanos((System.nanoTime() - start) / 2);
+    return left;
+  }
+
+  private static void resume(Ledger ledger, List<Key> page) {
     Map<Boolean, List<Key>> ofKeys =
         page.stream()
             .collect(
@@ -117,7 +136,6 @@ public final class PendingWork {
             .sorted()
             .map(PendingWork::cascade)
             .toList());
-    return true;
   }
 
   private static Dependencies.Cascade cascade(String name) {

@@ -1,5 +1,7 @@
 package dev.siding.internal.engine;
 
+import com.google.common.collect.Lists;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.JobState;
 import dev.siding.internal.Setting;
 import dev.siding.internal.Settings;
@@ -12,6 +14,7 @@ import dev.siding.internal.store.Row;
 import dev.siding.internal.store.SharedStore;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
@@ -68,23 +71,39 @@ public final class Pruning {
         !survey.heads().isEmpty()
             && engine.store instanceof SharedStore shared
             && shared.isHistoryTooLarge();
-    long until = now - Micros.of(full ? least : keep);
+    long until = now - Micros.of(keep);
     boolean more = false;
+    if (full) {
+      // The longest line gives way, and the others only down to the same age.
+      Line longest =
+          Collections.max(
+              Lists.transform(survey.heads(), Catalog.Head::line),
+              Comparator.comparingLong(
+                  line -> engine.store.catalog().count(line, Integer.MAX_VALUE)));
+      List<Row> read = prune(longest, now - Micros.of(least));
+      until = read.isEmpty() ? until : Math.max(until, read.get(read.size() - 1).at() - 1);
+      more = read.size() == STEP;
+    }
     for (Catalog.Head head : survey.heads()) {
       if (head.at() <= until) {
-        more |= prune(head.line(), until);
+        more |= prune(head.line(), until).size() == STEP;
       }
     }
-    if (!engine.store.catalog().links(Batches.FIRST_FINISHED, 1).stream()
-        .allMatch(first -> first.order() > until)) {
-      more |= engine.write(ledger -> Batches.pruneUntil(ledger, until, STEP)) == STEP;
-    }
+    more |= pruneBatches(until);
     return more || engine.upkeep.step() || pruneTombstones(now) || traces.prune(now);
+  }
+
+  private boolean pruneBatches(long until) {
+    return engine.store.catalog().links(Batches.FIRST_FINISHED, 1).stream()
+            .anyMatch(first -> first.order() <= until)
+        && engine.write(ledger -> Batches.pruneUntil(ledger, until, STEP)) == STEP;
   }
 
   private record Piece(List<Row> read, int removed) {}
 
-  private boolean prune(Line line, long until) {
+  /** Returns the rows that it looked at. */
+  @CanIgnoreReturnValue
+  private List<Row> prune(Line line, long until) {
     Place after = passed.getOrDefault(line, Place.FRONT);
     Piece piece =
         engine.write(
@@ -98,7 +117,7 @@ public final class Pruning {
       kept += piece.read().size() - piece.removed();
       passed.put(line, piece.read().get(piece.read().size() - 1).place());
     }
-    return piece.read().size() == STEP;
+    return piece.read();
   }
 
   private boolean pruneTombstones(long now) {

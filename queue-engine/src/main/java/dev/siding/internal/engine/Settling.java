@@ -63,8 +63,8 @@ record Settling(Ledger ledger) {
   }
 
   private Row after(Row row, Claim claim) {
-    if (row.spec().coordinated && !row.options().rates().isEmpty() && !claim.hasBegun()) {
-      ledger.coordination().gates.refund(claim.row);
+    if (row.spec().coordinated && !claim.hasBegun()) {
+      refundPermits(claim.row);
     }
     Row next = after(row, claim.outcome());
     SavedState saved = claim.saved();
@@ -86,8 +86,20 @@ record Settling(Ledger ledger) {
     return next.noting(notes).withVersion(next.version());
   }
 
+  /** For a claim that ends with its job not started. */
+  void refundPermits(Row claimed) {
+    if (!claimed.options().rates().isEmpty()) {
+      ledger.coordination().gates.refund(claimed);
+    }
+  }
+
   /** The row that a running one becomes. */
   Row after(Row row, Outcome outcome) {
+    Row next = decide(row, outcome);
+    return next.isWaiting() ? next.movedAt(ledger.now) : next;
+  }
+
+  private Row decide(Row row, Outcome outcome) {
     long now = ledger.now;
     int used = row.attempts() + 1;
     Notes before = row.notes();

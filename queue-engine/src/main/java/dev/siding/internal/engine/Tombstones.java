@@ -1,5 +1,7 @@
 package dev.siding.internal.engine;
 
+import com.google.common.base.Ascii;
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Maps;
 import dev.siding.JobState;
 import dev.siding.internal.store.Key;
@@ -9,7 +11,6 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.BitSet;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -20,41 +21,36 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Records for a week how a job ended, once its row has left a shared store. A job with neither a
- * row nor a tombstone is lost, or never was. Successes are many, so each is one bit of a key that
- * it shares with neighbouring ids.
+ * row nor a tombstone is lost, or never was. Each is one bit of a key that it shares with the
+ * neighbouring ids that ended alike.
  */
 final class Tombstones {
   static final Duration KEPT = Duration.ofDays(7);
   static final String PREFIX = "gone/";
   private static final int IDS_PER_KEY = 1024;
 
+  private static final ImmutableList<JobState> ENDS =
+      ImmutableList.of(JobState.DEAD, JobState.CANCELLED, JobState.SUCCEEDED);
+
   private Tombstones() {}
 
   static void leave(Ledger ledger, List<Row> removed) {
-    List<Key> keys = new ArrayList<>();
-    Map<Long, BitSet> successes = new HashMap<>();
+    if (removed.isEmpty()) {
+      return;
+    }
+    Map<String, BitSet> groups = new HashMap<>();
     for (Row row : removed) {
-      if (row.state() == JobState.SUCCEEDED) {
-        successes.computeIfAbsent(group(row.id()), any -> new BitSet()).set(bit(row.id()));
-      } else {
-        JobState end = row.isWaiting() ? JobState.CANCELLED : row.state();
-        keys.add(new Key(PREFIX + row.id(), 0, ledger.now, end.name()));
-      }
+      JobState end = row.isWaiting() ? JobState.CANCELLED : row.state();
+      groups.computeIfAbsent(groupName(end, row.id()), any -> new BitSet()).set(bit(row.id()));
     }
-    if (!successes.isEmpty()) {
-      Map<String, Key> stored =
-          ledger.lockKeys(successes.keySet().stream().map(Tombstones::groupName).toList());
-      successes.forEach(
-          (group, bits) -> {
-            bits.or(bits(stored.get(groupName(group))));
-            keys.add(
-                new Key(
-                    groupName(group),
-                    0,
-                    ledger.now,
-                    Base64.getEncoder().encodeToString(bits.toByteArray())));
-          });
-    }
+    Map<String, Key> stored = ledger.lockKeys(groups.keySet());
+    List<Key> keys = new ArrayList<>();
+    groups.forEach(
+        (name, bits) -> {
+          bits.or(bits(stored.get(name)));
+          keys.add(
+              new Key(name, 0, ledger.now, Base64.getEncoder().encodeToString(bits.toByteArray())));
+        });
     ledger.tx.putKeys(keys);
   }
 
@@ -65,16 +61,21 @@ final class Tombstones {
       return Map.of();
     }
     Set<String> names = new HashSet<>();
-    ids.forEach(id -> Collections.addAll(names, PREFIX + id, groupName(group(id))));
+    for (long id : ids) {
+      // Format 1 left a key for each job that did not succeed.
+      names.add(PREFIX + id);
+      ENDS.forEach(end -> names.add(groupName(end, id)));
+    }
     Map<String, Key> keys = Maps.uniqueIndex(reader.apply(names), Key::name);
     Map<Long, JobState> ends = new HashMap<>();
     for (long id : ids) {
       Key own = keys.get(PREFIX + id);
       if (own != null) {
         ends.put(id, JobState.valueOf(own.text()));
-      } else if (bits(keys.get(groupName(group(id)))).get(bit(id))) {
-        ends.put(id, JobState.SUCCEEDED);
       }
+      ENDS.stream()
+          .filter(end -> bits(keys.get(groupName(end, id))).get(bit(id)))
+          .forEach(end -> ends.putIfAbsent(id, end));
     }
     return ends;
   }
@@ -85,16 +86,12 @@ final class Tombstones {
         .keySet();
   }
 
-  private static long group(long id) {
-    return id - bit(id);
-  }
-
   private static int bit(long id) {
     return Math.floorMod(id, IDS_PER_KEY);
   }
 
-  private static String groupName(long firstId) {
-    return PREFIX + "succeeded/" + firstId;
+  private static String groupName(JobState end, long id) {
+    return PREFIX + Ascii.toLowerCase(end.name()) + "/" + (id - bit(id));
   }
 
   private static BitSet bits(@Nullable Key key) {

@@ -3,7 +3,6 @@ package dev.siding.internal.engine;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.collect.Sets;
-import dev.siding.internal.store.Notes;
 import dev.siding.internal.store.Row;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -87,9 +86,7 @@ final class Worksheet {
         fresh.add(row.withVersion(0));
       } else if (!row.withVersion(before.version()).equals(before)) {
         boolean moved = row.isWaiting() && before.state() != row.state();
-        Row next =
-            moved ? row.noting(row.notes().withSaved(Notes.MOVED, Long.toString(ledger.now))) : row;
-        changed.add(next.withVersion(before.version() + 1));
+        changed.add((moved ? row.movedAt(ledger.now) : row).withVersion(before.version() + 1));
       }
     }
     ledger.insert(fresh);

@@ -34,7 +34,7 @@ public record Notes(
   /** Present if a job with a coalescing key may have saved steps, which a new run would skip. */
   public static final String RESUMES = "resumes";
 
-  /** When a key or another job last changed the state in which it waits. */
+  /** When it last came back from a worker, or a key or another job changed its state. */
   public static final String MOVED = "moved";
 
   /** A fact about a job that its state does not tell. */

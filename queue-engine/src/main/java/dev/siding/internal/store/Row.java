@@ -86,6 +86,11 @@ public record Row(
     return next(to, when, due, attempts, notes);
   }
 
+  /** The same version, noting that it has just come to the state in which it waits. */
+  public Row movedAt(long now) {
+    return noting(notes.withSaved(Notes.MOVED, Long.toString(now))).withVersion(version);
+  }
+
   public Row withVersion(int number) {
     return new Row(
         id, spec, state, at, pushed, due, started, attempts, worker, claim, number, notes);

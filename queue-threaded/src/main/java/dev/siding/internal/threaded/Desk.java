@@ -13,6 +13,7 @@ import dev.siding.internal.engine.Driver;
 import dev.siding.internal.engine.Engine;
 import dev.siding.internal.engine.Leftovers;
 import dev.siding.internal.engine.Outcome;
+import dev.siding.internal.engine.PendingWork;
 import dev.siding.internal.engine.Runner;
 import dev.siding.internal.memory.MemoryStore;
 import dev.siding.internal.memory.SteadyClock;
@@ -278,7 +279,7 @@ final class Desk implements Driver, Store.Listener {
   private void finishPending() {
     try {
       for (int calls = pendingCalls.get(); calls > 0; calls = pendingCalls.addAndGet(-calls)) {
-        engine.pending.finish();
+        while (engine.pending.step() == PendingWork.Progress.MADE) {}
       }
     } catch (RuntimeException | Error e) {
       pendingCalls.set(0);

@@ -9,7 +9,7 @@ final class PendingWorkLoop {
   private static final long LONGEST_PAUSE_NANOS = Duration.ofMillis(250).toNanos();
 
   /** How soon the work that another process left is found. */
-  private static final Duration POLL = Duration.ofSeconds(5);
+  private static final Duration POLL = Duration.ofSeconds(15);
 
   final Routine routine;
   private long pauseNanos = SHORTEST_PAUSE_NANOS;

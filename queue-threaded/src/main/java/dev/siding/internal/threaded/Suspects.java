@@ -91,6 +91,6 @@ final class Suspects {
 
   /** A job that has ended is long too, if its outcome must wait for its own transaction. */
   private static boolean isLong(Held job, long now) {
-    return job.worker != null && now - job.claimedAt > WAIT_NANOS;
+    return job.claim.isDeferred() || (job.worker != null && now - job.claimedAt > WAIT_NANOS);
   }
 }

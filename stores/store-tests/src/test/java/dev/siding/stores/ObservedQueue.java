@@ -27,10 +27,10 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.MatchResult;
@@ -61,7 +61,7 @@ final class ObservedQueue implements AutoCloseable {
   final BiMap<String, String> ids = HashBiMap.create();
 
   /** What was listed when the queue last came to rest, by name. */
-  SortedMap<String, JobInfo> jobs = new TreeMap<>();
+  NavigableMap<String, JobInfo> jobs = new TreeMap<>();
 
   /**
    * Jobs that were only kept for their children. Memory drops one at any time after its last child,

@@ -50,12 +50,17 @@ class PruningTest extends StoreFixture {
         stepped.push(
             Collections.nCopies(1000, new Parcel("x".repeat(24_000))), JobOptions.defaults());
         while (!stepped.exchange(500, "default", 500).isEmpty()) {}
+        stepped.advance(Duration.ofSeconds(1));
       }
+      stepped.push(Parcel.many(1), JobOptions.defaults().queue("quiet"));
+      while (!stepped.exchange(1, "quiet", 1).isEmpty()) {}
       stepped.advance(Duration.ofMinutes(1));
       Pruning pruning = stepped.pruning();
       while (pruning.step()) {}
 
-      assertThat(stepped.admin.count(SUCCEEDED)).isEqualTo(2000);
+      assertThat(stepped.admin.count(SUCCEEDED)).isEqualTo(2001);
+      assertThat(stepped.admin.info("4001")).as("the quiet queue's latest").isPresent();
+      assertThat(stepped.keyNames("gone/")).hasSize(2);
     }
   }
 

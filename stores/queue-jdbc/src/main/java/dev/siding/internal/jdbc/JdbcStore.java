@@ -70,6 +70,11 @@ final class JdbcStore implements SharedStore {
                       + " siding.schema, or run: siding migrate");
             }
             session.dialect.identify(session);
+            // A right that an upgrade forgot must stop the start, and not the first failed job.
+            session.execute(
+                "records",
+                session.dialect.setOfIds(List.of()),
+                session.dialect.setOfNames(List.of()));
             return new JdbcStore(connections, migrate, clock);
           });
     } catch (RuntimeException e) {

@@ -199,7 +199,7 @@ RETURNING name, counter, stamp, detail
 
 -- name: wait-briefly
 -- Long enough for a transaction of Siding's own. One that takes longer is taken for a caller's.
-SELECT set_config('lock_timeout', '50ms', true)
+SELECT set_config('lock_timeout', '10ms', true)
 
 -- name: wait-as-usual
 SET LOCAL lock_timeout = '1s'
