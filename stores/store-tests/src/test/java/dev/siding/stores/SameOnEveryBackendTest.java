@@ -24,7 +24,8 @@ class SameOnEveryBackendTest extends StoreFixture {
   @Execution(ExecutionMode.CONCURRENT)
   void randomCallsShowWhatTheyShowOnATestQueue(Backend backend) throws SQLException {
     // Each backend has its own seeds, so that the rules that all share meet more of them.
-    int first = Integer.getInteger("seed", (backend.ordinal() - 1) * SEEDS);
+    int first =
+        Integer.getInteger("seed", (List.of(Backend.values()).indexOf(backend) - 1) * SEEDS);
     for (int seed = first; seed < first + SEEDS; seed++) {
       List<String> calls = new ArrayList<>();
       try (ObservedQueue expected = new ObservedQueue(Backend.TEST, directory);
