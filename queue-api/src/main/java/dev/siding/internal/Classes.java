@@ -13,6 +13,11 @@ public final class Classes {
         Thread.currentThread().getContextClassLoader(), Classes.class.getClassLoader());
   }
 
+  public static boolean isJdk(Class<?> type) {
+    return type.getClassLoader() == null
+        || type.getClassLoader() == ClassLoader.getPlatformClassLoader();
+  }
+
   static Optional<Class<?>> find(String name) {
     return find(name, loader());
   }

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -55,11 +56,22 @@ public final class Secrets {
 
   /** Whether a secret is in this value, at any depth. */
   public boolean areIn(@Nullable Object value) {
+    return areIn(value, null);
+  }
+
+  /** Likewise. If {@code inEnum} is given, it answers for each enum, which is then not searched. */
+  public boolean areIn(@Nullable Object value, @Nullable Predicate<Enum<?>> inEnum) {
     Set<Object> seen = Sets.newIdentityHashSet();
     Deque<Object> waiting = new ArrayDeque<>();
     Optional.ofNullable(value).ifPresent(waiting::add);
     while (!waiting.isEmpty()) {
       Object next = waiting.remove();
+      if (inEnum != null && next instanceof Enum<?> constant) {
+        if (inEnum.test(constant)) {
+          return true;
+        }
+        continue;
+      }
       if (!fieldsOf(next.getClass()).isEmpty()) {
         return true;
       }

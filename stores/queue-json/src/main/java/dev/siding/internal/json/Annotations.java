@@ -17,6 +17,7 @@ import com.fasterxml.jackson.databind.jsontype.PolymorphicTypeValidator;
 import com.fasterxml.jackson.databind.jsontype.TypeIdResolver;
 import com.fasterxml.jackson.databind.jsontype.TypeResolverBuilder;
 import com.fasterxml.jackson.databind.jsontype.impl.StdTypeResolverBuilder;
+import dev.siding.internal.Classes;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.util.Arrays;
@@ -119,6 +120,6 @@ final class Annotations extends JacksonAnnotationIntrospector {
     return annotated instanceof AnnotatedClass
         && type.isSealed()
         && !type.isEnum()
-        && !Sameness.isJdk(type);
+        && !Classes.isJdk(type);
   }
 }

@@ -13,6 +13,7 @@ import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.KeyDeserializer;
 import com.fasterxml.jackson.databind.annotation.JsonSerialize;
 import com.fasterxml.jackson.databind.deser.BeanDeserializerModifier;
+import com.fasterxml.jackson.databind.deser.ContextualKeyDeserializer;
 import com.fasterxml.jackson.databind.deser.std.DelegatingDeserializer;
 import com.fasterxml.jackson.databind.type.ArrayType;
 import com.fasterxml.jackson.databind.type.ReferenceType;
@@ -72,23 +73,48 @@ final class ExactValues extends BeanDeserializerModifier {
   public KeyDeserializer modifyKeyDeserializer(
       DeserializationConfig config, JavaType keyType, KeyDeserializer usual) {
     Class<?> type = keyType.getRawClass();
-    if (!StoredText.hasRule(type)) {
-      return usual;
-    }
-    return new KeyDeserializer() {
-      @Override
-      public Object deserializeKey(String text, DeserializationContext context) throws IOException {
-        Object key =
-            type == Float.class ? Float.valueOf(text) : usual.deserializeKey(text, context);
-        return StoredText.says(text, key, type) ? key : unfit(type, context);
-      }
-    };
+    return StoredText.hasRule(type) ? new Key(usual, type) : usual;
+  }
+
+  /** What such a serializer writes follows no rule that is known here. */
+  private static boolean hasOwnSerializer(@Nullable BeanProperty field) {
+    return field != null
+        && (field.getAnnotation(JsonSerialize.class) != null
+            || field.getContextAnnotation(JsonSerialize.class) != null);
+  }
+
+  private static boolean writesText(JsonFormat.Value format) {
+    JsonFormat.Shape shape = format.getShape();
+    return shape == JsonFormat.Shape.STRING
+        || (format.hasPattern() && !shape.isNumeric() && shape != JsonFormat.Shape.ARRAY);
   }
 
   private static Object unfit(Class<?> type, DeserializationContext context)
       throws JsonMappingException {
     return context.reportInputMismatch(
         type, "the stored value would change if it were read as %s", type.getTypeName());
+  }
+
+  private static final class Key extends KeyDeserializer implements ContextualKeyDeserializer {
+    private final KeyDeserializer usual;
+    private final Class<?> type;
+
+    Key(KeyDeserializer usual, Class<?> type) {
+      this.usual = usual;
+      this.type = type;
+    }
+
+    @Override
+    public KeyDeserializer createContextual(
+        DeserializationContext context, @Nullable BeanProperty field) {
+      return hasOwnSerializer(field) ? usual : this;
+    }
+
+    @Override
+    public Object deserializeKey(String text, DeserializationContext context) throws IOException {
+      Object key = type == Float.class ? Float.valueOf(text) : usual.deserializeKey(text, context);
+      return StoredText.says(text, key, type) ? key : unfit(type, context);
+    }
   }
 
   private static final class Scalar extends DelegatingDeserializer {
@@ -113,13 +139,18 @@ final class ExactValues extends BeanDeserializerModifier {
         DeserializationContext context, @Nullable BeanProperty field) throws JsonMappingException {
       JsonDeserializer<?> usual =
           context.handleSecondaryContextualization(_delegatee, field, context.constructType(type));
-      if (field == null || Number.class.isAssignableFrom(type)) {
+      if (field == null) {
         return new Scalar(usual, type, null);
       }
       JsonFormat.Value own = field.findPropertyFormat(context.getConfig(), type);
-      boolean hasOwn =
-          own.hasPattern() || own.hasShape() || field.getAnnotation(JsonSerialize.class) != null;
-      return hasOwn && type != Date.class ? usual : new Scalar(usual, type, hasOwn ? own : null);
+      if (type == Date.class) {
+        boolean hasOwn = hasOwnSerializer(field) || !own.equals(JsonFormat.Value.empty());
+        return new Scalar(usual, type, hasOwn ? own : null);
+      }
+      boolean isNumber = Number.class.isAssignableFrom(type);
+      return hasOwnSerializer(field) || (!isNumber && own.hasShape() && !writesText(own))
+          ? usual
+          : new Scalar(usual, type, !isNumber && own.hasPattern() ? own : null);
     }
 
     @Override
@@ -130,9 +161,11 @@ final class ExactValues extends BeanDeserializerModifier {
         return super.deserialize(parser, context);
       }
       String text = parser.getText();
-      if (format != null && !SqlTimes.isDay(text)) {
-        Date day = SqlTimes.dayStartingAt((Date) super.deserialize(parser, context), format);
-        return day != null ? day : unfit(type, context);
+      if (format != null && !(type == Date.class && SqlTimes.isDay(text))) {
+        Object read =
+            token.isNumeric() && writesText(format) ? null : super.deserialize(parser, context);
+        Object value = read instanceof Date moment ? SqlTimes.dayStartingAt(moment, format) : read;
+        return value != null ? value : unfit(type, context);
       }
       Object value;
       if (type == Float.class && token.isNumeric()) {
@@ -161,6 +194,14 @@ final class ExactValues extends BeanDeserializerModifier {
     @Override
     protected JsonDeserializer<?> newDelegatingInstance(JsonDeserializer<?> usual) {
       return new Unboxing(usual, type);
+    }
+
+    @Override
+    public JsonDeserializer<?> createContextual(
+        DeserializationContext context, @Nullable BeanProperty field) throws JsonMappingException {
+      return hasOwnSerializer(field)
+          ? context.handleSecondaryContextualization(_delegatee, field, type)
+          : super.createContextual(context, field);
     }
 
     @Override

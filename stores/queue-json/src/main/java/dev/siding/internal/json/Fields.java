@@ -19,6 +19,7 @@ import com.fasterxml.jackson.databind.util.NameTransformer;
 import com.fasterxml.jackson.databind.util.TokenBuffer;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import dev.siding.internal.Classes;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
@@ -53,7 +54,7 @@ final class Fields extends BeanDeserializerModifier {
       builder.setValueInstantiator(new Made(type, () -> singleton.get().get(null)));
     } else if (!type.isRecord()
         && !bean.getType().isAbstract()
-        && !Sameness.isJdk(type)
+        && !Classes.isJdk(type)
         && !own.canCreateUsingDefault()
         && !own.canCreateFromObjectWith()
         && !own.canCreateUsingDelegate()

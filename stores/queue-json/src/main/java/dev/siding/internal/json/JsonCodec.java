@@ -64,10 +64,11 @@ public final class JsonCodec implements Codec {
     Capped out = new Capped(maxPayload - checkedSize(type, options.meta()));
     boolean wrapped = false;
     try {
-      wrapped = SecretMarks.hasOneUnmarked(job);
+      SimpleRecord simple = SimpleRecord.OF.get(type).orElse(null);
+      wrapped = simple == null && SecretMarks.hasOneUnmarked(job);
       Mapper.JOBS.writeValue(out, job);
       String json = out.toString(UTF_8);
-      Object rebuilt = SimpleRecord.OF.get(type).map(simple -> simple.rebuild(job)).orElse(null);
+      Object rebuilt = simple == null ? null : simple.rebuild(job);
       Sameness.check(job, rebuilt != null ? rebuilt : Mapper.JOBS.readValue(json, type));
       return new Spec(type.getName(), wrapped ? SecretFields.wrap(json) : json, options);
     } catch (Sameness.Difference difference) {

@@ -1,6 +1,7 @@
 package dev.siding.internal.json;
 
 import com.google.common.base.CharMatcher;
+import dev.siding.internal.Classes;
 import dev.siding.internal.Secrets;
 import dev.siding.internal.Text;
 import java.lang.reflect.Field;
@@ -71,11 +72,6 @@ final class Sameness {
 
   private Sameness() {}
 
-  static boolean isJdk(Class<?> type) {
-    return type.getClassLoader() == null
-        || type.getClassLoader() == ClassLoader.getPlatformClassLoader();
-  }
-
   static void check(@Nullable Object pushed, @Nullable Object back) throws Difference {
     if (pushed == null || back == null) {
       if (pushed != back) {
@@ -124,7 +120,7 @@ final class Sameness {
   }
 
   static boolean isLibrary(Class<?> type) {
-    return isJdk(type)
+    return Classes.isJdk(type)
         || type.getName().startsWith("com.google.common.collect.")
         || type.getName().startsWith("kotlin.collections.");
   }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.BeanDescription;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.PropertyName;
 import com.fasterxml.jackson.databind.SerializationConfig;
 import com.fasterxml.jackson.databind.SerializerProvider;
@@ -14,7 +15,9 @@ import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import com.fasterxml.jackson.databind.ser.BeanPropertyWriter;
 import com.fasterxml.jackson.databind.ser.BeanSerializer;
 import com.fasterxml.jackson.databind.ser.BeanSerializerModifier;
+import com.fasterxml.jackson.databind.ser.std.EnumSerializer;
 import com.google.common.collect.Sets;
+import dev.siding.internal.Classes;
 import dev.siding.internal.Secrets;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
@@ -33,19 +36,34 @@ import org.jspecify.annotations.Nullable;
 final class SecretMarks extends BeanSerializerModifier {
   private static final int MOST_VALUES = 1_000_000;
 
-  /** Whether Jackson writes a class field by field, so that it marks its own secrets. */
-  private static final ClassValue<Boolean> MARKS_ITS_OWN =
+  /**
+   * Whether Jackson writes a class field by field, so that it marks its own secrets, or as an
+   * enum's name, which is none.
+   */
+  private static final ClassValue<Boolean> NEEDS_NO_MARK =
       new ClassValue<>() {
         @Override
         protected Boolean computeValue(Class<?> type) {
           SerializerProvider provider = Mapper.JOBS.getSerializerProviderInstance();
           try {
-            return provider.findPrimaryPropertySerializer(type, null) instanceof BeanSerializer
-                && provider.getConfig().introspect(provider.constructType(type)).findAnyGetter()
-                    == null;
+            JsonSerializer<?> writer = provider.findPrimaryPropertySerializer(type, null);
+            return writer instanceof EnumSerializer
+                || (writer instanceof BeanSerializer
+                    && provider.getConfig().introspect(provider.constructType(type)).findAnyGetter()
+                        == null);
           } catch (JsonMappingException unfit) {
             return false;
           }
+        }
+      };
+
+  /** An enum is searched once, since its fields may lead to a cache or a logger. */
+  private static final ClassValue<Boolean> ENUM_HOLDS_ONE =
+      new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+          Secrets secrets = new Secrets(MOST_VALUES);
+          return secrets.areIn(type.getEnumConstants()) || secrets.gaveUp();
         }
       };
 
@@ -106,7 +124,7 @@ final class SecretMarks extends BeanSerializerModifier {
       return false;
     }
     Class<?> raw = type.getRawClass();
-    return !Sameness.isJdk(raw)
+    return !Classes.isJdk(raw)
         || (type.getContentType() == null
             ? !Modifier.isFinal(raw.getModifiers())
             : mayHoldOne(type.getContentType()) || mayHoldOne(type.getKeyType()));
@@ -114,7 +132,8 @@ final class SecretMarks extends BeanSerializerModifier {
 
   private static boolean holdsOne(@Nullable Object value) {
     Secrets secrets = new Secrets(MOST_VALUES);
-    return secrets.areIn(value) || secrets.gaveUp();
+    return secrets.areIn(value, constant -> ENUM_HOLDS_ONE.get(constant.getDeclaringClass()))
+        || secrets.gaveUp();
   }
 
   /** Whether writing this value would write a secret with no mark. */
@@ -127,11 +146,11 @@ final class SecretMarks extends BeanSerializerModifier {
       return false;
     }
     if (!Sameness.isLibrary(value.getClass()) && !value.getClass().isArray()) {
-      return !MARKS_ITS_OWN.get(value.getClass()) && holdsOne(value);
+      return !NEEDS_NO_MARK.get(value.getClass()) && holdsOne(value);
     }
     Collection<?> elements = Secrets.elementsOf(value);
     if (elements == null) {
-      return !Sameness.isJdk(value.getClass()) && holdsOne(value);
+      return !Classes.isJdk(value.getClass()) && holdsOne(value);
     }
     if (value instanceof Map.Entry<?, ?> entry
         && !(entry.getKey() instanceof String)

@@ -29,19 +29,17 @@ final class SqlTimes {
 
   /**
    * The day that a field's own format stored as a moment. Null unless that is midnight in the
-   * format's zone, since the pusher's zone is not known.
+   * format's zone or in this one, since the pusher's zone is not known.
    */
   @SuppressWarnings("JavaUtilDate")
-  static @Nullable Date dayStartingAt(@Nullable Date moment, JsonFormat.Value format) {
-    if (moment == null) {
-      return null;
-    }
+  static @Nullable Date dayStartingAt(Date moment, JsonFormat.Value format) {
     ZonedDateTime start =
         Instant.ofEpochMilli(moment.getTime())
             .atZone(format.hasTimeZone() ? format.getTimeZone().toZoneId() : ZoneOffset.UTC);
-    return start.toLocalTime().equals(LocalTime.MIDNIGHT)
-        ? Date.valueOf(start.toLocalDate())
-        : null;
+    if (start.toLocalTime().equals(LocalTime.MIDNIGHT)) {
+      return Date.valueOf(start.toLocalDate());
+    }
+    return Date.valueOf(moment.toLocalDate()).equals(moment) ? moment : null;
   }
 
   /** By itself Jackson would drop what is below a millisecond. */

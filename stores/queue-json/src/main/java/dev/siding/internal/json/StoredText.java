@@ -23,6 +23,9 @@ import java.util.Calendar;
 import java.util.Date;
 import java.util.GregorianCalendar;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -51,10 +54,15 @@ final class StoredText {
           .put(Short.class, Rule.AS_PRINTED)
           .put(Integer.class, Rule.AS_PRINTED)
           .put(Long.class, Rule.AS_PRINTED)
+          .put(AtomicBoolean.class, Rule.AS_PRINTED)
+          .put(AtomicInteger.class, Rule.AS_PRINTED)
+          .put(AtomicLong.class, Rule.AS_PRINTED)
           .put(BigInteger.class, Rule.AS_PRINTED)
           .put(BigDecimal.class, Rule.ANY)
           .put(Float.class, Rule.DIGITS)
           .put(Double.class, Rule.DIGITS)
+          // Jackson reads the numbers in an Object this way too.
+          .put(Number.class, Rule.DIGITS)
           .put(UUID.class, Rule.ID)
           .put(Instant.class, Rule.MOMENT)
           .put(OffsetDateTime.class, Rule.MOMENT)

@@ -4,9 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.JsonSerializer;
+import com.fasterxml.jackson.databind.SerializerProvider;
+import com.fasterxml.jackson.databind.annotation.JsonSerialize;
 import dev.siding.Job;
 import dev.siding.internal.json.Trip.Idle;
 import dev.siding.internal.store.Unreadable;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.sql.Timestamp;
 import java.time.Duration;
@@ -27,8 +32,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -72,6 +80,15 @@ class ChangedTypesTest {
       Optional<Map<Byte, String>> byByte,
       Optional<Map<Integer, String>> byInt,
       Optional<Map<Date, String>> byDate,
+      Optional<Number> number,
+      Optional<Object> object,
+      Optional<AtomicBoolean> atomicFlag,
+      Optional<AtomicInteger> atomicInt,
+      @JsonFormat(shape = JsonFormat.Shape.STRING) Optional<Instant> asText,
+      @JsonFormat(shape = JsonFormat.Shape.STRING) Optional<Boolean> flagText,
+      @JsonFormat(pattern = "dd/MM/yyyy") Optional<LocalDate> dayText,
+      @JsonFormat(pattern = "dd/MM/yyyy") Optional<Date> dateText,
+      @JsonFormat(pattern = "dd/MM/yyyy") Optional<java.sql.Date> sqlText,
       OptionalInt someInt,
       OptionalDouble someDouble)
       implements Idle {}
@@ -143,6 +160,18 @@ class ChangedTypesTest {
           byByte     | {'200':'a'}
           byInt      | {'7':'a','007':'b'}
           byDate     | {'1799000000':'a'}
+          number     | 19.999999999999999999
+          object     | 0.12345678901234567890123
+          object     | {'a':[19.999999999999999999]}
+          atomicFlag | 7
+          atomicInt  | 4294967297
+          asText     | 1799000000000
+          asText     | '1799000000000'
+          flagText   | 7
+          dayText    | 20270301
+          dayText    | ''
+          dateText   | 1799000000
+          sqlText    | 0
           someInt    | ''
           someDouble | 9007199254740993
           """)
@@ -168,6 +197,10 @@ class ChangedTypesTest {
         arguments("aDouble", "2.0E23", Double.valueOf("2e23")),
         arguments("decimal", "0.10", new BigDecimal("0.10")),
         arguments("text", "0.10", "0.10"),
+        arguments("number", "0.10", 0.1),
+        arguments("object", "[7,0.5,5000000000]", List.of(7, 0.5, 5_000_000_000L)),
+        arguments("asText", "'2027-03-01T12:00:00Z'", noon),
+        arguments("dayText", "'01/03/2027'", LocalDate.of(2027, 3, 1)),
         arguments("year", "2027", Year.of(2027)),
         arguments("instant", "'2027-03-01T12:00:00.000+00:00'", noon),
         arguments("instant", "'2027-03-01T13:00:00+01:00'", noon),
@@ -189,13 +222,66 @@ class ChangedTypesTest {
   record Formatted(
       @JsonFormat(shape = JsonFormat.Shape.NUMBER) Instant instant,
       @JsonFormat(shape = JsonFormat.Shape.NUMBER) boolean flag,
-      @JsonFormat(pattern = "dd/MM/yyyy") List<LocalDate> days)
+      @JsonFormat(pattern = "dd/MM/yyyy") List<LocalDate> days,
+      @JsonFormat(shape = JsonFormat.Shape.NUMBER, pattern = "MINUTES") Duration minutes,
+      @JsonFormat(pattern = "MINUTES") Duration span,
+      @JsonFormat(shape = JsonFormat.Shape.STRING) Date date)
       implements Idle {}
 
   @Test
   void aFieldMayChooseItsOwnFormat() {
-    Job job = new Formatted(Instant.ofEpochSecond(5), true, List.of(LocalDate.EPOCH));
+    Job job =
+        new Formatted(
+            Instant.ofEpochSecond(5),
+            true,
+            List.of(LocalDate.EPOCH),
+            Duration.ofHours(1),
+            Duration.ofHours(2),
+            Date.from(Instant.EPOCH));
 
+    assertThat(Trip.andBack(job)).isEqualTo(job);
+  }
+
+  static final class Padded extends JsonSerializer<Object> {
+    @Override
+    public void serialize(Object value, JsonGenerator out, SerializerProvider provider)
+        throws IOException {
+      out.writeString("00000" + (value instanceof OptionalLong some ? some.getAsLong() : value));
+    }
+  }
+
+  static final class PaddedKey extends JsonSerializer<Long> {
+    @Override
+    public void serialize(Long value, JsonGenerator out, SerializerProvider provider)
+        throws IOException {
+      out.writeFieldName("00000" + value);
+    }
+  }
+
+  @JsonSerialize(using = PaddedId.class)
+  record Id(long value) {}
+
+  static final class PaddedId extends JsonSerializer<Id> {
+    @Override
+    public void serialize(Id id, JsonGenerator out, SerializerProvider provider)
+        throws IOException {
+      provider.defaultSerializeValue(Map.of("value", "00000" + id.value()), out);
+    }
+  }
+
+  record Serialized(
+      @JsonSerialize(using = Padded.class) Long boxed,
+      @JsonSerialize(using = Padded.class) int plain,
+      @JsonSerialize(using = Padded.class) OptionalLong some,
+      @JsonSerialize(keyUsing = PaddedKey.class, contentUsing = Padded.class) Map<Long, Long> map,
+      Id id)
+      implements Idle {}
+
+  @Test
+  void aNumberMayHaveItsOwnSerializer() {
+    Job job = new Serialized(7L, 7, OptionalLong.of(7), Map.of(7L, 7L), new Id(7));
+
+    assertThat((String) Trip.store(job).payload).contains("\"boxed\":\"000007\"");
     assertThat(Trip.andBack(job)).isEqualTo(job);
   }
 

@@ -18,10 +18,12 @@ import dev.siding.Secret;
 import dev.siding.internal.Text;
 import dev.siding.internal.json.Trip.Idle;
 import dev.siding.internal.store.Spec;
+import java.util.AbstractList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -204,5 +206,63 @@ class DisguisedSecretsTest {
           .contains("field value")
           .doesNotContain(SECRET);
     }
+  }
+
+  private static final AtomicInteger SEARCHES = new AtomicInteger();
+
+  static final class Cache extends AbstractList<String> {
+    @Override
+    public String get(int index) {
+      throw new IndexOutOfBoundsException(index);
+    }
+
+    @Override
+    public int size() {
+      SEARCHES.incrementAndGet();
+      return 0;
+    }
+  }
+
+  @SuppressWarnings("ImmutableEnumChecker")
+  enum Named {
+    PLAIN,
+    WITH_BODY {};
+
+    final Cache cache = new Cache();
+    final Login login = new Login(SHOWN, SECRET);
+  }
+
+  @SuppressWarnings("ImmutableEnumChecker")
+  enum Coded {
+    ONE;
+
+    @JsonValue final String code = "1";
+    final Cache cache = new Cache();
+  }
+
+  enum Keyed {
+    ONE;
+
+    @Secret @JsonValue final String key = SECRET;
+  }
+
+  record Enums(List<Named> named, Coded coded, Map<Coded, Integer> keys, Keyed keyed)
+      implements Idle {
+    @JsonProperty(access = JsonProperty.Access.READ_ONLY)
+    int count() {
+      return named.size();
+    }
+  }
+
+  @Test
+  void anEnumIsMaskedOnlyIfWrittenAsItsSecretAndIsNotSearchedAtEachPush() {
+    Job job = new Enums(List.of(Named.values()), Coded.ONE, Map.of(Coded.ONE, 1), Keyed.ONE);
+    String shown = Trip.codec(Map.of()).describe(Trip.store(job));
+    int searches = SEARCHES.get();
+
+    assertThat(Trip.andBack(job)).isEqualTo(job);
+
+    assertThat(SEARCHES).hasValue(searches);
+    assertThat(shown).contains("PLAIN", "WITH_BODY", "\"coded\":\"1\"").doesNotContain(SECRET);
   }
 }

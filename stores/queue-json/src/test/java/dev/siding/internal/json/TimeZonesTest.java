@@ -92,8 +92,27 @@ class TimeZonesTest {
         .isEqualTo(Booking.here(Instant.ofEpochMilli(MOMENT.toEpochMilli())));
   }
 
+  record Zoned(@JsonFormat(timezone = "UTC") Date value) implements Idle {}
+
+  @ParameterizedTest
+  @FieldSource("ZONES")
+  @SuppressWarnings("JavaUtilDate")
+  void aDayThatWasStoredAsMidnightHereOrInUtcIsRead(String zone) {
+    moveTo(zone);
+    Date day = Date.valueOf("2027-03-14");
+
+    for (Instant start :
+        List.of(Instant.ofEpochMilli(day.getTime()), Instant.parse("2027-03-14T00:00:00Z"))) {
+      assertThat(Trip.read(Numbered.class.getName(), "{\"value\":" + start.toEpochMilli() + "}"))
+          .isEqualTo(new Numbered(day));
+      assertThat(Trip.read(Zoned.class.getName(), "{\"value\":\"" + start + "\"}"))
+          .isEqualTo(new Zoned(day));
+    }
+  }
+
   @Test
   void aDayThatWasStoredAsMidnightInAnUnknownZoneIsUnreadable() {
+    moveTo("America/New_York");
     long berlin = Instant.parse("2027-02-28T23:00:00Z").toEpochMilli();
 
     assertThat(Trip.read(Numbered.class.getName(), "{\"value\":" + berlin + "}"))
