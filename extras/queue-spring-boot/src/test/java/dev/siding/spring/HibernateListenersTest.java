@@ -3,6 +3,8 @@ package dev.siding.spring;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.siding.ErrorHandler;
+import dev.siding.JobFailure;
 import dev.siding.fixtures.Postgres;
 import dev.siding.spring.App.Part;
 import jakarta.persistence.Entity;
@@ -11,6 +13,8 @@ import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.Id;
 import jakarta.persistence.PostPersist;
 import jakarta.persistence.Transient;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.event.service.spi.EventListenerRegistry;
 import org.hibernate.event.spi.EventType;
@@ -21,6 +25,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.context.ApplicationContextInitializer;
+import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.orm.jpa.SharedEntityManagerCreator;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -58,14 +64,18 @@ class HibernateListenersTest {
   }
 
   private final Visit visit = new Visit();
+  private final List<JobFailure> reports = new CopyOnWriteArrayList<>();
   @AutoClose private Running app;
   private EntityManagerFactory factory;
   private EntityManager entities;
 
   private void start(String backend) {
+    ApplicationContextInitializer<GenericApplicationContext> handler =
+        context -> context.registerBean(ErrorHandler.class, () -> reports::add);
     app =
         new Running(
             App.with(Part.JDBC, Part.JPA)
+                .initializers(handler)
                 .run(
                     "--siding.backend=" + backend,
                     "--spring.datasource.url=" + Postgres.shared().newDatabase(),
@@ -120,7 +130,17 @@ class HibernateListenersTest {
         };
     assertThatThrownBy(() -> app.commit(() -> entities.persist(breaksTheCommit)))
         .hasRootCauseMessage("The listener broke.");
+    // As Bean Validation does. Spring calls the outcome unknown, though no commit was sent.
+    visit.id = 5;
+    visit.flushed =
+        () -> {
+          app.push("invalid");
+          throw new RuntimeException("It is invalid.");
+        };
+    assertThatThrownBy(() -> app.commit(() -> entities.persist(visit)))
+        .hasRootCauseMessage("It is invalid.");
 
+    assertThat(reports).isEmpty();
     app.assertOnlyRan(
         "flushed 1", "committed 1", "rolled back 2", "flushed 3", "committed 3", "flushed 4");
     assertThat(app.sql().queryForList("SELECT id FROM visit", Long.class))

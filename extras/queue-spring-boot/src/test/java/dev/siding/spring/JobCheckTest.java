@@ -3,6 +3,7 @@ package dev.siding.spring;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.ImmutableMultimap;
 import dev.siding.Job;
 import dev.siding.JobOptions;
 import dev.siding.PushException;
@@ -18,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -26,6 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Scope;
 import org.springframework.security.access.prepost.PreAuthorize;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -77,6 +80,41 @@ class JobCheckTest {
     void setDiary(Diary diary) {}
   }
 
+  static class Filled extends Idle {
+    @Value("${limit:5}")
+    int limit;
+
+    String region;
+
+    @Value("${region:eu}")
+    void setRegion(String region) {
+      this.region = region;
+    }
+  }
+
+  @Scope("prototype")
+  static class Prototype extends Filled {
+    @Value("${dry-run:false}")
+    boolean dryRun;
+
+    @Value("${retries:0}")
+    void configure(int retries) {}
+  }
+
+  static class Dropped extends Idle {
+    transient Diary diary;
+
+    @Autowired
+    void setDiary(Diary diary) {
+      this.diary = diary;
+    }
+  }
+
+  record HoldsAny(Object any) implements Job {
+    @Override
+    public void run() {}
+  }
+
   record Holds(Diary diary) implements Job {
     @Override
     public void run() {
@@ -111,7 +149,7 @@ class JobCheckTest {
     app =
         new Running(
             App.with(Part.JDBC)
-                .sources(BeanJob.class)
+                .sources(BeanJob.class, Prototype.class)
                 .run(
                     backend.equals("sqlite")
                         ? "--siding.url=jdbc:sqlite:" + directory.resolve("jobs.db")
@@ -127,9 +165,14 @@ class JobCheckTest {
         .hasMessageContaining("JobContext.current().service(");
   }
 
+  private Job autowired(Job job) {
+    app.context().getAutowireCapableBeanFactory().autowireBean(job);
+    return job;
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"sqlite", "test", "threaded", "inline"})
-  void anAnnotationThatSpringWouldIgnoreIsRefused(String backend) {
+  void anAnnotationIsRefusedOnlyIfSpringWouldIgnoreIt(String backend) {
     Queue queue = start(backend);
 
     assertRefused(new OnRun(), "OnRun", "@Transactional");
@@ -140,6 +183,11 @@ class JobCheckTest {
     assertRefused(new Wired(), "@Autowired", "diary", "Diary.class");
     assertRefused(new Configured(), "@Value", "limit");
     assertRefused(new BySetter(), "@Resource", "setDiary");
+    Filled half = new Filled();
+    half.limit = 5;
+    assertRefused(half, "@Value", "setRegion");
+    queue.push(app.context().getBean(Prototype.class));
+    queue.push(autowired(new Filled()));
     for (Runnable otherPush :
         List.<Runnable>of(
             () -> queue.push(new OnRun(), JobOptions.defaults().unique("a")),
@@ -165,7 +213,16 @@ class JobCheckTest {
     assertRefused(new Holds(diary), "diary", "copy", "Diary.class");
     assertRefused(
         new HoldsDeep(Map.of("a", List.of(Optional.of(new Holds(diary))))), "parts.diary");
+    for (Object holder :
+        List.of(
+            new AtomicReference<>(diary),
+            ImmutableMultimap.of("a", diary),
+            Map.entry("a", diary),
+            Map.of(diary, "a"))) {
+      assertRefused(new HoldsAny(holder), "field any", "copy");
+    }
     assertRefused(wired, "diary");
+    assertRefused(autowired(new Dropped()), "setDiary");
     assertRefused(new Counts(counts, List.of()), "field counts");
     assertRefused(app.context().getBean(BeanJob.class), "BeanJob", "copy");
 

@@ -8,10 +8,15 @@ import dev.siding.spring.App.Part;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.DependsOn;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -79,12 +84,23 @@ class SharedSqliteTest {
     }
   }
 
+  /** Is made after the queue, and its declared type does not say what it is. */
+  static class LateManager {
+    @Bean
+    @DependsOn("sidingQueue")
+    PlatformTransactionManager transactionManager(DataSource source) {
+      return new DataSourceTransactionManager(source);
+    }
+  }
+
   @ParameterizedTest
   @EnumSource(names = {"JDBC", "JPA"})
   void withThatLineTheEndOfATransactionFreesTheFile(Part manager) {
     try (Running app =
         new Running(
-            (manager == Part.JPA ? App.with(Part.JDBC, Part.JPA) : App.with(Part.JDBC))
+            (manager == Part.JPA
+                    ? App.with(Part.JDBC, Part.JPA)
+                    : App.with(Part.JDBC).sources(LateManager.class))
                 .run(
                     "--spring.datasource.url=" + url() + IMMEDIATE,
                     "--spring.jpa.database-platform=org.hibernate.dialect.H2Dialect"))) {

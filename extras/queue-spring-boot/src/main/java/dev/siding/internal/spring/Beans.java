@@ -2,10 +2,11 @@ package dev.siding.internal.spring;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.google.common.collect.Sets;
+import dev.siding.internal.Classes;
+import dev.siding.internal.Secrets;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,7 @@ import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.stereotype.Component;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** Finds the context's beans among a job's values. */
@@ -28,8 +30,8 @@ final class Beans {
   /** {@code fields} are those that are stored and could lead to a bean. */
   private record Type(boolean isComponent, List<String> beanNames, List<Field> fields) {}
 
-  /** A store refuses a job that is deeper. */
-  private static final int DEEPEST = 200;
+  /** A store refuses a job that is over 200 deep, and a map and its entry count as two here. */
+  private static final int DEEPEST = 400;
 
   private final ConfigurableListableBeanFactory factory;
   private final Map<Class<?>, Type> types = new ConcurrentHashMap<>();
@@ -51,6 +53,13 @@ final class Beans {
       }
     }
     return false;
+  }
+
+  /** Whether the factory makes beans of this very class, in any scope. */
+  boolean defines(Class<?> type) {
+    return typeOf(type).beanNames().stream()
+        .map(name -> factory.getType(name, false))
+        .anyMatch(made -> made != null && ClassUtils.getUserClass(made) == type);
   }
 
   boolean mayBeIn(Class<?> type) {
@@ -76,7 +85,7 @@ final class Beans {
     if (value == null || value instanceof Enum<?> || depth > DEEPEST) {
       return null;
     }
-    Collection<?> elements = elementsOf(value);
+    Collection<?> elements = Secrets.elementsOf(value);
     boolean mayBeBean = mayBeBean(value.getClass(), elements != null);
     if ((elements == null && !mayBeBean) || !seen.add(value)) {
       return null;
@@ -86,7 +95,7 @@ final class Beans {
       return new Found("", value);
     }
     if (elements == null) {
-      return isJdk(value.getClass()) ? null : inFields(value, seen, depth);
+      return Classes.isJdk(value.getClass()) ? null : inFields(value, seen, depth);
     }
     for (Object element : elements) {
       Found found = in(element, seen, depth + 1);
@@ -100,23 +109,11 @@ final class Beans {
   /** A copy of a constant, such as a Duration or an empty list, is as good as the bean. */
   private static boolean mayBeBean(Class<?> type, boolean hasElements) {
     boolean isPublic = Modifier.isPublic(type.getModifiers());
-    return isJdk(type)
+    return Classes.isJdk(type)
         ? isPublic
             && !Modifier.isFinal(type.getModifiers())
             && type.getName().startsWith("java.util.")
         : isPublic || !hasElements;
-  }
-
-  private static @Nullable Collection<?> elementsOf(Object value) {
-    if (value instanceof Optional<?> optional) {
-      return optional.stream().toList();
-    }
-    if (value instanceof Map<?, ?> map) {
-      return map.values();
-    }
-    return value instanceof Object[] array
-        ? Arrays.asList(array)
-        : value instanceof Collection<?> some ? some : null;
   }
 
   private Type typeOf(Class<?> type) {
@@ -128,7 +125,7 @@ final class Beans {
       known =
           new Type(
               AnnotatedElementUtils.hasAnnotation(type, Component.class),
-              List.of(factory.getBeanNamesForType(type, false, false)),
+              List.of(factory.getBeanNamesForType(type, true, false)),
               fields);
       types.put(type, known);
     }
@@ -138,7 +135,7 @@ final class Beans {
   private static boolean mayLeadToBean(Field field) {
     Class<?> type = field.getType();
     boolean plainValue =
-        isJdk(type)
+        Classes.isJdk(type)
             && Modifier.isFinal(type.getModifiers())
             && type != Optional.class
             && !Object[].class.isAssignableFrom(type);
@@ -148,9 +145,5 @@ final class Beans {
         && !field.isSynthetic()
         && !field.isAnnotationPresent(JsonIgnore.class)
         && field.trySetAccessible();
-  }
-
-  private static boolean isJdk(Class<?> type) {
-    return type.getClassLoader() == null || type.getName().startsWith("java.");
   }
 }

@@ -19,6 +19,7 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 final class HibernateTransaction implements Synchronization {
   private final SessionImplementor session;
   private final Consumer<Boolean> onEnd;
+  private boolean reachedCommit;
   private boolean committed;
 
   private HibernateTransaction(SessionImplementor session, Consumer<Boolean> onEnd) {
@@ -54,8 +55,16 @@ final class HibernateTransaction implements Synchronization {
     return committed;
   }
 
+  /** False if it failed sooner, as in its last flush, which Spring may take for a failed commit. */
+  boolean hasReachedCommit() {
+    return reachedCommit;
+  }
+
+  /** Hibernate calls this between the last flush and the commit, and not before a rollback. */
   @Override
-  public void beforeCompletion() {}
+  public void beforeCompletion() {
+    reachedCommit = true;
+  }
 
   @Override
   public void afterCompletion(int status) {

@@ -1,5 +1,6 @@
 package dev.siding.internal.spring;
 
+import com.google.common.base.Defaults;
 import com.google.common.collect.ImmutableSet;
 import dev.siding.Job;
 import dev.siding.PushException;
@@ -20,6 +21,7 @@ import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
 import org.springframework.core.env.Environment;
 import org.springframework.util.ReflectionUtils;
+import org.springframework.util.StringUtils;
 
 /** Refuses a job that is written as if Spring would make it, since it would run and be wrong. */
 final class JobCheck {
@@ -99,15 +101,7 @@ final class JobCheck {
                         }
                       }));
       if (method.getParameterCount() > 0) {
-        find(INJECTED, method)
-            .ifPresent(
-                name ->
-                    all.add(
-                        job -> {
-                          if (!beans.contains(job)) {
-                            throw notInjected(job, name + place, method.getParameterTypes()[0]);
-                          }
-                        }));
+        find(INJECTED, method).ifPresent(name -> all.add(setterCheck(type, method, name + place)));
       }
     }
     ReflectionUtils.doWithFields(
@@ -143,13 +137,39 @@ final class JobCheck {
     if (!field.trySetAccessible()) {
       return;
     }
-    boolean unset =
-        (field.getType().isPrimitive() && !field.getDeclaringClass().isRecord())
-            || ReflectionUtils.getField(field, job) == null;
-    if ((unset && !beans.contains(job))
-        || (copiesJobs && Modifier.isTransient(field.getModifiers()))) {
+    // Spring may have given a zero too.
+    boolean maybeSet =
+        field.getType().isPrimitive()
+            && (field.getDeclaringClass().isRecord() || beans.defines(job.getClass()));
+    if (isDropped(field) || !(isSet(field, job) || maybeSet || beans.contains(job))) {
       throw notInjected(job, annotation + " on its field " + field.getName(), field.getType());
     }
+  }
+
+  /** Only the field that a setter is named after can show whether it was called. */
+  private Consumer<Job> setterCheck(Class<?> type, Method setter, String annotation) {
+    Field named =
+        ReflectionUtils.findField(
+            type, StringUtils.uncapitalize(setter.getName().replaceFirst("^set", "")));
+    Optional<Field> field = Optional.ofNullable(named).filter(Field::trySetAccessible);
+    boolean defined = beans.defines(type);
+    return job -> {
+      if (field.filter(this::isDropped).isPresent()
+          || !(defined
+              || field.filter(one -> isSet(one, job)).isPresent()
+              || beans.contains(job))) {
+        throw notInjected(job, annotation, setter.getParameterTypes()[0]);
+      }
+    };
+  }
+
+  private static boolean isSet(Field field, Job job) {
+    Object value = ReflectionUtils.getField(field, job);
+    return value != null && !value.equals(Defaults.defaultValue(field.getType()));
+  }
+
+  private boolean isDropped(Field field) {
+    return copiesJobs && Modifier.isTransient(field.getModifiers());
   }
 
   private static PushException notInjected(Job job, String annotation, Class<?> type) {

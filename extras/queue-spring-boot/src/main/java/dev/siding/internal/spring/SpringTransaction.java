@@ -261,7 +261,9 @@ final class SpringTransaction implements OpenTransaction, TransactionSynchroniza
     if (status == STATUS_COMMITTED || (hibernate != null && hibernate.hasCommitted())) {
       // Something is left only if another callback threw.
       postponed.commit();
-    } else if (committingOn != null && (status == STATUS_UNKNOWN || committingOn.anyClosed())) {
+    } else if (committingOn != null
+        && (hibernate == null || hibernate.hasReachedCommit())
+        && (status == STATUS_UNKNOWN || committingOn.anyClosed())) {
       postponed.inDoubt(
           new QueueException(
               "The push waited for a commit that gave no clear answer. The transaction may have"

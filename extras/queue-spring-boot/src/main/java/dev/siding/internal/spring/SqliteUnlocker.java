@@ -10,6 +10,7 @@ import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.TransactionExecutionListener;
+import org.springframework.transaction.TransactionManager;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
@@ -21,10 +22,20 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 record SqliteUnlocker(DataSource source)
     implements TransactionExecutionListener, TransactionSynchronization {
   static void install(DataSource source, ApplicationContext context) {
-    DataSource key = TransactionConnections.keyOf(source);
-    context.getBeanProvider(DataSourceTransactionManager.class).stream()
-        .filter(manager -> key.equals(manager.getDataSource()))
-        .forEach(manager -> manager.addListener(new SqliteUnlocker(key)));
+    SqliteUnlocker unlocker = new SqliteUnlocker(TransactionConnections.keyOf(source));
+    // Asking this context for its managers would make them now, and one may need the queue.
+    context.getBean(TransactionFollower.class).unlockWith(unlocker);
+    ApplicationContext parent = context.getParent();
+    if (parent != null) {
+      parent.getBeanProvider(TransactionManager.class).stream()
+          .filter(unlocker::isFor)
+          .forEach(manager -> ((DataSourceTransactionManager) manager).addListener(unlocker));
+    }
+  }
+
+  boolean isFor(TransactionManager manager) {
+    return manager instanceof DataSourceTransactionManager jdbc
+        && source.equals(jdbc.getDataSource());
   }
 
   @Override

@@ -16,15 +16,22 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  * would take the finished transaction for an open one, and be lost in it.
  */
 final class TransactionFollower implements BeanPostProcessor {
+  private volatile @Nullable SqliteUnlocker unlocker;
+
+  /** Applies to every manager, whether it is made before this call or after. */
+  void unlockWith(SqliteUnlocker unlocker) {
+    this.unlocker = unlocker;
+  }
+
   @Override
   public Object postProcessBeforeInitialization(Object bean, String name) {
     if (bean instanceof AbstractPlatformTransactionManager manager) {
-      manager.addListener(new Listener(manager));
+      manager.addListener(new Listener(this, manager));
     }
     return bean;
   }
 
-  private record Listener(PlatformTransactionManager manager)
+  private record Listener(TransactionFollower follower, PlatformTransactionManager manager)
       implements TransactionExecutionListener {
     /** A transaction of another manager stays bound while this one's runs inside it. */
     private static final ThreadLocal<List<Object>> BOUND_BEFORE = new ThreadLocal<>();
@@ -41,6 +48,10 @@ final class TransactionFollower implements BeanPostProcessor {
       BOUND_BEFORE.remove();
       if (failure == null && TransactionSynchronizationManager.isSynchronizationActive()) {
         SpringTransaction.follow(manager, own);
+      }
+      SqliteUnlocker unlocker = follower.unlocker;
+      if (unlocker != null && unlocker.isFor(manager)) {
+        unlocker.afterBegin(transaction, failure);
       }
     }
 
