@@ -239,6 +239,8 @@ final class CustomQueue implements Queue {
     try {
       backend.close();
     } finally {
+      // The default asExecutor reports there.
+      Failures.LOGGED.flush();
       hook.remove();
     }
   }

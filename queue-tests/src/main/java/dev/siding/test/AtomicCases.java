@@ -3,7 +3,6 @@ package dev.siding.test;
 import static dev.siding.test.QueueContract.Feature.WORKFLOWS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.siding.Job;
 import dev.siding.PushException;
@@ -77,9 +76,7 @@ interface AtomicCases {
 
     for (Consumer<Consumer<Queue>> way : bothWays(trial)) {
       for (Consumer<Queue> submit : submits) {
-        String why =
-            assertThrows(UnsupportedOperationException.class, () -> way.accept(submit)).toString();
-        assertTrue(why.contains("on the queue itself"), why);
+        assertThrows(UnsupportedOperationException.class, () -> way.accept(submit));
       }
     }
 

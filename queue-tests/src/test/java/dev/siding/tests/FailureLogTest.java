@@ -6,9 +6,13 @@ import ch.qos.logback.classic.spi.ILoggingEvent;
 import dev.siding.Job;
 import dev.siding.JobOptions;
 import dev.siding.Queue;
+import dev.siding.Queues;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Properties;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -68,6 +72,30 @@ class FailureLogTest {
                 .mapToInt(event -> failuresIn(event.getFormattedMessage()))
                 .sum())
         .isEqualTo(FLOOD + 1);
+  }
+
+  public static final class FailsAllWork extends OwnBackendTest.ListQueue {
+    @Override
+    public <T> CompletableFuture<T> submit(Callable<T> work) {
+      return CompletableFuture.failedFuture(new IOException("disk full"));
+    }
+  }
+
+  @Test
+  void closingAUsersOwnBackendLogsTheCountOfItsExecutorsFailures() {
+    Properties settings = new Properties();
+    settings.setProperty("siding.backend", FailsAllWork.class.getName());
+    try (Queue queue = Queues.load(settings)) {
+      for (int i = 0; i < FLOOD; i++) {
+        queue.asExecutor().execute(() -> {});
+      }
+    }
+
+    assertThat(
+            output.errors().stream()
+                .mapToInt(event -> failuresIn(event.getFormattedMessage()))
+                .sum())
+        .isEqualTo(FLOOD);
   }
 
   @Test
