@@ -2,7 +2,6 @@ package dev.siding.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import dev.siding.JobInfo;
 import dev.siding.JobState;
 import dev.siding.QueueAdmin;
@@ -23,6 +22,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 
 /** {@link QueueAdmin} for every queue that has an engine. */
@@ -123,26 +123,29 @@ public class Admin implements QueueAdmin {
 
   @Override
   public long retryAll(JobFilter filter, LongConsumer progress) {
-    return steerAll(filter, progress, Steering::retry);
+    return steerAll(filter, progress, Selection::parentsFirst, Steering::retry);
   }
 
   @Override
   public long cancelAll(JobFilter filter, LongConsumer progress) {
-    return steerAll(filter, progress, Steering::cancel);
+    return steerAll(filter, progress, Selection::childrenFirst, Steering::cancel);
   }
 
   @Override
   public long deleteAll(JobFilter filter, LongConsumer progress) {
-    return steerAll(filter, progress, Steering::delete);
+    return steerAll(filter, progress, Selection::childrenFirst, Steering::delete);
   }
 
   private long steerAll(
-      JobFilter filter, LongConsumer progress, BiFunction<Steering, List<Long>, List<Row>> change) {
+      JobFilter filter,
+      LongConsumer progress,
+      Function<Selection, Iterable<List<Long>>> order,
+      BiFunction<Steering, List<Long>, List<Row>> change) {
     // A job may have moved on since it was listed, and is then no longer one that was meant.
     Steering steering = new Steering(engine, row -> Listing.matches(row, filter));
     long total = 0;
     // Listed first, since each change may bring other jobs into the filter.
-    for (List<Long> ids : Iterables.partition(listing().matching(filter), Listing.PIECE)) {
+    for (List<Long> ids : order.apply(new Selection(listing(), filter))) {
       total += change.apply(steering, ids).size();
       progress.accept(total);
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import dev.siding.JobOptions;
 import dev.siding.JobState;
 import dev.siding.PushException;
@@ -14,7 +15,6 @@ import dev.siding.internal.store.Notes.Mark;
 import dev.siding.internal.store.Row;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -183,23 +183,10 @@ final class Dependencies {
     passOn(cascades, Set.copyOf(Lists.transform(cascades, Cascade::parent)));
   }
 
-  /**
-   * Goes on where earlier transactions stopped, unless a cancelled parent has been retried since.
-   */
+  /** Goes on where earlier transactions stopped. */
   void resume(List<Cascade> cascades) {
-    Set<Long> gone = new HashSet<>(Lists.transform(cascades, Cascade::parent));
-    Set<Long> retried = new HashSet<>();
-    for (Row parent : ledger.tx.peek(List.copyOf(gone))) {
-      gone.remove(parent.id());
-      if (parent.state() != JobState.CANCELLED) {
-        retried.add(parent.id());
-      }
-    }
-    passOn(
-        cascades.stream()
-            .filter(cascade -> cascade.succeeded() || !retried.contains(cascade.parent()))
-            .toList(),
-        gone);
+    Set<Long> parents = Set.copyOf(Lists.transform(cascades, Cascade::parent));
+    passOn(cascades, Sets.difference(parents, ledger.idsWhere(parents, any -> true)));
   }
 
   /**
@@ -240,7 +227,7 @@ final class Dependencies {
       long done = cascade.after();
       int taken = 0;
       for (Link link : children.getOrDefault(AWAITED_BY + parent, List.of())) {
-        if (taken++ == share || busy.contains(link.id())) {
+        if (taken++ == share || busy.contains(link.id()) || !hasRoomFor(link.id())) {
           left.add(new Cascade(parent, cascade.succeeded(), done));
           break;
         }
@@ -262,6 +249,11 @@ final class Dependencies {
     ledger.tx.unlink(obsolete);
     PendingWork.leave(ledger, left);
     release(hopeful);
+  }
+
+  private boolean hasRoomFor(long child) {
+    Row row = sheet.get(child);
+    return row == null || ledger.hasRoomFor(row);
   }
 
   private void release(Set<Long> children) {

@@ -123,7 +123,7 @@ public final class Engine {
                 });
         last[0].committed();
         if (!last[0].left.isEmpty()) {
-          ifWorkIsLeft.accept(last[0].left);
+          ifWorkIsLeft.accept(List.copyOf(last[0].left.values()));
         }
         return result;
       } catch (Contended e) {
@@ -325,8 +325,11 @@ public final class Engine {
             if (rows.isEmpty()) {
               agenda.foundNoneDue(queue, ledger.now);
             }
-            rows.forEach(
-                row -> due.add(row.waiting(row.due(), ledger.now, row.attempts(), row.notes())));
+            rows.stream()
+                .takeWhile(ledger::hasRoomFor)
+                .forEach(
+                    row ->
+                        due.add(row.waiting(row.due(), ledger.now, row.attempts(), row.notes())));
           }
           ledger.apply(due);
           return !due.isEmpty();

@@ -39,12 +39,14 @@ final class Ledger {
   boolean impatient;
 
   /** The {@link PendingWork} that it has left. */
-  List<Key> left = List.of();
+  Map<String, Key> left = Map.of();
 
   /** How many more dependents this transaction may release or cancel, and how many levels deep. */
   int dependentsLeft = 2000;
 
   int levelsLeft = 25;
+
+  private long bytesLeft = 8 << 20;
 
   private boolean holdsKeys;
   private @Nullable RecordWriter records;
@@ -66,6 +68,13 @@ final class Ledger {
   /** The ids of those of these jobs whose rows exist and pass the test. Locks nothing. */
   Set<Long> idsWhere(Collection<Long> ids, Predicate<Row> test) {
     return tx.peek(ids).stream().filter(test).map(Row::id).collect(Collectors.toSet());
+  }
+
+  /** Counts a row that is to be changed. False once the transaction has changed enough bytes. */
+  boolean hasRoomFor(Row row) {
+    boolean room = bytesLeft > 0;
+    bytesLeft -= row.spec().unreadBytes;
+    return room;
   }
 
   /** Those of these lists that are not empty. */

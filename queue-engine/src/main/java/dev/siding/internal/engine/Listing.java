@@ -4,9 +4,7 @@ import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
-import com.google.common.primitives.ImmutableLongArray;
 import com.google.common.primitives.Ints;
-import com.google.common.primitives.Longs;
 import dev.siding.JobInfo;
 import dev.siding.JobState;
 import dev.siding.admin.JobFilter;
@@ -31,7 +29,7 @@ record Listing(Engine engine, Catalog catalog) {
   /** How many rows a search reads before it returns a page, full or not. */
   private static final int MOST_READ = 4_000;
 
-  static final int PIECE = 1000;
+  private static final int PIECE = 1000;
 
   /** How many errors are read at once. */
   private static final int MOST_ERRORS = 1000;
@@ -66,36 +64,6 @@ record Listing(Engine engine, Catalog catalog) {
         each.accept(rows.stream().filter(row -> matches(row, filter)).toList());
       }
     }
-  }
-
-  /**
-   * The ids of all the jobs that match now, and of none that comes to match meanwhile. Each comes
-   * after the jobs that it runs after.
-   */
-  Iterable<Long> matching(JobFilter filter) {
-    record Child(long pushed, long id) {}
-    long start = catalog.now();
-    ImmutableLongArray.Builder others = ImmutableLongArray.builder();
-    List<Child> children = new ArrayList<>();
-    scan(
-        filter,
-        rows -> {
-          for (Row row : Iterables.filter(rows, row -> isUnmovedSince(row, start))) {
-            if (row.options().afterIds().isEmpty()) {
-              others.add(row.id());
-            } else {
-              children.add(new Child(row.pushed(), row.id()));
-            }
-          }
-        });
-    children.sort(Comparator.comparingLong(Child::pushed).thenComparingLong(Child::id));
-    return Iterables.concat(others.build().asList(), Lists.transform(children, Child::id));
-  }
-
-  private static boolean isUnmovedSince(Row row, long time) {
-    // A job that goes to the back of its line is put a few microseconds ahead of the clock.
-    long entered = row.state() == JobState.READY ? row.at() - 1000 : row.isWaiting() ? 0 : row.at();
-    return Longs.max(row.pushed(), row.started(), entered, row.notes().number(Notes.MOVED)) <= time;
   }
 
   /** What failures have in common that differ only in ids and counts. */

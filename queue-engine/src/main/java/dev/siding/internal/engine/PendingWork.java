@@ -2,9 +2,7 @@ package dev.siding.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Splitter;
-import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import dev.siding.internal.store.Catalog;
 import dev.siding.internal.store.Key;
@@ -14,6 +12,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -41,24 +40,31 @@ public final class PendingWork {
         Lists.transform(
             cascades,
             cascade ->
-                (cascade.succeeded() ? RELEASE : CANCEL)
-                    + cascade.parent()
-                    + "/"
-                    + cascade.after()));
+                new Key(
+                    (cascade.succeeded() ? RELEASE : CANCEL) + cascade.parent(),
+                    cascade.after(),
+                    0,
+                    "")));
   }
 
   /** Has a batch's key or a limit's, which this transaction has locked, looked at again. */
   static void leave(Ledger ledger, String key) {
-    put(ledger, List.of(PREFIX + key));
+    put(ledger, List.of(new Key(PREFIX + key, 0, 0, "")));
   }
 
-  private static void put(Ledger ledger, List<String> names) {
-    if (!names.isEmpty()) {
-      List<Key> keys =
-          names.stream().sorted().distinct().map(name -> new Key(name, 0, ledger.now, "")).toList();
-      ledger.tx.putKeys(keys);
-      ledger.left = ImmutableList.copyOf(Iterables.concat(ledger.left, keys));
+  private static void put(Ledger ledger, List<Key> keys) {
+    if (!keys.isEmpty()) {
+      Map<String, Key> byName = new TreeMap<>();
+      keys.forEach(key -> byName.put(key.name(), key));
+      ledger.tx.putKeys(List.copyOf(byName.values()));
+      ledger.left =
+          ImmutableMap.<String, Key>builder().putAll(ledger.left).putAll(byName).buildKeepingLast();
     }
+  }
+
+  /** The key that exists while this job's cancellation is being passed on. */
+  static String cancelOf(long job) {
+    return CANCEL + job;
   }
 
   /** What a pass over all the pending work came to. */
@@ -80,7 +86,7 @@ public final class PendingWork {
             keys.size() < PAGE
                 ? List.of()
                 : catalog.keys(PREFIX, keys.get(PAGE - 1).name(), PAGE)) {
-      boolean moved = !names(resume(keys)).equals(names(keys));
+      boolean moved = !isSame(resume(keys), keys);
       progress = moved || progress == Progress.MADE ? Progress.MADE : Progress.BLOCKED;
     }
     return progress;
@@ -94,7 +100,7 @@ public final class PendingWork {
         List<Key> page =
             Stream.generate(todo::remove).limit(Math.min(PAGE, todo.size())).distinct().toList();
         List<Key> left = resume(page);
-        if (!names(left).equals(names(page))) {
+        if (!isSame(left, page)) {
           todo.addAll(left);
         }
       }
@@ -103,8 +109,8 @@ public final class PendingWork {
     }
   }
 
-  private static Set<String> names(List<Key> keys) {
-    return Set.copyOf(Lists.transform(keys, Key::name));
+  private static boolean isSame(List<Key> some, List<Key> others) {
+    return Set.copyOf(some).equals(Set.copyOf(others));
   }
 
   /** Returns what is left of these pieces after one transaction. */
@@ -131,16 +137,21 @@ public final class PendingWork {
       coordination.gates.mend(names.stream().filter(Pass::isGate).toList());
       names.stream().filter(name -> !Pass.isGate(name)).forEach(coordination.batches::touch);
     }
+    List<Key> cascades = requireNonNull(ofKeys.get(false));
+    // One that another process has taken, or moved on, is passed over.
+    Set<String> taken = Set.copyOf(ledger.tx.dropKeys(cascades));
     coordination.dependencies.resume(
-        ledger.tx.dropKeys(requireNonNull(ofKeys.get(false))).stream()
-            .sorted()
+        cascades.stream()
+            .filter(key -> taken.contains(key.name()))
             .map(PendingWork::cascade)
             .toList());
   }
 
-  private static Dependencies.Cascade cascade(String name) {
-    List<String> parts = Splitter.on('/').splitToList(name);
+  private static Dependencies.Cascade cascade(Key key) {
+    String name = key.name();
     return new Dependencies.Cascade(
-        Long.parseLong(parts.get(2)), name.startsWith(RELEASE), Long.parseLong(parts.get(3)));
+        Long.parseLong(name.substring(name.lastIndexOf('/') + 1)),
+        name.startsWith(RELEASE),
+        key.counter());
   }
 }

@@ -1,7 +1,6 @@
 package dev.siding.internal.engine;
 
 import com.google.common.collect.Lists;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.JobState;
 import dev.siding.internal.Setting;
 import dev.siding.internal.Settings;
@@ -80,13 +79,14 @@ public final class Pruning {
               Lists.transform(survey.heads(), Catalog.Head::line),
               Comparator.comparingLong(
                   line -> engine.store.catalog().count(line, Integer.MAX_VALUE)));
-      List<Row> read = prune(longest, now - Micros.of(least));
+      Piece piece = prune(longest, now - Micros.of(least));
+      List<Row> read = piece.read();
       until = read.isEmpty() ? until : Math.max(until, read.get(read.size() - 1).at() - 1);
-      more = read.size() == STEP;
+      more = piece.more();
     }
     for (Catalog.Head head : survey.heads()) {
       if (head.at() <= until) {
-        more |= prune(head.line(), until).size() == STEP;
+        more |= prune(head.line(), until).more();
       }
     }
     more |= pruneBatches(until);
@@ -99,25 +99,25 @@ public final class Pruning {
         && engine.write(ledger -> Batches.pruneUntil(ledger, until, STEP)) == STEP;
   }
 
-  private record Piece(List<Row> read, int removed) {}
+  private record Piece(List<Row> read, int removed, boolean more) {}
 
-  /** Returns the rows that it looked at. */
-  @CanIgnoreReturnValue
-  private List<Row> prune(Line line, long until) {
+  private Piece prune(Line line, long until) {
     Place after = passed.getOrDefault(line, Place.FRONT);
     Piece piece =
         engine.write(
             ledger -> {
-              List<Row> old = ledger.tx.first(line, after, until, STEP);
+              List<Row> first = ledger.tx.first(line, after, until, STEP);
+              List<Row> old = first.stream().takeWhile(ledger::hasRoomFor).toList();
               List<Row> unneeded = Retention.unneeded(ledger, old);
               ledger.delete(unneeded);
-              return new Piece(old, unneeded.size());
+              return new Piece(
+                  old, unneeded.size(), first.size() == STEP || old.size() < first.size());
             });
     if (piece.removed() < piece.read().size()) {
       kept += piece.read().size() - piece.removed();
       passed.put(line, piece.read().get(piece.read().size() - 1).place());
     }
-    return piece.read();
+    return piece;
   }
 
   private boolean pruneTombstones(long now) {

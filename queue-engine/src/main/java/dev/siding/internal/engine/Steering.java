@@ -1,9 +1,12 @@
 package dev.siding.internal.engine;
 
+import com.google.common.collect.Lists;
 import dev.siding.JobState;
+import dev.siding.internal.store.Key;
 import dev.siding.internal.store.Notes;
 import dev.siding.internal.store.Notes.Mark;
 import dev.siding.internal.store.Row;
+import dev.siding.internal.store.Store;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -46,6 +49,8 @@ record Steering(Engine engine, Predicate<Row> only) {
   }
 
   List<Row> retry(Collection<Long> ids) {
+    engine.pending.finish(
+        engine.store.catalog().findKeys(ids.stream().map(PendingWork::cancelOf).toList()));
     return engine.keyWaits.retrying(engine.runner.storeTimeout, false, () -> retryOnce(ids));
   }
 
@@ -63,6 +68,7 @@ record Steering(Engine engine, Predicate<Row> only) {
           if (!rows.isEmpty()) {
             engine.driver.checkRunnable();
           }
+          rows = withoutHalfCancelled(ledger, rows);
           Parents parents = new Parents(ledger, rows);
           List<Row> free = new ArrayList<>();
           // Parents first, since a job cannot be retried while one of its own is cancelled.
@@ -82,6 +88,17 @@ record Steering(Engine engine, Predicate<Row> only) {
           ledger.apply(free.stream().map(row -> retried(ledger, row, parents.of(row))).toList());
           return free;
         });
+  }
+
+  /** To retry a job before all its dependents are cancelled would run some and not the others. */
+  private static List<Row> withoutHalfCancelled(Ledger ledger, List<Row> rows) {
+    List<String> names =
+        rows.stream()
+            .filter(row -> row.notes().has(Mark.AWAITED))
+            .map(row -> PendingWork.cancelOf(row.id()))
+            .toList();
+    Set<String> pending = Set.copyOf(Lists.transform(ledger.tx.peekKeys(names), Key::name));
+    return rows.stream().filter(row -> !pending.contains(PendingWork.cancelOf(row.id()))).toList();
   }
 
   private static boolean retakesKey(Ledger ledger, Row row) {
@@ -125,7 +142,13 @@ record Steering(Engine engine, Predicate<Row> only) {
 
   private List<Row> locked(Ledger ledger, Collection<Long> ids, Predicate<Row> applies) {
     // Workers lock rows in any order, so to wait for one while holding others could deadlock.
-    return (ids.size() == 1 ? ledger.tx.lock(ids) : new Worksheet(ledger).loadAll(ids))
-        .stream().filter(only).filter(applies).toList();
+    List<Row> rows = ids.size() == 1 ? ledger.tx.lock(ids) : new Worksheet(ledger).loadAll(ids);
+    // A claim passes over a locked job, and must hear that it is free again.
+    rows.stream()
+        .filter(row -> row.state() == JobState.READY)
+        .map(Row::queue)
+        .distinct()
+        .forEach(queue -> ledger.tx.announce(queue, Store.NOW));
+    return rows.stream().filter(only).filter(applies).toList();
   }
 }

@@ -76,11 +76,17 @@ record WhyBlocked(Catalog catalog, long now) {
             .toList();
     List<Long> dead =
         needed.stream().filter(id -> stateOf(id).equals(Optional.of(JobState.DEAD))).toList();
-    List<Long> lost = needed.stream().filter(id -> stateOf(id).isEmpty()).toList();
-    if (!lost.isEmpty()) {
-      return "waits for "
-          + jobs(lost)
-          + ", which the store no longer has; cancel or delete this one";
+    for (long id : needed) {
+      JobState state = stateOf(id).orElse(null);
+      if (state == JobState.SUCCEEDED
+          || !catalog.findKeys(List.of(PendingWork.cancelOf(id))).isEmpty()) {
+        return "runs after job "
+            + id
+            + ", which has ended, and whose dependents are being moved on";
+      }
+      if (state == null) {
+        return "waits for job " + id + ", which the store no longer has; cancel or delete this one";
+      }
     }
     return dead.isEmpty()
         ? "waits for " + jobs(needed) + " to succeed"
@@ -89,6 +95,9 @@ record WhyBlocked(Catalog catalog, long now) {
 
   /** Which of the jobs that a cancelled one runs after keeps it from being retried. */
   Optional<String> retryBarredBy(Row cancelled) {
+    if (!catalog.findKeys(List.of(PendingWork.cancelOf(cancelled.id()))).isEmpty()) {
+      return Optional.of(", and can be retried once all its dependents have been");
+    }
     for (Link need : catalog.links(Dependencies.needsOf(cancelled.id()), MOST_READ)) {
       Optional<JobState> state = stateOf(need.id());
       if (state.isEmpty()) {

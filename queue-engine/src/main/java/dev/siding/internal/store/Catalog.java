@@ -8,6 +8,9 @@ import java.util.Set;
 
 /** Reads that lock nothing and decide nothing: for people, and for hints of where work is. */
 public interface Catalog {
+  /** A {@link #page} has about this much of each payload. */
+  int LISTED_PAYLOAD = 16_384;
+
   /** A line that has rows, and the time of its first. */
   record Head(Line line, long at) {}
 

@@ -21,6 +21,9 @@ public final class Spec {
   /** What is wrong with the stored row, if it could be read only in part. */
   public final @Nullable String defect;
 
+  /** The size of a payload that was not read, where changing the row may rewrite it. */
+  public int unreadBytes;
+
   /** The records that the job had when memory forgot it, for its handle. */
   public volatile List<JobRecord> lastRecords = List.of();
 

@@ -8,6 +8,7 @@ import static dev.siding.stores.Running.LATER;
 import static dev.siding.stores.Running.PLAIN;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.siding.Job;
 import dev.siding.JobHandle;
 import dev.siding.JobOptions;
 import dev.siding.admin.JobFilter;
@@ -37,6 +38,21 @@ class BulkChangesTest extends StoreFixture {
               app.admin.deleteAll(JobFilter.in(READY), done -> app.queue.push(new Parcel("new"))))
           .isEqualTo(1500);
       assertThat(app.admin.count(READY)).isEqualTo(2);
+    }
+  }
+
+  @OnEachBackend
+  void aLongChainIsDeletedWholeThoughEachJobCancelsTheNext(Backend backend) {
+    try (Running app = new Running(backend, directory)) {
+      app.queue.pushAtomically(
+          all -> {
+            JobHandle last = all.push(new Parcel("first"), LATER);
+            for (Job link : Parcel.many(1200)) {
+              last = all.push(link, PLAIN.after(last));
+            }
+          });
+
+      assertThat(app.admin.deleteAll(JobFilter.in(BLOCKED), done -> {})).isEqualTo(1200);
     }
   }
 

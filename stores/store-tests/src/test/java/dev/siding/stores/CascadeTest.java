@@ -12,9 +12,14 @@ import dev.siding.Job;
 import dev.siding.JobHandle;
 import dev.siding.JobOptions;
 import dev.siding.Queue;
+import dev.siding.admin.JobFilter;
+import dev.siding.internal.engine.PendingWork;
 import dev.siding.stores.Stage.Held;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -49,6 +54,43 @@ class CascadeTest extends StoreFixture {
       assertThat(queue.admin().count(CANCELLED)).isZero();
     }
     assertThat(database.keyNames()).noneMatch(name -> name.startsWith("pending/"));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"SQLITE", "POSTGRES"})
+  void largeJobsAreReleasedAndPrunedAFewAtATime(Stores store) {
+    try (SteppedStore stepped = SteppedStore.on(store, store.newUrl(directory))) {
+      stepped.leavesPendingWork = true;
+      stepped.push(Parcel.many(1), PLAIN);
+      stepped.push(
+          Collections.nCopies(20, new Parcel("x".repeat(1_000_000))), PLAIN.afterIds(List.of("1")));
+      stepped.exchange(0, "default", 1);
+      stepped.exchange(1, "default", 0);
+      assertThat(stepped.admin.count(READY)).isEqualTo(9);
+
+      while (stepped.engine.pending.step() == PendingWork.Progress.MADE) {}
+      assertThat(stepped.admin.cancelAll(JobFilter.in(READY), done -> {})).isEqualTo(20);
+      stepped.advance(Duration.ofDays(2));
+      assertThat(stepped.pruning().step()).isTrue();
+      assertThat(stepped.admin.count(CANCELLED)).isEqualTo(11);
+    }
+  }
+
+  @OnEachBackend
+  void aRetryThatRacesTheCancelOfAWideParentSparesNoChild(Backend backend) {
+    try (Running app = new Running(backend, directory)) {
+      JobHandle parent = app.queue.push(new Parcel("parent"), LATER);
+      app.queue.pushAtomically(
+          all -> Parcel.many(CHILDREN).forEach(child -> all.push(child, PLAIN.after(parent))));
+
+      CompletableFuture<Boolean> cancel = CompletableFuture.supplyAsync(parent::cancel);
+      while (parent.state() != CANCELLED) {}
+      app.admin.retry(parent.id());
+
+      assertThat(cancel.join()).isTrue();
+      app.until(() -> app.admin.count(BLOCKED) == 0);
+      assertThat(app.admin.count(CANCELLED)).isBetween((long) CHILDREN, CHILDREN + 1L);
+    }
   }
 
   @OnEachBackend

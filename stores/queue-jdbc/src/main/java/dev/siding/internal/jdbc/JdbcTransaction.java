@@ -147,7 +147,7 @@ final class JdbcTransaction implements Transaction {
   private List<Row> rows(String statement, Collection<Long> ids) {
     return ids.isEmpty()
         ? List.of()
-        : call(() -> session.query(statement, Rows.reader(), dialect.setOfIds(ids)));
+        : call(() -> session.query(statement, Rows.reader(false), dialect.setOfIds(ids)));
   }
 
   @Override
@@ -156,7 +156,7 @@ final class JdbcTransaction implements Transaction {
         () ->
             session.query(
                 "first",
-                Rows.reader(),
+                Rows.reader(false),
                 StateCodes.of(line.state()),
                 line.queue(),
                 after.at(),

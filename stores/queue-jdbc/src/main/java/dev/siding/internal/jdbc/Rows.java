@@ -50,16 +50,22 @@ final class Rows {
 
   /** For one result. */
   static Session.Reader<Row> reader() {
+    return reader(true);
+  }
+
+  /** Without the payload, its size stands in its place. */
+  static Session.Reader<Row> reader(boolean withPayload) {
     RowText text = new RowText();
     return row -> {
       long id = row.getLong(1);
       Spec spec =
           text.read(
               row.getString(12),
-              row.getString(13),
+              withPayload ? row.getString(13) : "",
               row.getString(14),
               row.getInt(15),
               row.getString(16));
+      spec.unreadBytes = withPayload ? 0 : row.getInt(13);
       return new Row(
           id,
           spec,

@@ -121,17 +121,17 @@ RETURNING job.id
 
 -- name: peek
 SELECT id, state, at, pushed, due, started, attempts, worker, claim, version, notes,
-  type, '', queue, priority, options
+  type, octet_length(payload), queue, priority, options
 FROM siding_jobs WHERE id = ANY (?) ORDER BY id
 
 -- name: lock
 SELECT id, state, at, pushed, due, started, attempts, worker, claim, version, notes,
-  type, '', queue, priority, options
+  type, octet_length(payload), queue, priority, options
 FROM siding_jobs WHERE id = ANY (?) ORDER BY id FOR UPDATE
 
 -- name: try-lock
 SELECT id, state, at, pushed, due, started, attempts, worker, claim, version, notes,
-  type, '', queue, priority, options
+  type, octet_length(payload), queue, priority, options
 FROM siding_jobs WHERE id = ANY (?) ORDER BY id FOR UPDATE SKIP LOCKED
 
 -- name: page
@@ -150,7 +150,7 @@ ORDER BY rank DESC, at DESC, id DESC LIMIT ?
 
 -- name: first
 SELECT id, state, at, pushed, due, started, attempts, worker, claim, version, notes,
-  type, '', queue, priority, options
+  type, octet_length(payload), queue, priority, options
 FROM siding_jobs WHERE state = ? AND queue = ? AND rank = 0 AND (at, id) > (?, ?) AND at <= ? AND state >= 0
 ORDER BY at, id LIMIT ? FOR UPDATE SKIP LOCKED
 

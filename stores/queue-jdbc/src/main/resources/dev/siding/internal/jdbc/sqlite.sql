@@ -51,7 +51,7 @@ WHERE id = ? AND version = ? AND worker = ?
 
 -- name: peek
 SELECT id, state, at, pushed, due, started, attempts, worker, claim, version, notes,
-  type, '', queue, priority, options
+  type, octet_length(payload), queue, priority, options
 FROM siding_jobs WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id
 
 -- name: page
@@ -81,7 +81,7 @@ ORDER BY rank DESC, at DESC, id DESC
 
 -- name: first
 SELECT id, state, at, pushed, due, started, attempts, worker, claim, version, notes,
-  type, '', queue, priority, options
+  type, octet_length(payload), queue, priority, options
 FROM siding_jobs WHERE state = ? AND queue = ? AND rank = 0 AND (at, id) > (?, ?) AND at <= ?
 ORDER BY at, id LIMIT ?
 

@@ -34,8 +34,6 @@ import redis.clients.jedis.Protocol.Command;
 record RedisCatalog(Server server, @Nullable LongSupplier clock) implements Catalog {
   static final int PIECE = 1000;
 
-  private static final int LISTED_PAYLOAD = 16_384;
-
   /** The counts of locks, and the values of keys and rows. Nothing stands for what is absent. */
   record Snapshot(List<String> locks, Map<String, Key> keys, Map<Long, Row> rows) {}
 
