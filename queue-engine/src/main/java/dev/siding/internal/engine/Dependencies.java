@@ -65,11 +65,6 @@ final class Dependencies {
     return Link.start(AWAITED_BY + parent);
   }
 
-  static boolean mayHaveLinks(Row row) {
-    return row.notes().has(Mark.AWAITED)
-        || (row.spec().coordinated && !row.options().afterIds().isEmpty());
-  }
-
   static Link awaitedBy(long parent, long child) {
     return new Link(AWAITED_BY + parent, 0, child);
   }

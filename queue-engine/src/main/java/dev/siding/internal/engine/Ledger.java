@@ -148,11 +148,8 @@ final class Ledger {
                       Traces.usedBy(row.notes()).stream().map(hash -> Traces.use(hash, row.id())))
               .toList());
     }
-    for (Row row : rows) {
-      if (Dependencies.mayHaveLinks(row)) {
-        coordination().dependencies.removed(rows);
-        break;
-      }
+    if (rows.stream().anyMatch(Row::isCoordinated)) {
+      coordination().dependencies.removed(rows);
     }
   }
 

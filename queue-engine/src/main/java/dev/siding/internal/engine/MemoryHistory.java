@@ -1,5 +1,7 @@
 package dev.siding.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.siding.JobState;
 import dev.siding.internal.memory.MemoryStore;
 import dev.siding.internal.store.Row;
@@ -26,10 +28,13 @@ final class MemoryHistory {
 
   MemoryHistory(MemoryStore store) {
     this.store = store;
+    for (JobState state : JobState.values()) {
+      latest.put(state, new ArrayDeque<>());
+    }
   }
 
   void ended(Row row) {
-    Deque<Row> rows = latest.computeIfAbsent(row.state(), state -> new ArrayDeque<>());
+    Deque<Row> rows = requireNonNull(latest.get(row.state()));
     rows.add(row);
     if (rows.size() > KEPT) {
       surplus.add(rows.remove());
@@ -47,13 +52,14 @@ final class MemoryHistory {
       if (row == null || row.state() != old.state() || row.at() != old.at()) {
         continue;
       }
-      List<Row> one = List.of(row);
-      if (row.isCoordinated() && Retention.unneeded(ledger, one).isEmpty()) {
+      if (!row.isCoordinated()) {
+        store.evict(row);
+      } else if (Retention.unneeded(ledger, List.of(row)).isEmpty()) {
         needed.add(row);
       } else {
-        ledger.delete(one);
+        store.evict(row);
+        ledger.coordination().dependencies.removed(List.of(row));
         ledger.followUp();
-        store.countWithoutRows(row.state(), 1);
       }
     }
   }

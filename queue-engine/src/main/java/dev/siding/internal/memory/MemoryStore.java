@@ -1,5 +1,7 @@
 package dev.siding.internal.memory;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -94,9 +96,15 @@ public final class MemoryStore implements Store, Catalog {
     return rows.waiting;
   }
 
-  /** Adds to a state's total some jobs that have no rows. Call it under the lock. */
-  public void countWithoutRows(JobState state, long jobs) {
-    rows.shelf(state).total += jobs;
+  /** Adds to the total jobs that succeeded without ever having a row. Call it under the lock. */
+  public void countSucceeded(long jobs) {
+    rows.shelf(JobState.SUCCEEDED).total += jobs;
+  }
+
+  /** Removes a row, which its state's total goes on counting. Call it under the lock. */
+  public void evict(Row row) {
+    rows.delete(requireNonNull(rows.node(row.id())));
+    rows.shelf(row.state()).total++;
   }
 
   /** As {@link #find}. Call it under the lock. */

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.siding.Job;
 import dev.siding.JobOptions;
-import dev.siding.JobState;
 import dev.siding.admin.Activity;
 import dev.siding.internal.engine.Census;
 import dev.siding.internal.engine.Claim;
@@ -215,7 +214,7 @@ final class Lane {
     desk.engine.adopt(filed);
     counted += filed.size();
     if (succeeded > counted) {
-      desk.store.countWithoutRows(JobState.SUCCEEDED, succeeded - counted);
+      desk.store.countSucceeded(succeeded - counted);
       counted = succeeded;
     }
   }
