@@ -1,6 +1,7 @@
 package dev.siding.internal.engine;
 
-import com.google.common.base.CharMatcher;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.Splitter;
 import com.google.common.hash.Hashing;
 import java.util.Iterator;
@@ -16,34 +17,45 @@ import java.util.stream.Collectors;
 record StackTrace(String messages, String frames) {
   private static final String GAP = "\tat ...";
 
-  /** Only text that any store can hold in a key counts as a frame. */
-  private static final CharMatcher UNSAFE =
-      CharMatcher.is('\0').or(CharMatcher.inRange('\ud800', '\udfff'));
-
   static StackTrace split(String printed) {
+    // Only text that any store can hold in a key counts as a frame. One look mostly does for all.
+    boolean storable = isStorable(printed);
     StringJoiner messages = new StringJoiner("\n");
-    StringJoiner frames = new StringJoiner("\n");
-    boolean inRun = false;
-    for (String line : Splitter.on('\n').split(printed)) {
-      boolean frame = isFrame(line);
-      if (frame && !inRun) {
-        messages.add(GAP);
-        if (frames.length() > 0) {
-          frames.add("");
-        }
+    StringJoiner frames = new StringJoiner("\n\n");
+    for (int start = 0; start <= printed.length(); ) {
+      int next = start;
+      while (isFrame(printed, next)
+          && (storable || isStorable(printed.substring(next, endOfLine(printed, next))))) {
+        next = endOfLine(printed, next) + 1;
       }
-      (frame ? frames : messages).add(line);
-      inRun = frame;
+      if (next > start) {
+        messages.add(GAP);
+        frames.add(printed.substring(start, next - 1));
+      } else {
+        next = endOfLine(printed, start) + 1;
+        messages.add(printed.substring(start, next - 1));
+      }
+      start = next;
     }
     return new StackTrace(messages.toString(), frames.toString());
   }
 
-  private static boolean isFrame(String line) {
-    int indent = 0;
-    while (line.startsWith("\t", indent)) {
-      indent++;
+  private static int endOfLine(String text, int start) {
+    int end = text.indexOf('\n', start);
+    return end < 0 ? text.length() : end;
+  }
+
+  private static boolean isFrame(String text, int start) {
+    int at = start;
+    while (text.startsWith("\t", at)) {
+      at++;
     }
-    return indent > 0 && line.startsWith("at ", indent) && UNSAFE.matchesNoneOf(line);
+    return at > start && text.startsWith("at ", at);
+  }
+
+  /** Half of a surrogate pair does not survive UTF-8. */
+  private static boolean isStorable(String text) {
+    return text.indexOf('\0') < 0 && new String(text.getBytes(UTF_8), UTF_8).equals(text);
   }
 
   /** What {@link #split} was given. With no frames, the gaps stay. */
@@ -59,6 +71,6 @@ record StackTrace(String messages, String frames) {
   String hash() {
     return frames.isEmpty()
         ? ""
-        : Hashing.farmHashFingerprint64().hashUnencodedChars(frames).toString();
+        : Hashing.farmHashFingerprint64().hashBytes(frames.getBytes(UTF_8)).toString();
   }
 }

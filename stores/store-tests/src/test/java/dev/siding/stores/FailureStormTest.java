@@ -94,6 +94,7 @@ class FailureStormTest extends StoreFixture {
         Stores.child(FailureStormTest.class, settings)
             .option("-Xmx" + System.getProperty("storm.heap", "40m"))
             .option("-XX:+ExitOnOutOfMemoryError")
+            .option("-XX:TieredStopAtLevel=" + (JOBS > 10_000 ? 4 : 1))
             .args("" + JOBS)
             .start()) {
       patiently().atMost(Duration.ofMinutes(JOBS > 10_000 ? 14 : 2)).until(() -> !worker.isAlive());
