@@ -41,6 +41,7 @@ public final class Pruning {
 
   private long kept;
   private long passBegan;
+  private boolean midPass;
 
   public Pruning(Engine engine, Settings settings) {
     this.engine = engine;
@@ -61,7 +62,7 @@ public final class Pruning {
   public boolean step() {
     Catalog.Survey survey = engine.store.catalog().survey(PRUNED, Pauses.PREFIX);
     long now = survey.now();
-    if (now - passBegan > kept * MICROS_PER_KEPT) {
+    if (!midPass && now - passBegan > kept * MICROS_PER_KEPT) {
       passed.clear();
       kept = 0;
       passBegan = now;
@@ -89,6 +90,7 @@ public final class Pruning {
         more |= prune(head.line(), until).more();
       }
     }
+    midPass = more;
     more |= pruneBatches(until);
     return more || engine.upkeep.step() || pruneTombstones(now) || traces.prune(now);
   }

@@ -44,7 +44,7 @@ class PruningTest extends StoreFixture {
 
   @Test
   void aRedisWithNoMaxmemoryKeepsAHistoryOfBoundedSize() {
-    try (Redis redis = Redis.launch();
+    try (Redis redis = Redis.launch("maxmemory 0");
         SteppedStore stepped = SteppedStore.on(Stores.REDIS, redis.newDatabase())) {
       for (int thousand = 0; thousand < 4; thousand++) {
         stepped.push(
