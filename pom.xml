@@ -13,6 +13,7 @@
     <module>queue-inline</module>
     <module>queue-threaded</module>
     <module>queue-tests</module>
+    <module>stores/queue-stored</module>
     <module>stores/queue-json</module>
     <module>stores/queue-jdbc</module>
     <module>stores/queue-redis</module>

@@ -40,6 +40,11 @@
       </dependency>
       <dependency>
         <groupId>dev.siding</groupId>
+        <artifactId>queue-stored</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.siding</groupId>
         <artifactId>queue-json</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -17,7 +17,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.siding</groupId>
-      <artifactId>queue-threaded</artifactId>
+      <artifactId>queue-stored</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

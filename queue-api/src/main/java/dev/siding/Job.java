@@ -1,6 +1,6 @@
 package dev.siding;
 
-import dev.siding.internal.Backoff;
+import dev.siding.internal.support.Backoff;
 import java.time.Duration;
 
 /** A piece of work to do in the background. A record makes the best job. */

@@ -1,7 +1,7 @@
 package dev.siding;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.siding.internal.CurrentJob;
+import dev.siding.internal.support.CurrentJob;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.Optional;

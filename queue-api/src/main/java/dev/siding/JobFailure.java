@@ -1,6 +1,6 @@
 package dev.siding;
 
-import dev.siding.internal.Text;
+import dev.siding.internal.support.Text;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;

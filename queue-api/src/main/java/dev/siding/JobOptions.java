@@ -7,8 +7,8 @@ import com.google.common.base.CaseFormat;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
-import dev.siding.internal.Limits;
-import dev.siding.internal.Parent;
+import dev.siding.internal.support.Parent;
+import dev.siding.internal.support.Validation;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
@@ -75,7 +75,7 @@ public final class JobOptions {
 
   /** Puts the job on a named queue. Named queues share workers fairly, and can be paused. */
   public JobOptions queue(String name) {
-    return with(Option.QUEUE, Limits.queueName(name));
+    return with(Option.QUEUE, Validation.queueName(name));
   }
 
   public String queue() {
@@ -93,7 +93,7 @@ public final class JobOptions {
 
   /** Runs the job no sooner than this long after the push. Replaces {@link #at(Instant)}. */
   public JobOptions delay(Duration delay) {
-    return with(Option.DELAY, Limits.notNegative(delay, "A delay"));
+    return with(Option.DELAY, Validation.notNegative(delay, "A delay"));
   }
 
   public Optional<Duration> delay() {
@@ -127,7 +127,7 @@ public final class JobOptions {
 
   /** Interrupts an attempt that runs this long, and counts it as failed. */
   public JobOptions timeout(Duration timeout) {
-    return with(Option.TIMEOUT, Limits.positive(timeout, "A timeout"));
+    return with(Option.TIMEOUT, Validation.positive(timeout, "A timeout"));
   }
 
   public Optional<Duration> timeout() {
@@ -152,7 +152,7 @@ public final class JobOptions {
    * {@linkplain JobHandle#duplicate that job's}. Replaces {@link #coalesce(String)}.
    */
   public JobOptions unique(String key) {
-    return with(Option.UNIQUE, Limits.name(key, "A key"));
+    return with(Option.UNIQUE, Validation.name(key, "A key"));
   }
 
   public Optional<String> unique() {
@@ -161,7 +161,7 @@ public final class JobOptions {
 
   /** As {@link #unique(String)}, which it replaces, but only until the job starts. */
   public JobOptions coalesce(String key) {
-    return with(Option.COALESCE, Limits.name(key, "A key"));
+    return with(Option.COALESCE, Validation.name(key, "A key"));
   }
 
   public Optional<String> coalesce() {
@@ -210,7 +210,7 @@ public final class JobOptions {
   public record Rate(int permits, Duration per) {
     public Rate {
       checkArgument(permits > 0, "A rate's permits must be at least 1, but are %s.", permits);
-      Limits.positive(per, "A rate's period");
+      Validation.positive(per, "A rate's period");
     }
   }
 
@@ -242,7 +242,7 @@ public final class JobOptions {
 
   /** Adds the job to a batch that has not ended. */
   public JobOptions batch(String id) {
-    return with(Option.BATCH, Limits.name(id, "A batch's id"));
+    return with(Option.BATCH, Validation.name(id, "A batch's id"));
   }
 
   public Optional<String> batch() {
@@ -298,7 +298,7 @@ public final class JobOptions {
   }
 
   private JobOptions withKey(Option option, String key, Object value) {
-    JobOptions more = withEntries(option, ImmutableMap.of(Limits.name(key, "A key"), value));
+    JobOptions more = withEntries(option, ImmutableMap.of(Validation.name(key, "A key"), value));
     checkArgument(
         more.entries(option).size() <= MOST_KEYS,
         "A job can have at most %s keys of a kind.",

@@ -3,12 +3,12 @@ package dev.siding;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.siding.internal.CommonThreads;
-import dev.siding.internal.Failures;
-import dev.siding.internal.Intake;
-import dev.siding.internal.QueueExecutor;
-import dev.siding.internal.Refusal;
-import dev.siding.internal.Untracked;
+import dev.siding.internal.bootstrap.PushInterceptors;
+import dev.siding.internal.bootstrap.UntrackedHandle;
+import dev.siding.internal.support.CommonThreads;
+import dev.siding.internal.support.FailureReporter;
+import dev.siding.internal.support.QueueExecutor;
+import dev.siding.internal.support.Refusal;
 import java.sql.Connection;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -39,7 +39,7 @@ public interface Queue extends AutoCloseable {
    */
   @CanIgnoreReturnValue
   default JobHandle push(Job job, JobOptions options) {
-    return Untracked.push(this, job, options);
+    return UntrackedHandle.push(this, job, options);
   }
 
   /** Adds many jobs, in order, faster than one push each. */
@@ -49,7 +49,7 @@ public interface Queue extends AutoCloseable {
       try {
         push(requireNonNull(job, "pushAll was given a null job"));
       } catch (PushException refused) {
-        throw Intake.partly(taken, refused);
+        throw PushInterceptors.partly(taken, refused);
       }
       taken++;
     }
@@ -85,7 +85,7 @@ public interface Queue extends AutoCloseable {
 
   /** This queue as an executor. Tasks run as with {@link #submit}; a failure is reported. */
   default Executor asExecutor() {
-    return new QueueExecutor(this, Failures.LOGGED);
+    return new QueueExecutor(this, FailureReporter.LOGGED);
   }
 
   /** The job with this id, from any process. Empty if there is none, or it has been pruned. */

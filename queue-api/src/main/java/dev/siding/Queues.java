@@ -3,14 +3,14 @@ package dev.siding;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.siding.internal.Backends;
-import dev.siding.internal.Recurring;
-import dev.siding.internal.Services;
-import dev.siding.internal.Setting;
-import dev.siding.internal.Settings;
-import dev.siding.internal.SettingsSources;
-import dev.siding.internal.Setup;
-import dev.siding.internal.SharedQueue;
+import dev.siding.internal.bootstrap.BackendResolver;
+import dev.siding.internal.bootstrap.Services;
+import dev.siding.internal.bootstrap.SharedQueue;
+import dev.siding.internal.config.RecurringJob;
+import dev.siding.internal.config.Setting;
+import dev.siding.internal.config.Settings;
+import dev.siding.internal.config.SettingsSources;
+import dev.siding.spi.BackendContext;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -66,7 +66,7 @@ public final class Queues {
     private final Services services = new Services();
     private final List<PushInterceptor> pushInterceptors = new ArrayList<>();
     private final List<RunInterceptor> runInterceptors = new ArrayList<>();
-    private final List<Recurring> schedules = new ArrayList<>();
+    private final List<RecurringJob> schedules = new ArrayList<>();
     private @Nullable Settings settings;
     private @Nullable DataSource dataSource;
     private @Nullable ErrorHandler errorHandler;
@@ -119,7 +119,7 @@ public final class Queues {
     /** Pushes a job at each tick. However many processes declare the name, a tick gives one run. */
     @CanIgnoreReturnValue
     public Builder schedule(String name, Schedule schedule, Job job) {
-      schedules.add(new Recurring(name, schedule, job));
+      schedules.add(new RecurringJob(name, schedule, job));
       return this;
     }
 
@@ -140,8 +140,8 @@ public final class Queues {
     }
 
     private Queue open(Settings chosen) {
-      Setup setup =
-          new Setup(
+      BackendContext context =
+          new BackendContext(
               chosen,
               services.copy(),
               List.copyOf(pushInterceptors),
@@ -151,8 +151,8 @@ public final class Queues {
                   : chosen.instance(Setting.ERROR_HANDLER, ErrorHandler.class).orElse(null),
               threadFactory,
               dataSource != null ? dataSource : services.host().dataSource(chosen),
-              Recurring.all(schedules, chosen));
-      return Backends.open(setup.host().review(setup));
+              RecurringJob.all(schedules, chosen));
+      return BackendResolver.open(context.host().review(context));
     }
   }
 }

@@ -4,9 +4,9 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
-import dev.siding.internal.Limits;
 import dev.siding.internal.cron.Cron;
 import dev.siding.internal.cron.CronParser;
+import dev.siding.internal.support.Validation;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -50,7 +50,7 @@ public final class Schedule {
    * A fixed time from one tick to the next. The first comes that long after it is first declared.
    */
   public static Schedule every(Duration interval) {
-    Limits.positive(interval, "An interval");
+    Validation.positive(interval, "An interval");
     checkArgument(
         interval.compareTo(SHORTEST_INTERVAL) >= 0,
         "An interval must be at least 10ms, but is %s.",

@@ -4,7 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import dev.siding.JobState;
-import dev.siding.internal.Limits;
+import dev.siding.internal.support.Validation;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +42,8 @@ public record JobFilter(
   }
 
   public JobFilter queue(String name) {
-    return new JobFilter(state, Limits.queueName(name), type, meta, error, worker, limit, after);
+    return new JobFilter(
+        state, Validation.queueName(name), type, meta, error, worker, limit, after);
   }
 
   public JobFilter type(String className) {

@@ -8,17 +8,17 @@ import dev.siding.PushException;
 import dev.siding.QueueAdmin;
 import dev.siding.QueueException;
 import dev.siding.admin.JobFilter;
-import dev.siding.internal.Refusal;
-import dev.siding.internal.Setup;
-import dev.siding.internal.Text;
-import dev.siding.internal.engine.Admin;
-import dev.siding.internal.engine.Claim;
-import dev.siding.internal.engine.Draft;
-import dev.siding.internal.engine.NotRun;
-import dev.siding.internal.engine.Outcome;
-import dev.siding.internal.memory.SteadyClock;
+import dev.siding.internal.admin.EngineAdmin;
+import dev.siding.internal.enqueue.NewJob;
+import dev.siding.internal.enqueue.NotRun;
+import dev.siding.internal.execution.ClaimedJob;
+import dev.siding.internal.lifecycle.Outcome;
 import dev.siding.internal.store.Codec;
-import java.time.InstantSource;
+import dev.siding.internal.store.memory.MonotonicClock;
+import dev.siding.internal.support.Refusal;
+import dev.siding.internal.support.SystemClock;
+import dev.siding.internal.support.Text;
+import dev.siding.spi.BackendContext;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.LongConsumer;
@@ -38,23 +38,23 @@ public final class InlineQueue extends SteppedQueue {
   private final Stepper stepper;
 
   public InlineQueue() {
-    this(Setup.plain(null));
+    this(BackendContext.plain(null));
   }
 
-  InlineQueue(Setup setup) {
+  InlineQueue(BackendContext context) {
     stepper =
         new Stepper(
             this,
-            setup,
+            context,
             Codec.IN_MEMORY,
-            new SteadyClock(InstantSource.system())::now,
+            new MonotonicClock(SystemClock::now)::now,
             failure -> false);
   }
 
   /** Offers an object to jobs, through {@link dev.siding.JobContext#service}. */
   @CanIgnoreReturnValue
   public <T> InlineQueue service(Class<T> type, T service) {
-    stepper.engine.runner.services.put(type, service);
+    stepper.engine.config.services.put(type, service);
     return this;
   }
 
@@ -69,9 +69,9 @@ public final class InlineQueue extends SteppedQueue {
     return stepper.accept(
         job,
         options,
-        draft -> {
-          onceCommitted(List.of(draft), () -> runFrom(stepper.seize(draft)));
-          return stepper.engine.handle(draft);
+        newJob -> {
+          onceCommitted(List.of(newJob), () -> runFrom(stepper.seize(newJob)));
+          return stepper.engine.handle(newJob);
         });
   }
 
@@ -79,12 +79,12 @@ public final class InlineQueue extends SteppedQueue {
    * Runs a job and, unless inside another, all that are ready after it. Then throws the first
    * failure.
    */
-  private void runAll(Optional<Claim> first, boolean outermost) {
-    Claim failed = null;
-    for (Optional<Claim> next = first.or(() -> following(outermost));
+  private void runAll(Optional<ClaimedJob> first, boolean outermost) {
+    ClaimedJob failed = null;
+    for (Optional<ClaimedJob> next = first.or(() -> following(outermost));
         next.isPresent();
         next = following(outermost)) {
-      Claim ended = run(next.get());
+      ClaimedJob ended = run(next.get());
       failed = failed == null && ended.outcome() instanceof Outcome.Failed ? ended : failed;
     }
     if (failed != null) {
@@ -92,7 +92,7 @@ public final class InlineQueue extends SteppedQueue {
     }
   }
 
-  private Optional<Claim> following(boolean outermost) {
+  private Optional<ClaimedJob> following(boolean outermost) {
     return outermost ? stepper.next() : Optional.empty();
   }
 
@@ -100,7 +100,7 @@ public final class InlineQueue extends SteppedQueue {
     runFrom(Optional.empty());
   }
 
-  private void runFrom(Optional<Claim> first) {
+  private void runFrom(Optional<ClaimedJob> first) {
     int[] depth = DEPTH.get();
     try {
       runAll(first, ++depth[0] == 1);
@@ -110,22 +110,22 @@ public final class InlineQueue extends SteppedQueue {
   }
 
   @Override
-  void write(List<Draft> drafts) {
+  void write(List<NewJob> newJobs) {
     onceCommitted(
-        drafts,
+        newJobs,
         () -> {
-          stepper.write(drafts);
+          stepper.write(newJobs);
           runReady();
         });
   }
 
-  private void onceCommitted(List<Draft> drafts, Runnable work) {
+  private void onceCommitted(List<NewJob> newJobs, Runnable work) {
     stepper.host.onceCommitted(
-        work, why -> NotRun.report(drafts, why, stepper.engine, stepper.failures));
+        work, why -> NotRun.report(newJobs, why, stepper.engine, stepper.failures));
   }
 
-  private Claim run(Claim first) {
-    Claim claim = first;
+  private ClaimedJob run(ClaimedJob first) {
+    ClaimedJob claim = first;
     for (int snoozes = 0; stepper.run(claim) instanceof Outcome.Snoozed; snoozes++) {
       if (snoozes == MOST_SNOOZES) {
         claim.failWith(
@@ -145,7 +145,7 @@ public final class InlineQueue extends SteppedQueue {
   /** A retried job runs at once, and a pause is refused. */
   @Override
   public QueueAdmin admin() {
-    return new Admin(stepper.engine) {
+    return new EngineAdmin(stepper.engine) {
       @Override
       public boolean retry(String id) {
         boolean retried = super.retry(id);

@@ -7,10 +7,10 @@ import dev.siding.Job;
 import dev.siding.JobHandle;
 import dev.siding.JobOptions;
 import dev.siding.Queue;
-import dev.siding.internal.QueueExecutor;
-import dev.siding.internal.engine.Draft;
-import dev.siding.internal.engine.Gathering;
 import dev.siding.internal.engine.QueueView;
+import dev.siding.internal.enqueue.AtomicPush;
+import dev.siding.internal.enqueue.NewJob;
+import dev.siding.internal.support.QueueExecutor;
 import java.sql.Connection;
 import java.util.List;
 import java.util.Optional;
@@ -20,11 +20,11 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /** What is the same in both queues that run jobs on the caller's thread. */
-abstract class SteppedQueue implements Queue {
+public abstract class SteppedQueue implements Queue {
   abstract Stepper stepper();
 
   /** Takes jobs that were pushed together. */
-  abstract void write(List<Draft> drafts);
+  abstract void write(List<NewJob> newJobs);
 
   @Override
   public void pushAtomically(Consumer<Queue> pushes) {
@@ -36,8 +36,8 @@ abstract class SteppedQueue implements Queue {
     return gather().batch(pushes);
   }
 
-  private Gathering gather() {
-    return new Gathering(stepper().engine, stepper().intake, stepper().writing(this::write));
+  private AtomicPush gather() {
+    return new AtomicPush(stepper().engine, stepper().interceptors, stepper().writing(this::write));
   }
 
   @Override

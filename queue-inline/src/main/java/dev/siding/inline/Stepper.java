@@ -8,30 +8,30 @@ import dev.siding.JobFailure;
 import dev.siding.JobOptions;
 import dev.siding.Queue;
 import dev.siding.QueueException;
-import dev.siding.internal.CurrentJob;
-import dev.siding.internal.Failures;
-import dev.siding.internal.Host;
-import dev.siding.internal.Intake;
-import dev.siding.internal.Once;
-import dev.siding.internal.Setup;
-import dev.siding.internal.Submission;
-import dev.siding.internal.Text;
-import dev.siding.internal.ThreadState;
-import dev.siding.internal.engine.Agenda;
-import dev.siding.internal.engine.Attempt;
-import dev.siding.internal.engine.Claim;
-import dev.siding.internal.engine.Crews;
-import dev.siding.internal.engine.Draft;
-import dev.siding.internal.engine.Driver;
+import dev.siding.internal.admin.DispatcherHooks;
+import dev.siding.internal.bootstrap.Once;
+import dev.siding.internal.bootstrap.PushInterceptors;
+import dev.siding.internal.dispatch.ReadyQueues;
+import dev.siding.internal.dispatch.WorkerGroups;
 import dev.siding.internal.engine.Engine;
-import dev.siding.internal.engine.Gathering;
-import dev.siding.internal.engine.OnlyAttempt;
-import dev.siding.internal.engine.Outcome;
-import dev.siding.internal.engine.Runner;
-import dev.siding.internal.memory.MemoryStore;
+import dev.siding.internal.enqueue.AtomicPush;
+import dev.siding.internal.enqueue.NewJob;
+import dev.siding.internal.execution.Attempt;
+import dev.siding.internal.execution.ClaimedJob;
+import dev.siding.internal.execution.ExecutionConfig;
+import dev.siding.internal.execution.SingleAttempt;
+import dev.siding.internal.lifecycle.Outcome;
 import dev.siding.internal.store.Codec;
-import dev.siding.internal.store.Row;
+import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.Store;
+import dev.siding.internal.store.memory.MemoryStore;
+import dev.siding.internal.support.CurrentJob;
+import dev.siding.internal.support.FailureReporter;
+import dev.siding.internal.support.Submission;
+import dev.siding.internal.support.Text;
+import dev.siding.internal.support.ThreadState;
+import dev.siding.spi.BackendContext;
+import dev.siding.spi.HostIntegration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,24 +46,28 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.MDC;
 
 /** The engine and a memory store, turned one job at a time on the caller's thread. */
-final class Stepper implements Driver, Store.Listener, Gathering.Doorway {
+final class Stepper implements DispatcherHooks, Store.Listener, AtomicPush.Doorway {
   final MemoryStore store;
   final Engine engine;
-  final Intake intake;
-  final Failures failures;
-  final Host host;
+  final PushInterceptors interceptors;
+  final FailureReporter failures;
+  final HostIntegration host;
 
   private final boolean atOnce;
-  private final Agenda agenda = new Agenda(Crews.SINGLE);
-  private final Map<Long, Claim> running = new ConcurrentHashMap<>();
+  private final ReadyQueues readyQueues = new ReadyQueues(WorkerGroups.SINGLE);
+  private final Map<Long, ClaimedJob> running = new ConcurrentHashMap<>();
   private final AtomicLong ids = new AtomicLong();
   private final Once closed = new Once();
 
   /** {@code reported} picks the failures that go to the error handler or the log. */
   Stepper(
-      Queue queue, Setup setup, Codec codec, LongSupplier clock, Predicate<JobFailure> reported) {
+      Queue queue,
+      BackendContext context,
+      Codec codec,
+      LongSupplier clock,
+      Predicate<JobFailure> reported) {
     atOnce = queue instanceof InlineQueue;
-    failures = new Failures(setup.errorHandler());
+    failures = new FailureReporter(context.errorHandler());
     ErrorHandler filtered =
         failure -> {
           if (failure.next() == JobFailure.Next.STILL_RUNNING || reported.test(failure)) {
@@ -71,28 +75,30 @@ final class Stepper implements Driver, Store.Listener, Gathering.Doorway {
           }
         };
 
-    host = setup.host();
-    intake = new Intake(setup);
+    host = context.host();
+    interceptors = new PushInterceptors(context);
     store = new MemoryStore(clock, () -> 0, () -> {});
-    engine = new Engine(store, codec, new Runner(queue, setup, new Failures(filtered)), this);
-    engine.runner.lastAttempt = 1;
+    engine =
+        new Engine(
+            store, codec, new ExecutionConfig(queue, context, new FailureReporter(filtered)), this);
+    engine.config.lastAttempt = 1;
     store.listen(this);
   }
 
   /** Takes a push as far as a draft, and hands that to {@code sink}. */
-  <T> T accept(Job job, JobOptions options, Function<Draft, T> sink) {
-    return intake.accept(job, options, (same, chosen) -> sink.apply(draft(job, chosen)));
+  <T> T accept(Job job, JobOptions options, Function<NewJob, T> sink) {
+    return interceptors.accept(job, options, (same, chosen) -> sink.apply(draft(job, chosen)));
   }
 
   @Override
-  public Draft draft(Job job, JobOptions options) {
+  public NewJob draft(Job job, JobOptions options) {
     checkOpen();
-    return new Draft(ids.incrementAndGet(), engine.encode(job, options));
+    return new NewJob(ids.incrementAndGet(), engine.encode(job, options));
   }
 
   @Override
-  public void write(List<Draft> drafts) {
-    store.runLocked(() -> engine.push(drafts));
+  public void write(List<NewJob> newJobs) {
+    store.runLocked(() -> engine.push(newJobs));
   }
 
   /** Removes every job and key. */
@@ -100,7 +106,7 @@ final class Stepper implements Driver, Store.Listener, Gathering.Doorway {
     store.runLocked(
         () -> {
           store.clear();
-          engine.survey(agenda);
+          engine.survey(readyQueues);
         });
   }
 
@@ -111,20 +117,20 @@ final class Stepper implements Driver, Store.Listener, Gathering.Doorway {
 
   private void checkOpen() {
     JobContext outer = CurrentJob.slot().context;
-    if (engine.runner.closing && (outer == null || outer.queue() != engine.runner.queue)) {
-      throw Intake.closed();
+    if (engine.config.closing && (outer == null || outer.queue() != engine.config.queue)) {
+      throw PushInterceptors.closed();
     }
   }
 
   <T> CompletableFuture<T> submit(Callable<T> work) {
     checkOpen();
     Submission<T> submission = new Submission<>(work);
-    intake.accept(
+    interceptors.accept(
         submission,
         JobOptions.defaults(),
         (job, options) -> {
           submission.begin();
-          Attempt attempt = new OnlyAttempt(engine.runner, ids.incrementAndGet(), job, options);
+          Attempt attempt = new SingleAttempt(engine.config, ids.incrementAndGet(), job, options);
           ThreadState caller = new ThreadState();
           Throwable error = attempt.call();
           caller.restore();
@@ -136,13 +142,14 @@ final class Stepper implements Driver, Store.Listener, Gathering.Doorway {
   }
 
   /** Claims the job whose turn it is, among all that are due. */
-  Optional<Claim> next() {
+  Optional<ClaimedJob> next() {
     return store.locked(
         () -> {
-          engine.promoteAllDue(agenda);
-          while (agenda.hasReady(Crews.SHARED)) {
-            List<Claim> claims =
-                engine.exchange(List.of(), agenda.shares(Crews.SHARED, 1), 0, agenda);
+          engine.promoteAllDue(readyQueues);
+          while (readyQueues.hasReady(WorkerGroups.SHARED)) {
+            List<ClaimedJob> claims =
+                engine.completeAndClaim(
+                    List.of(), readyQueues.shares(WorkerGroups.SHARED, 1), 0, readyQueues);
             if (!claims.isEmpty()) {
               return Optional.of(hold(claims.get(0)));
             }
@@ -152,21 +159,21 @@ final class Stepper implements Driver, Store.Listener, Gathering.Doorway {
   }
 
   /** Stores a job and claims it out of turn, unless it is a duplicate or waits for other jobs. */
-  Optional<Claim> seize(Draft draft) {
+  Optional<ClaimedJob> seize(NewJob newJob) {
     return store.locked(
         () -> {
-          write(List.of(draft));
-          return engine.seize(draft.id(), agenda).map(this::hold);
+          write(List.of(newJob));
+          return engine.seize(newJob.id(), readyQueues).map(this::hold);
         });
   }
 
-  Claim hold(Claim claim) {
+  ClaimedJob hold(ClaimedJob claim) {
     running.put(claim.row.id(), claim);
     return claim;
   }
 
   /** Runs a claimed job, and leaves this thread as it was but for an interrupt. */
-  Outcome run(Claim claim) {
+  Outcome run(ClaimedJob claim) {
     ThreadState caller = new ThreadState();
     // As on a worker, the job sees only what its push kept.
     MDC.clear();
@@ -180,17 +187,17 @@ final class Stepper implements Driver, Store.Listener, Gathering.Doorway {
     }
   }
 
-  void finish(Claim claim) {
+  void finish(ClaimedJob claim) {
     store.runLocked(
         () -> {
-          engine.exchange(List.of(claim), Map.of(), 0, agenda);
-          agenda.released(claim.row.queue());
+          engine.completeAndClaim(List.of(claim), Map.of(), 0, readyQueues);
+          readyQueues.released(claim.row.queue());
           running.remove(claim.row.id());
         });
   }
 
   /** Throws what the job threw: as it is if unchecked, else wrapped. */
-  void rethrowFailure(Claim claim) {
+  void rethrowFailure(ClaimedJob claim) {
     if (claim.outcome() instanceof Outcome.Failed failed) {
       Throwable error = failed.thrown();
       keepInterrupt(error);
@@ -213,11 +220,11 @@ final class Stepper implements Driver, Store.Listener, Gathering.Doorway {
   }
 
   long nextDue() {
-    return store.locked(agenda::nextDue);
+    return store.locked(readyQueues::nextDue);
   }
 
   void close() {
-    closed.run(() -> engine.runner.closing = true);
+    closed.run(() -> engine.config.closing = true);
     failures.flush();
   }
 
@@ -226,20 +233,20 @@ final class Stepper implements Driver, Store.Listener, Gathering.Doorway {
   }
 
   @Override
-  public void stopCancelled(Row row) {
-    Claim claim = store.locked(() -> running.get(row.id()));
+  public void stopCancelled(JobRow row) {
+    ClaimedJob claim = store.locked(() -> running.get(row.id()));
     if (claim != null) {
       claim.cancelIfHolds(row);
     }
   }
 
   @Override
-  public void heard(String queue, long due) {
-    agenda.heard(queue, due);
+  public void onJobAvailable(String queue, long due) {
+    readyQueues.onJobAvailable(queue, due);
   }
 
   @Override
-  public void heardOfChange() {
-    engine.survey(agenda);
+  public void onChange() {
+    engine.survey(readyQueues);
   }
 }

@@ -11,18 +11,19 @@ import dev.siding.JobOptions;
 import dev.siding.QueueAdmin;
 import dev.siding.QueueException;
 import dev.siding.Schedule;
-import dev.siding.internal.Limits;
-import dev.siding.internal.OpenTransaction;
-import dev.siding.internal.Recurring;
-import dev.siding.internal.Setup;
-import dev.siding.internal.Text;
-import dev.siding.internal.engine.Admin;
-import dev.siding.internal.engine.Attempt;
-import dev.siding.internal.engine.Claim;
-import dev.siding.internal.engine.Draft;
-import dev.siding.internal.engine.Schedules;
+import dev.siding.internal.admin.EngineAdmin;
+import dev.siding.internal.config.RecurringJob;
+import dev.siding.internal.enqueue.NewJob;
+import dev.siding.internal.execution.Attempt;
+import dev.siding.internal.execution.ClaimedJob;
+import dev.siding.internal.recurring.RecurringJobs;
 import dev.siding.internal.store.Codec;
 import dev.siding.internal.store.Micros;
+import dev.siding.internal.support.SystemClock;
+import dev.siding.internal.support.Text;
+import dev.siding.internal.support.Validation;
+import dev.siding.spi.BackendContext;
+import dev.siding.spi.HostTransaction;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -52,33 +53,33 @@ public final class TestQueue extends SteppedQueue {
   private final AtomicLong now = new AtomicLong();
   private final ReentrantLock turning = new ReentrantLock();
   private final Stepper stepper;
-  private final Setup setup;
-  private final OpenTransaction.Ending<String> undo =
-      new OpenTransaction.Ending<>() {
+  private final BackendContext context;
+  private final HostTransaction.Ending<String> undo =
+      new HostTransaction.Ending<>() {
         @Override
         public void rolledBack(List<String> ids) {
           ids.forEach(admin()::delete);
         }
       };
-  private volatile Schedules schedules;
+  private volatile RecurringJobs schedules;
   private volatile boolean retrying;
   private volatile boolean twice;
 
   /** A queue whose clock starts now. */
   public TestQueue() {
-    this(Instant.now());
+    this(SystemClock.now());
   }
 
   /** A queue whose clock starts at this time, to the millisecond. */
   public TestQueue(Instant start) {
-    this(Setup.plain(null), start);
+    this(BackendContext.plain(null), start);
   }
 
-  TestQueue(Setup setup) {
-    this(setup, Instant.now());
+  TestQueue(BackendContext context) {
+    this(context, SystemClock.now());
   }
 
-  private TestQueue(Setup setup, Instant start) {
+  private TestQueue(BackendContext context, Instant start) {
     checkArgument(
         start.isAfter(Instant.EPOCH.minusNanos(1)),
         "The clock cannot start before 1970, as %s is.",
@@ -88,27 +89,27 @@ public final class TestQueue extends SteppedQueue {
     stepper =
         new Stepper(
             this,
-            setup.aroundRun(this::repeat),
-            JSON.map(json -> json.create(setup.settings())).orElse(Codec.IN_MEMORY),
+            context.aroundRun(this::repeat),
+            JSON.map(json -> json.create(context.settings())).orElse(Codec.IN_MEMORY),
             now::get,
-            failure -> retrying || setup.errorHandler() != null);
-    this.setup = setup;
-    schedules = declared(setup, stepper);
+            failure -> retrying || context.errorHandler() != null);
+    this.context = context;
+    schedules = declared(context, stepper);
   }
 
-  private static Schedules declared(Setup setup, Stepper stepper) {
-    Schedules schedules =
-        new Schedules(
+  private static RecurringJobs declared(BackendContext context, Stepper stepper) {
+    RecurringJobs schedules =
+        new RecurringJobs(
             stepper.engine,
             0,
-            setup.schedules(),
+            context.schedules(),
             (job, writer) ->
                 stepper.accept(
                     job,
                     JobOptions.defaults(),
-                    draft -> {
-                      writer.accept(draft);
-                      return draft;
+                    newJob -> {
+                      writer.accept(newJob);
+                      return newJob;
                     }));
     schedules.tick();
     return schedules;
@@ -120,18 +121,18 @@ public final class TestQueue extends SteppedQueue {
    */
   public void reset() {
     stepper.clear();
-    now.set(Micros.of(Instant.now().truncatedTo(ChronoUnit.MILLIS)));
+    now.set(Micros.of(SystemClock.now().truncatedTo(ChronoUnit.MILLIS)));
     retrying = false;
     twice = false;
-    stepper.engine.runner.lastAttempt = 1;
-    stepper.engine.runner.stopsAtCheckpoints = false;
-    schedules = declared(setup, stepper);
+    stepper.engine.config.lastAttempt = 1;
+    stepper.engine.config.stopsAtCheckpoints = false;
+    schedules = declared(context, stepper);
   }
 
   /** Pushes a job at each tick that {@link #advance} passes. */
   @CanIgnoreReturnValue
   public TestQueue schedule(String name, Schedule schedule, Job job) {
-    schedules.declare(new Recurring(name, schedule, job));
+    schedules.declare(new RecurringJob(name, schedule, job));
     schedules.tick();
     return this;
   }
@@ -142,14 +143,14 @@ public final class TestQueue extends SteppedQueue {
    */
   @CanIgnoreReturnValue
   public TestQueue interruptAtEachCheckpoint() {
-    stepper.engine.runner.stopsAtCheckpoints = true;
+    stepper.engine.config.stopsAtCheckpoints = true;
     return this;
   }
 
   /** Offers an object to jobs, through {@link JobContext#service}. */
   @CanIgnoreReturnValue
   public <T> TestQueue service(Class<T> type, T service) {
-    stepper.engine.runner.services.put(type, service);
+    stepper.engine.config.services.put(type, service);
     return this;
   }
 
@@ -157,7 +158,7 @@ public final class TestQueue extends SteppedQueue {
   @CanIgnoreReturnValue
   public TestQueue retryFailures() {
     retrying = true;
-    stepper.engine.runner.lastAttempt = Integer.MAX_VALUE;
+    stepper.engine.config.lastAttempt = Integer.MAX_VALUE;
     return this;
   }
 
@@ -202,7 +203,7 @@ public final class TestQueue extends SteppedQueue {
 
   /** Moves the clock on, stopping to {@link #drain} at each time when a job falls due. */
   public void advance(Duration time) {
-    Limits.notNegative(time, "The time to advance");
+    Validation.notNegative(time, "The time to advance");
     checkState(
         !turning.isHeldByCurrentThread(), "A job cannot drain the queue that is running it.");
     turning.lock();
@@ -226,14 +227,14 @@ public final class TestQueue extends SteppedQueue {
   /** Returns the microseconds until the next tick. */
   @CanIgnoreReturnValue
   private long tick() {
-    return stepper.engine.runner.closing ? Long.MAX_VALUE : schedules.tick();
+    return stepper.engine.config.closing ? Long.MAX_VALUE : schedules.tick();
   }
 
   private void runDue() {
     long atStart = waiting();
     long before = atStart;
     int breeders = 0;
-    for (Optional<Claim> next = stepper.next(); next.isPresent(); next = stepper.next()) {
+    for (Optional<ClaimedJob> next = stepper.next(); next.isPresent(); next = stepper.next()) {
       // The caller's interrupt is kept from the job, and the job's from the caller.
       boolean interrupted = Thread.interrupted();
       stepper.run(next.get());
@@ -277,33 +278,33 @@ public final class TestQueue extends SteppedQueue {
     return stepper.accept(
         job,
         options,
-        draft -> {
-          write(List.of(draft));
-          return stepper.engine.handle(draft);
+        newJob -> {
+          write(List.of(newJob));
+          return stepper.engine.handle(newJob);
         });
   }
 
   /** All or nothing, as on the stored backends. */
   @Override
   public void pushAll(Iterable<? extends Job> jobs) {
-    List<Draft> drafts = new ArrayList<>();
-    jobs.forEach(job -> drafts.add(stepper.accept(job, JobOptions.defaults(), draft -> draft)));
-    write(drafts);
+    List<NewJob> newJobs = new ArrayList<>();
+    jobs.forEach(job -> newJobs.add(stepper.accept(job, JobOptions.defaults(), newJob -> newJob)));
+    write(newJobs);
   }
 
   /** A test's own transaction never commits, so jobs show at once, and a rollback removes them. */
   @Override
-  void write(List<Draft> drafts) {
-    stepper.write(drafts);
-    OpenTransaction open = stepper.host.transaction();
+  void write(List<NewJob> newJobs) {
+    stepper.write(newJobs);
+    HostTransaction open = stepper.host.transaction();
     if (open != null) {
-      drafts.forEach(draft -> open.atEnd(undo, Long.toString(draft.id())));
+      newJobs.forEach(newJob -> open.atEnd(undo, Long.toString(newJob.id())));
     }
   }
 
   @Override
   public QueueAdmin admin() {
-    return new Admin(stepper.engine);
+    return new EngineAdmin(stepper.engine);
   }
 
   @Override

@@ -4,7 +4,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.Queue;
 import dev.siding.inline.InlineQueue;
 import dev.siding.inline.TestQueue;
-import dev.siding.internal.SharedQueue;
+import dev.siding.internal.bootstrap.SharedQueue;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -11,15 +11,15 @@ import dev.siding.JobHandle;
 import dev.siding.JobOptions;
 import dev.siding.RunInterceptor;
 import dev.siding.inline.TestQueue;
-import dev.siding.internal.Backends;
-import dev.siding.internal.Setup;
+import dev.siding.internal.bootstrap.BackendResolver;
+import dev.siding.spi.BackendContext;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Runs one job on a queue of its own, and none of those that it pushes. */
 final class SoloRun implements RunInterceptor {
   private final TestQueue queue =
-      (TestQueue) Backends.named("test").open(Setup.plain(null).aroundRun(this));
+      (TestQueue) BackendResolver.named("test").open(BackendContext.plain(null).aroundRun(this));
   private final AtomicBoolean begun = new AtomicBoolean();
 
   private SoloRun() {}

@@ -5,7 +5,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.Job;
 import dev.siding.JobOptions;
 import dev.siding.inline.TestQueue;
-import dev.siding.internal.Text;
+import dev.siding.internal.support.Text;
 import java.util.List;
 import org.opentest4j.AssertionFailedError;
 

@@ -11,7 +11,7 @@ import dev.siding.JobOptions;
 import dev.siding.PushException;
 import dev.siding.Queue;
 import dev.siding.Queues;
-import dev.siding.internal.Untracked;
+import dev.siding.internal.bootstrap.UntrackedHandle;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -185,7 +185,7 @@ class OwnBackendTest {
     @Override
     public JobHandle push(Job job, JobOptions options) {
       push(job);
-      return new Untracked(this);
+      return new UntrackedHandle(this);
     }
   }
 

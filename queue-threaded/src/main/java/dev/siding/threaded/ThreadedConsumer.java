@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.siding.ErrorHandler;
 import dev.siding.Job;
-import dev.siding.internal.threaded.ForeignSource;
+import dev.siding.internal.worker.ForeignSource;
 import java.util.concurrent.BlockingQueue;
 import org.jspecify.annotations.Nullable;
 

@@ -2,8 +2,8 @@ package dev.siding.micrometer;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.siding.internal.engine.Observer;
-import dev.siding.internal.engine.Outcome;
+import dev.siding.internal.execution.Observer;
+import dev.siding.internal.lifecycle.Outcome;
 import dev.siding.micrometer.Labels.Label;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.siding.JobOptions;
 import dev.siding.Queue;
 import dev.siding.QueueAdmin;
-import dev.siding.internal.engine.Admin;
+import dev.siding.internal.admin.EngineAdmin;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Tags;
@@ -24,7 +24,7 @@ public final class QueueMetrics implements MeterBinder, AutoCloseable {
 
   private record Binding(JobMeters meters, StoreGauges gauges) {}
 
-  private final Admin admin;
+  private final EngineAdmin admin;
   private final Tags tags;
   private final Labels labels = new Labels();
   private final StoreReader reader;
@@ -51,14 +51,14 @@ public final class QueueMetrics implements MeterBinder, AutoCloseable {
     this.reader = new StoreReader(admin, labels, period);
   }
 
-  private static Admin adminOf(Queue queue) {
+  private static EngineAdmin adminOf(Queue queue) {
     QueueAdmin found;
     try {
       found = queue.admin();
     } catch (UnsupportedOperationException e) {
       throw new UnsupportedOperationException(REFUSAL + e.getMessage(), e);
     }
-    if (found instanceof Admin own) {
+    if (found instanceof EngineAdmin own) {
       return own;
     }
     throw new UnsupportedOperationException(

@@ -3,7 +3,7 @@ package dev.siding.micrometer;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.siding.JobState;
-import dev.siding.internal.engine.Census;
+import dev.siding.internal.admin.Census;
 import dev.siding.micrometer.Labels.Label;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -19,9 +19,10 @@ record Reading(Map<Label, Depth> depths, boolean capped) {
   static Reading of(Census census, Labels labels) {
     Map<Label, Depth> depths = new HashMap<>();
     for (Census.Group group : census.groups()) {
-      Label label = labels.of(group.line().queue(), requireNonNullElse(group.type(), Labels.OTHER));
+      Label label =
+          labels.of(group.partition().queue(), requireNonNullElse(group.type(), Labels.OTHER));
       Depth depth = depths.computeIfAbsent(label, any -> new Depth());
-      depth.jobs.merge(group.line().state(), group.jobs(), Long::sum);
+      depth.jobs.merge(group.partition().state(), group.jobs(), Long::sum);
       depth.oldestMicros = Math.max(depth.oldestMicros, group.waitedMicros());
     }
     return new Reading(depths, census.capped());

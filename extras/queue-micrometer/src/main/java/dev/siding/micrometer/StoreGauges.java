@@ -1,7 +1,7 @@
 package dev.siding.micrometer;
 
 import dev.siding.JobState;
-import dev.siding.internal.engine.Census;
+import dev.siding.internal.admin.Census;
 import dev.siding.micrometer.Labels.Label;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;

@@ -1,9 +1,9 @@
 package dev.siding.micrometer;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.siding.internal.Alarms;
-import dev.siding.internal.Log;
-import dev.siding.internal.engine.Admin;
+import dev.siding.internal.admin.EngineAdmin;
+import dev.siding.internal.support.Log;
+import dev.siding.internal.support.SharedTimer;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
@@ -22,20 +22,20 @@ final class StoreReader {
 
   private record Latest(Reading reading, long expiresNanos) {}
 
-  private final Admin admin;
+  private final EngineAdmin admin;
   private final Labels labels;
   private final long periodNanos;
   private final CountDownLatch stopped = new CountDownLatch(1);
   private volatile @Nullable Latest latest;
 
-  StoreReader(Admin admin, Labels labels, Duration period) {
+  StoreReader(EngineAdmin admin, Labels labels, Duration period) {
     this.admin = admin;
     this.labels = labels;
     this.periodNanos = period.toNanos();
   }
 
   void start(Consumer<Reading> listener) {
-    Alarms.daemon("siding-metrics", () -> loop(listener)).start();
+    SharedTimer.daemon("siding-metrics", () -> loop(listener)).start();
   }
 
   void stop() {

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.siding.Queue;
 import dev.siding.admin.WorkerInfo;
-import dev.siding.internal.Setting;
+import dev.siding.internal.config.Setting;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;

@@ -7,7 +7,7 @@ import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
-import dev.siding.internal.Text;
+import dev.siding.internal.support.Text;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

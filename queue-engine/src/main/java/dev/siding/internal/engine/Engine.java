@@ -6,18 +6,40 @@ import dev.siding.Job;
 import dev.siding.JobHandle;
 import dev.siding.JobOptions;
 import dev.siding.JobState;
-import dev.siding.internal.Log;
-import dev.siding.internal.memory.MemoryStore;
-import dev.siding.internal.store.Catalog;
+import dev.siding.internal.admin.DispatcherHooks;
+import dev.siding.internal.admin.EngineHandle;
+import dev.siding.internal.coordination.PendingWork;
+import dev.siding.internal.coordination.batches.BatchHandle;
+import dev.siding.internal.coordination.limits.Limit;
+import dev.siding.internal.dispatch.QueuePauses;
+import dev.siding.internal.dispatch.ReadyQueues;
+import dev.siding.internal.enqueue.JobInserter;
+import dev.siding.internal.enqueue.NewJob;
+import dev.siding.internal.execution.ActivityLog;
+import dev.siding.internal.execution.ClaimedJob;
+import dev.siding.internal.execution.ExecutionConfig;
+import dev.siding.internal.execution.Observer;
+import dev.siding.internal.lifecycle.CompletionWaiters;
+import dev.siding.internal.lifecycle.Ids;
+import dev.siding.internal.lifecycle.KeyWaits;
+import dev.siding.internal.lifecycle.LockConflict;
+import dev.siding.internal.lifecycle.OutcomeWriter;
+import dev.siding.internal.lifecycle.Tombstones;
+import dev.siding.internal.lifecycle.UnitOfWork;
+import dev.siding.internal.maintenance.MemoryHistory;
+import dev.siding.internal.maintenance.OrphanKeyCleaner;
 import dev.siding.internal.store.Codec;
-import dev.siding.internal.store.Key;
-import dev.siding.internal.store.Line;
-import dev.siding.internal.store.Place;
-import dev.siding.internal.store.Row;
+import dev.siding.internal.store.Cursor;
+import dev.siding.internal.store.JobRow;
+import dev.siding.internal.store.JobSpec;
+import dev.siding.internal.store.KeyRecord;
+import dev.siding.internal.store.QueuePartition;
 import dev.siding.internal.store.SharedStore;
-import dev.siding.internal.store.Spec;
 import dev.siding.internal.store.Store;
 import dev.siding.internal.store.StoreException;
+import dev.siding.internal.store.StoreReader;
+import dev.siding.internal.store.memory.MemoryStore;
+import dev.siding.internal.support.Log;
 import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -42,41 +64,41 @@ public final class Engine {
   private static final Set<JobState> WAITING_FOR_WORKERS =
       EnumSet.of(JobState.SCHEDULED, JobState.READY);
 
-  public final Runner runner;
-  final Store store;
-  final Codec codec;
-  final Driver driver;
+  public final ExecutionConfig config;
+  public final Store store;
+  public final Codec codec;
+  public final DispatcherHooks hooks;
   public final ActivityLog activity = new ActivityLog(this);
   public final KeyWaits keyWaits = new KeyWaits();
   public final PendingWork pending = new PendingWork(this);
 
-  /** Null for a shared store, which has {@link Pruning}. */
-  final @Nullable MemoryHistory history;
+  /** Null for a shared store, which has {@code JobPruner}. */
+  public final @Nullable MemoryHistory history;
 
-  final Endings endings = new Endings();
-  final AtomicLong closedBatches = new AtomicLong();
-  final Upkeep upkeep = new Upkeep(this);
-  private final Consumer<List<Key>> afterPending = this::handOverPending;
+  public final CompletionWaiters endings = new CompletionWaiters();
+  public final AtomicLong closedBatches = new AtomicLong();
+  public final OrphanKeyCleaner upkeep = new OrphanKeyCleaner(this);
+  private final Consumer<List<KeyRecord>> afterPending = this::handOverPending;
   private final AtomicLong ratedPushes = new AtomicLong();
   private final Set<String> missingClasses = ConcurrentHashMap.newKeySet();
 
-  public Engine(Store store, Codec codec, Runner runner, Driver driver) {
+  public Engine(Store store, Codec codec, ExecutionConfig config, DispatcherHooks hooks) {
     this.store = store;
     this.codec = codec;
-    this.runner = runner;
-    this.driver = driver;
+    this.config = config;
+    this.hooks = hooks;
     history = store instanceof MemoryStore memory ? new MemoryHistory(memory) : null;
   }
 
   /** One transaction, and then whatever it left pending. */
   @CanIgnoreReturnValue
-  <T> T write(Function<Ledger, T> work) {
+  public <T> T write(Function<UnitOfWork, T> work) {
     return write(work, afterPending);
   }
 
   /** As {@link #write}, for a caller who is to see all that follows from the change. */
   @CanIgnoreReturnValue
-  <T> T writeAndFinish(Function<Ledger, T> work) {
+  public <T> T writeAndFinish(Function<UnitOfWork, T> work) {
     return write(
         work,
         left -> {
@@ -86,33 +108,33 @@ public final class Engine {
   }
 
   /** One transaction of the pending work itself. Returns what it left. */
-  List<Key> writePiece(Consumer<Ledger> work) {
-    List<Key> left = new ArrayList<>();
+  public List<KeyRecord> writePiece(Consumer<UnitOfWork> work) {
+    List<KeyRecord> left = new ArrayList<>();
     write(
-        ledger -> {
-          work.accept(ledger);
+        unit -> {
+          work.accept(unit);
           return true;
         },
         left::addAll);
     return left;
   }
 
-  private void handOverPending(List<Key> left) {
-    if (!driver.takesPendingWork()) {
+  private void handOverPending(List<KeyRecord> left) {
+    if (!hooks.takesPendingWork()) {
       pending.finish(left);
     }
   }
 
   @CanIgnoreReturnValue
-  private <T> T write(Function<Ledger, T> work, Consumer<List<Key>> ifWorkIsLeft) {
-    Ledger[] last = new Ledger[1];
+  private <T> T write(Function<UnitOfWork, T> work, Consumer<List<KeyRecord>> ifWorkIsLeft) {
+    UnitOfWork[] last = new UnitOfWork[1];
     for (int tries = 1; ; tries++) {
       boolean impatient = tries > PATIENT_TRIES;
       try {
         T result =
             store.write(
                 tx -> {
-                  last[0] = new Ledger(tx, this, last[0] == null ? null : last[0].wantedKeys);
+                  last[0] = new UnitOfWork(tx, this, last[0] == null ? null : last[0].wantedKeys);
                   last[0].impatient = impatient;
                   T decided = work.apply(last[0]);
                   last[0].followUp();
@@ -126,7 +148,7 @@ public final class Engine {
           ifWorkIsLeft.accept(List.copyOf(last[0].left.values()));
         }
         return result;
-      } catch (Contended e) {
+      } catch (LockConflict e) {
         if (tries == MOST_TRIES) {
           throw new StoreException(
               StoreException.Kind.BUSY,
@@ -139,13 +161,13 @@ public final class Engine {
   }
 
   /** The store's reads, with every job in sight. */
-  Catalog look() {
-    driver.beforeLook();
-    return store.catalog();
+  public StoreReader look() {
+    hooks.beforeRead();
+    return store.reader();
   }
 
   /** Says so once for each class, since a deploy may bring thousands of such jobs. */
-  void noteMissingClass(String type) {
+  public void noteMissingClass(String type) {
     if (missingClasses.size() < 100 && missingClasses.add(type)) {
       Log.warn(
           "This process has no class "
@@ -155,74 +177,76 @@ public final class Engine {
     }
   }
 
-  public Spec encode(Job job, JobOptions options) {
+  public JobSpec encode(Job job, JobOptions options) {
     return codec.encode(job, options);
   }
 
-  public Job decode(Spec spec) {
+  public Job decode(JobSpec spec) {
     return codec.decode(spec);
   }
 
   /** Stores jobs, all or none. */
-  public void push(List<Draft> drafts) {
-    if (!(store instanceof SharedStore shared && append(shared, drafts, null))) {
+  public void push(List<NewJob> newJobs) {
+    if (!(store instanceof SharedStore shared && append(shared, newJobs, null))) {
       write(
-          ledger -> {
-            new Admission(ledger, false).admit(drafts);
-            return drafts;
+          unit -> {
+            new JobInserter(unit, false).insert(newJobs);
+            return newJobs;
           });
     }
-    for (Draft draft : drafts) {
-      draft.committed = true;
+    for (NewJob newJob : newJobs) {
+      newJob.committed = true;
       // Memory has no janitor, and a rate's key outlives its last job.
-      if (draft.spec().coordinated
+      if (newJob.spec().coordinated
           && !(store instanceof SharedStore)
-          && !draft.spec().options.rates().isEmpty()
+          && !newJob.spec().options.rates().isEmpty()
           && ratedPushes.incrementAndGet() % 200 == 0) {
         upkeep.step();
       }
     }
-    tellObserver(drafts);
+    tellObserver(newJobs);
   }
 
-  private void tellObserver(List<Draft> stored) {
-    Observer observer = runner.observer;
+  private void tellObserver(List<NewJob> stored) {
+    Observer observer = config.observer;
     if (observer != null) {
-      for (Draft draft : stored) {
-        if (draft.isJob() && draft.duplicateOf == null) {
-          observer.pushed(draft.spec().options.queue(), draft.spec().type, 1);
+      for (NewJob newJob : stored) {
+        if (newJob.isJob() && newJob.duplicateOf == null) {
+          observer.pushed(newJob.spec().options.queue(), newJob.spec().type, 1);
         }
       }
     }
   }
 
   /** Stores jobs in the caller's transaction. */
-  public void pushWithin(Connection transaction, List<Draft> drafts) {
+  public void pushWithin(Connection transaction, List<NewJob> newJobs) {
     SharedStore shared = (SharedStore) store;
-    if (!append(shared, drafts, transaction)) {
+    if (!append(shared, newJobs, transaction)) {
       shared.within(
           transaction,
           tx -> {
-            Ledger ledger = new Ledger(tx, this, null);
-            new Admission(ledger, true).admit(drafts);
-            ledger.followUp();
-            return drafts;
+            UnitOfWork unit = new UnitOfWork(tx, this, null);
+            new JobInserter(unit, true).insert(newJobs);
+            unit.followUp();
+            return newJobs;
           });
     }
-    tellObserver(drafts);
+    tellObserver(newJobs);
   }
 
   /** Jobs that need nothing read, not even the time, need no transaction either. */
-  private boolean append(SharedStore shared, List<Draft> drafts, @Nullable Connection transaction) {
-    return drafts.stream().allMatch(Draft::needsNoDecision)
-        && shared.append(drafts.stream().map(draft -> draft.row(0, store)).toList(), transaction);
+  private boolean append(
+      SharedStore shared, List<NewJob> newJobs, @Nullable Connection transaction) {
+    return newJobs.stream().allMatch(NewJob::needsNoDecision)
+        && shared.append(
+            newJobs.stream().map(newJob -> newJob.row(0, store)).toList(), transaction);
   }
 
   /** Stores rows for jobs that began their life outside the store. */
-  public void adopt(List<Row> rows) {
+  public void adopt(List<JobRow> rows) {
     write(
-        ledger -> {
-          ledger.insert(rows);
+        unit -> {
+          unit.insert(rows);
           return rows;
         });
   }
@@ -232,44 +256,44 @@ public final class Engine {
    *
    * @param shares how many jobs to claim from each named queue
    */
-  public List<Claim> exchange(
-      List<Claim> ended, Map<String, Integer> shares, long worker, Agenda agenda) {
+  public List<ClaimedJob> completeAndClaim(
+      List<ClaimedJob> ended, Map<String, Integer> shares, long worker, ReadyQueues readyQueues) {
     List<String> emptied = new ArrayList<>();
-    List<Row> rows =
+    List<JobRow> rows =
         settling(
             ended,
-            ledger -> {
-              ledger.followUp();
+            unit -> {
+              unit.followUp();
               emptied.clear();
               if (shares.isEmpty()) {
                 return List.of();
               }
-              List<Row> claimed = ledger.tx.claim(shares, worker);
+              List<JobRow> claimed = unit.tx.claim(shares, worker);
               for (String queue : shares.keySet()) {
                 // More jobs may pass a key as this one starts, or ends.
-                if (!ledger.tx.mayHaveReady(queue) && !hasKeys(claimed)) {
+                if (!unit.tx.mayHaveReady(queue) && !hasKeys(claimed)) {
                   emptied.add(queue);
                 }
               }
-              List<Row> kept =
+              List<JobRow> kept =
                   store instanceof SharedStore && !claimed.isEmpty()
-                      ? Pauses.withhold(ledger, claimed, shares.keySet())
+                      ? QueuePauses.withhold(unit, claimed, shares.keySet())
                       : claimed;
-              ledger.claimed(kept);
+              unit.claimed(kept);
               return kept;
             });
-    emptied.forEach(agenda::emptied);
-    List<Claim> claims = new ArrayList<>(rows.size());
-    for (Row row : rows) {
-      agenda.took(row.queue());
-      claims.add(new Claim(row));
+    emptied.forEach(readyQueues::emptied);
+    List<ClaimedJob> claims = new ArrayList<>(rows.size());
+    for (JobRow row : rows) {
+      readyQueues.claimed(row.queue());
+      claims.add(new ClaimedJob(row));
     }
     return claims;
   }
 
-  private static boolean hasKeys(List<Row> rows) {
-    for (Row row : rows) {
-      if (row.spec().coordinated && !Pass.of(row.options()).isEmpty()) {
+  private static boolean hasKeys(List<JobRow> rows) {
+    for (JobRow row : rows) {
+      if (row.spec().coordinated && !Limit.of(row.options()).isEmpty()) {
         return true;
       }
     }
@@ -277,17 +301,17 @@ public final class Engine {
   }
 
   /** Writes outcomes alone. */
-  public void settle(List<Claim> ended) {
-    settling(ended, ledger -> ended);
+  public void settle(List<ClaimedJob> ended) {
+    settling(ended, unit -> ended);
   }
 
   @CanIgnoreReturnValue
-  private <T> T settling(List<Claim> ended, Function<Ledger, T> next) {
+  private <T> T settling(List<ClaimedJob> ended, Function<UnitOfWork, T> next) {
     try {
       return write(
-          ledger -> {
-            new Settling(ledger).settle(ended);
-            return next.apply(ledger);
+          unit -> {
+            new OutcomeWriter(unit).settle(ended);
+            return next.apply(unit);
           });
     } catch (StoreException e) {
       // The next try passes over any row that is locked, so that one job holds up no others.
@@ -298,10 +322,11 @@ public final class Engine {
 
   /** Tells the agenda what the store holds. Returns the store's time. */
   @CanIgnoreReturnValue
-  public long survey(Agenda agenda) {
-    Catalog.Survey survey = store.catalog().survey(WAITING_FOR_WORKERS, Pauses.PREFIX);
-    agenda.reset(survey.heads(), Pauses.queuesIn(survey.keys()));
-    return survey.now();
+  public long survey(ReadyQueues readyQueues) {
+    StoreReader.Snapshot snapshot =
+        store.reader().snapshot(WAITING_FOR_WORKERS, QueuePauses.PREFIX);
+    readyQueues.reset(snapshot.heads(), QueuePauses.queuesIn(snapshot.keys()));
+    return snapshot.now();
   }
 
   /**
@@ -309,46 +334,46 @@ public final class Engine {
    * Survey afterwards.
    */
   @CanIgnoreReturnValue
-  public boolean promote(Agenda agenda) {
+  public boolean promote(ReadyQueues readyQueues) {
     return write(
-        ledger -> {
-          List<Row> due = new ArrayList<>();
-          List<String> queues = agenda.dueBy(ledger.now);
+        unit -> {
+          List<JobRow> due = new ArrayList<>();
+          List<String> queues = readyQueues.dueBy(unit.now);
           int share = Math.max(LEAST_SHARE, MOST_PROMOTED / Math.max(2, queues.size()));
           for (String queue : queues) {
             if (due.size() >= MOST_PROMOTED) {
               break;
             }
-            List<Row> rows =
-                ledger.tx.first(
-                    new Line(JobState.SCHEDULED, queue), Place.FRONT, ledger.now, share);
+            List<JobRow> rows =
+                unit.tx.lockFirst(
+                    new QueuePartition(JobState.SCHEDULED, queue), Cursor.FIRST, unit.now, share);
             if (rows.isEmpty()) {
-              agenda.foundNoneDue(queue, ledger.now);
+              readyQueues.foundNoneDue(queue, unit.now);
             }
             rows.stream()
-                .takeWhile(ledger::hasRoomFor)
+                .takeWhile(unit::hasRoomFor)
                 .forEach(
-                    row ->
-                        due.add(row.waiting(row.due(), ledger.now, row.attempts(), row.notes())));
+                    row -> due.add(row.waiting(row.due(), unit.now, row.attempts(), row.notes())));
           }
-          ledger.apply(due);
+          unit.apply(due);
           return !due.isEmpty();
         });
   }
 
   /** Makes ready all that has fallen due, for a caller that nobody competes with. */
-  public void promoteAllDue(Agenda agenda) {
-    while (agenda.nextDue() != Long.MAX_VALUE && agenda.nextDue() <= store.catalog().now()) {
-      promote(agenda);
-      survey(agenda);
+  public void promoteAllDue(ReadyQueues readyQueues) {
+    while (readyQueues.nextDue() != Long.MAX_VALUE
+        && readyQueues.nextDue() <= store.reader().now()) {
+      promote(readyQueues);
+      survey(readyQueues);
     }
   }
 
   /** Moves jobs that wait for a wall-clock time, after that clock has jumped. */
-  public void followWallClock(List<Row> scheduled) {
+  public void followWallClock(List<JobRow> scheduled) {
     write(
-        ledger ->
-            ledger.apply(
+        unit ->
+            unit.apply(
                 scheduled.stream()
                     .filter(
                         row ->
@@ -358,15 +383,15 @@ public final class Engine {
                     .map(
                         row ->
                             row.waiting(
-                                Draft.dueAt(row.options().at().orElseThrow(), ledger.now, store),
-                                ledger.now,
+                                NewJob.dueAt(row.options().at().orElseThrow(), unit.now, store),
+                                unit.now,
                                 0,
                                 row.notes()))
                     .toList()));
   }
 
-  public JobHandle handle(Draft draft) {
-    return new Handle(this, draft);
+  public JobHandle handle(NewJob newJob) {
+    return new EngineHandle(this, newJob);
   }
 
   public Optional<Batch> findBatch(String id) {
@@ -377,29 +402,28 @@ public final class Engine {
   }
 
   /** Claims one ready job out of turn, for a queue that runs each as it is pushed. */
-  public Optional<Claim> seize(long id, Agenda agenda) {
+  public Optional<ClaimedJob> seize(long id, ReadyQueues readyQueues) {
     return write(
-        ledger ->
-            ledger
-                .lock(id)
+        unit ->
+            unit.lock(id)
                 .filter(row -> row.state() == JobState.READY)
                 .map(
                     row -> {
-                      Row claimed = row.claimed(0, ledger.now);
-                      ledger.write(List.of(claimed));
-                      agenda.took(row.queue());
-                      return new Claim(claimed);
+                      JobRow claimed = row.claimed(0, unit.now);
+                      unit.write(List.of(claimed));
+                      readyQueues.claimed(row.queue());
+                      return new ClaimedJob(claimed);
                     }));
   }
 
   /** Whoever is told that a push with an unknown outcome is absent will push it again. */
-  private Optional<Row> findOnceCommitted(long id) {
+  private Optional<JobRow> findOnceCommitted(long id) {
     if (!(store instanceof SharedStore shared)
-        || !Tombstones.read(store.catalog()::findKeys, List.of(id)).isEmpty()) {
+        || !Tombstones.read(store.reader()::findKeys, List.of(id)).isEmpty()) {
       return Optional.empty();
     }
     shared.awaitPush(id);
-    return store.catalog().find(id);
+    return store.reader().find(id);
   }
 
   public Optional<JobHandle> find(String id) {
@@ -407,9 +431,9 @@ public final class Engine {
         .flatMap(parsed -> look().find(parsed).or(() -> findOnceCommitted(parsed)))
         .map(
             row -> {
-              Draft found = new Draft(row.id(), row.spec());
+              NewJob found = new NewJob(row.id(), row.spec());
               found.committed = true;
-              return new Handle(this, found);
+              return new EngineHandle(this, found);
             });
   }
 }

@@ -2,8 +2,8 @@ package dev.siding.internal.store;
 
 import dev.siding.Job;
 import dev.siding.JobOptions;
-import dev.siding.internal.Settings;
-import dev.siding.internal.Text;
+import dev.siding.internal.config.Settings;
+import dev.siding.internal.support.Text;
 
 /** Turns a job into what a store keeps, and back. */
 public interface Codec {
@@ -11,12 +11,12 @@ public interface Codec {
   Codec IN_MEMORY =
       new Codec() {
         @Override
-        public Spec encode(Job job, JobOptions options) {
-          return new Spec(job.getClass().getName(), job, options);
+        public JobSpec encode(Job job, JobOptions options) {
+          return new JobSpec(job.getClass().getName(), job, options);
         }
 
         @Override
-        public Job decode(Spec spec) {
+        public Job decode(JobSpec spec) {
           return (Job) spec.payload;
         }
       };
@@ -27,15 +27,15 @@ public interface Codec {
   }
 
   /** Throws a {@link dev.siding.PushException} for a job that would not come back as it is. */
-  Spec encode(Job job, JobOptions options);
+  JobSpec encode(Job job, JobOptions options);
 
   /**
    * The job's fields for people to read, with secrets masked. It needs none of the job's classes.
    */
-  default String describe(Spec spec) {
+  default String describe(JobSpec spec) {
     return Text.describe(spec.payload);
   }
 
   /** Never throws: a job that cannot be read comes back as an {@link Unreadable}. */
-  Job decode(Spec spec);
+  Job decode(JobSpec spec);
 }

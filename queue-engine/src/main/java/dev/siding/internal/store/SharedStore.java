@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
  */
 public interface SharedStore extends Store, AutoCloseable {
   /** A worker process's own connection, for which nothing else competes. */
-  interface Watch extends AutoCloseable {
+  interface Heartbeat extends AutoCloseable {
     /** Writes the key with the store's time. Returns that time, and the keys with this prefix. */
-    Catalog.Survey renew(Key key, String keyPrefix);
+    StoreReader.Snapshot renew(KeyRecord key, String keyPrefix);
 
     /** Waits a short while for what others {@linkplain #publish published}. "" is any change. */
     List<String> await(Duration longest);
@@ -38,7 +38,7 @@ public interface SharedStore extends Store, AutoCloseable {
    *
    * @return false if it did nothing
    */
-  boolean append(List<Row> rows, @Nullable Connection transaction);
+  boolean append(List<JobRow> rows, @Nullable Connection transaction);
 
   /** As {@link #write}, in the caller's transaction. The work runs once, and announces nothing. */
   <T> T within(Connection transaction, Function<Transaction, T> work);
@@ -58,12 +58,12 @@ public interface SharedStore extends Store, AutoCloseable {
   }
 
   /** The ids of the running rows, by worker. */
-  Map<Long, List<Long>> held();
+  Map<Long, List<Long>> runningByWorker();
 
   /** The version of each of these rows that exists. */
   Map<Long, Integer> versions(Collection<Long> ids);
 
-  Watch watch(Duration renewalTimeout);
+  Heartbeat openHeartbeat(Duration renewalTimeout);
 
   /** What in the store itself is slowing the queue, in sentences. */
   default List<String> trouble() {

@@ -10,10 +10,10 @@ public interface Store {
   /** Hears, after a commit, what that commit {@linkplain Transaction#announce announced}. */
   interface Listener {
     /** A queue has a job that is due at this time; {@link #NOW} for one that is ready. */
-    void heard(String queue, long due);
+    void onJobAvailable(String queue, long due);
 
     /** Something else changed, or news may have been missed. */
-    void heardOfChange();
+    void onChange();
   }
 
   long NOW = 0;
@@ -24,7 +24,7 @@ public interface Store {
    */
   <T> T write(Function<Transaction, T> work);
 
-  Catalog catalog();
+  StoreReader reader();
 
   void listen(Listener listener);
 

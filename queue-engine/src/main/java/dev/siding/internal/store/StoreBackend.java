@@ -1,14 +1,14 @@
 package dev.siding.internal.store;
 
-import dev.siding.internal.Backend;
-import dev.siding.internal.Settings;
-import dev.siding.internal.Setup;
+import dev.siding.internal.config.Settings;
+import dev.siding.spi.BackendContext;
+import dev.siding.spi.BackendProvider;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A backend whose store can be opened with no queue on it. */
-public interface StoreBackend extends Backend {
+public interface StoreBackend extends BackendProvider {
   @Override
   default boolean survivesRestart() {
     return true;
@@ -18,10 +18,10 @@ public interface StoreBackend extends Backend {
    * Connects, and creates or migrates the store. A test may give a clock, in microseconds, to stand
    * for the server's.
    */
-  SharedStore openStore(Setup setup, @Nullable LongSupplier clock);
+  SharedStore openStore(BackendContext context, @Nullable LongSupplier clock);
 
   /** Connects, and changes nothing. Refuses a store that is missing or in another format. */
-  SharedStore openExisting(Setup setup);
+  SharedStore openExisting(BackendContext context);
 
   /** Refuses a file that is not there, which opening would create. */
   default void checkExists(Settings settings) {}

@@ -10,17 +10,17 @@ public final class StoreException extends QueueException {
   /** What became of the work. */
   public enum Kind {
     /** Nothing was written, and trying again may succeed. */
-    PASSING,
+    TRANSIENT,
     /** Nothing was written, because another transaction holds something that this work needs. */
     BUSY,
     /** As {@link #BUSY}, for a unique key or a batch, which a caller may hold for a long time. */
-    HELD,
+    KEY_LOCKED,
     /** The answer was lost: it may have been written. */
     UNKNOWN,
     /** Nothing was written, because a row with one of these ids exists. */
     DUPLICATE,
     /** Nothing was written, and trying again at once is no use. */
-    LASTING
+    PERMANENT
   }
 
   public final Kind kind;
@@ -30,9 +30,9 @@ public final class StoreException extends QueueException {
     this.kind = kind;
   }
 
-  public static StoreException held() {
+  public static StoreException keyLocked() {
     return new StoreException(
-        Kind.HELD,
+        Kind.KEY_LOCKED,
         "An open transaction has pushed a job with the same unique key, coalescing key or batch,"
             + " and holds that until it ends. If it is the caller's own, push with"
             + " within(connection).",

@@ -11,7 +11,7 @@ import dev.siding.Queue;
 import dev.siding.Queues;
 import dev.siding.inline.InlineQueue;
 import dev.siding.inline.TestQueue;
-import dev.siding.internal.SharedQueue;
+import dev.siding.internal.bootstrap.SharedQueue;
 import dev.siding.test.SidingTest;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

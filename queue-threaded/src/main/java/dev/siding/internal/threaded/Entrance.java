@@ -3,57 +3,58 @@ package dev.siding.internal.threaded;
 import dev.siding.Job;
 import dev.siding.JobOptions;
 import dev.siding.PushException;
-import dev.siding.internal.engine.Crews;
-import dev.siding.internal.engine.Draft;
-import dev.siding.internal.engine.Gathering;
+import dev.siding.internal.dispatch.WorkerGroups;
+import dev.siding.internal.enqueue.AtomicPush;
+import dev.siding.internal.enqueue.NewJob;
+import dev.siding.internal.worker.CapacityLimiter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
 /** How jobs that need a row get into the threaded backend's store. */
-final class Entrance implements Gathering.Doorway {
-  private final Desk desk;
-  private final Crews crews;
-  private final Room room;
+final class Entrance implements AtomicPush.Doorway {
+  private final MemoryDispatcher dispatcher;
+  private final WorkerGroups groups;
+  private final CapacityLimiter limiter;
 
-  Entrance(Desk desk, Crews crews, Room room) {
-    this.desk = desk;
-    this.crews = crews;
-    this.room = room;
+  Entrance(MemoryDispatcher dispatcher, WorkerGroups groups, CapacityLimiter limiter) {
+    this.dispatcher = dispatcher;
+    this.groups = groups;
+    this.limiter = limiter;
   }
 
   /** Stores jobs that have the same options. */
   void push(List<Job> jobs, JobOptions options) {
-    List<Draft> drafts = new ArrayList<>(jobs.size());
-    long id = room.enter(jobs.size());
+    List<NewJob> newJobs = new ArrayList<>(jobs.size());
+    long id = limiter.acquire(jobs.size());
     for (Job job : jobs) {
-      drafts.add(new Draft(id++, desk.engine.encode(job, options)));
+      newJobs.add(new NewJob(id++, dispatcher.engine.encode(job, options)));
     }
-    write(drafts);
+    write(newJobs);
   }
 
   /** A draft has a place in the room, which {@link #write} or {@link #discard} must account for. */
   @Override
-  public Draft draft(Job job, JobOptions options) {
-    return new Draft(room.enter(1), desk.engine.encode(job, options));
+  public NewJob draft(Job job, JobOptions options) {
+    return new NewJob(limiter.acquire(1), dispatcher.engine.encode(job, options));
   }
 
   @Override
-  public void write(List<Draft> drafts) {
-    write(drafts, desk.engine::push);
+  public void write(List<NewJob> newJobs) {
+    write(newJobs, dispatcher.engine::push);
   }
 
-  void write(List<Draft> drafts, Consumer<List<Draft>> writer) {
-    check(drafts);
-    desk.seat(drafts, writer);
+  void write(List<NewJob> newJobs, Consumer<List<NewJob>> writer) {
+    check(newJobs);
+    dispatcher.enqueue(newJobs, writer);
   }
 
   /** Discards the drafts if it refuses one. */
-  void check(List<Draft> drafts) {
-    for (Draft draft : drafts) {
-      String queue = draft.spec().options.queue();
-      if (draft.isJob() && crews.crewOf(queue) == Crews.NONE) {
-        discard(drafts.size());
+  void check(List<NewJob> newJobs) {
+    for (NewJob newJob : newJobs) {
+      String queue = newJob.spec().options.queue();
+      if (newJob.isJob() && groups.groupOf(queue) == WorkerGroups.NONE) {
+        discard(newJobs.size());
         throw new PushException(
             "No worker serves the queue \""
                 + queue
@@ -64,7 +65,7 @@ final class Entrance implements Gathering.Doorway {
   }
 
   @Override
-  public void discard(int drafts) {
-    room.leave(drafts);
+  public void discard(int newJobs) {
+    limiter.release(newJobs);
   }
 }

@@ -1,19 +1,19 @@
 package dev.siding.internal.threaded;
 
 import dev.siding.Queue;
-import dev.siding.internal.Backend;
-import dev.siding.internal.Setup;
-import java.time.InstantSource;
+import dev.siding.internal.support.SystemClock;
+import dev.siding.spi.BackendContext;
+import dev.siding.spi.BackendProvider;
 
 /** {@code siding.backend=threaded}. */
-public final class ThreadedBackend implements Backend {
+public final class ThreadedBackend implements BackendProvider {
   @Override
   public String name() {
     return "threaded";
   }
 
   @Override
-  public Queue open(Setup setup) {
-    return ThreadedQueue.start(setup, InstantSource.system());
+  public Queue open(BackendContext context) {
+    return ThreadedQueue.start(context, SystemClock::now);
   }
 }

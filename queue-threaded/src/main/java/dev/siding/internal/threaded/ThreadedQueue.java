@@ -7,17 +7,23 @@ import dev.siding.Job;
 import dev.siding.JobHandle;
 import dev.siding.JobOptions;
 import dev.siding.Queue;
-import dev.siding.internal.Host;
-import dev.siding.internal.Log;
-import dev.siding.internal.OpenTransaction;
-import dev.siding.internal.Setting;
-import dev.siding.internal.Settings;
-import dev.siding.internal.Setup;
-import dev.siding.internal.engine.Crews;
-import dev.siding.internal.engine.Draft;
+import dev.siding.internal.config.Setting;
+import dev.siding.internal.config.Settings;
+import dev.siding.internal.dispatch.WorkerGroups;
 import dev.siding.internal.engine.Engine;
-import dev.siding.internal.engine.Gathering;
-import dev.siding.internal.engine.Schedules;
+import dev.siding.internal.enqueue.AtomicPush;
+import dev.siding.internal.enqueue.NewJob;
+import dev.siding.internal.recurring.RecurringJobs;
+import dev.siding.internal.support.Log;
+import dev.siding.internal.worker.AfterCommitPush;
+import dev.siding.internal.worker.Pool;
+import dev.siding.internal.worker.RecurringJobLoop;
+import dev.siding.internal.worker.Submissions;
+import dev.siding.internal.worker.Task;
+import dev.siding.internal.worker.WorkerQueue;
+import dev.siding.spi.BackendContext;
+import dev.siding.spi.HostIntegration;
+import dev.siding.spi.HostTransaction;
 import java.sql.Connection;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -25,71 +31,72 @@ import java.util.List;
 import java.util.function.BiFunction;
 
 /** The threaded backend: jobs wait in memory, and workers in this process run them. */
-final class ThreadedQueue extends EngineQueue {
-  private final Desk desk;
+final class ThreadedQueue extends WorkerQueue {
+  private final MemoryDispatcher dispatcher;
   private final Submissions submissions;
-  private final Ticker ticker;
+  private final RecurringJobLoop recurringLoop;
   private final List<Pool<Task>> pools;
-  private final Withholding withholding;
+  private final AfterCommitPush afterCommit;
   private final BiFunction<Job, JobOptions, Job> route = this::route;
 
-  private ThreadedQueue(Setup setup, InstantSource wall) {
-    super(setup, null);
-    Settings settings = setup.settings();
-    Crews crews = Crews.of(settings);
-    if (crews.workers() == 0) {
+  private ThreadedQueue(BackendContext context, InstantSource wall) {
+    super(context, null);
+    Settings settings = context.settings();
+    WorkerGroups groups = WorkerGroups.of(settings);
+    if (groups.workers() == 0) {
       throw settings.invalid(
           Setting.WORKERS,
           "is 0, so nothing would run the threaded backend's jobs. Give it workers, or choose a"
               + " stored backend");
     }
-    pools = crews.sizes().stream().map(this::addPool).toList();
-    desk = new Desk(runner, crews, pools, room, wall);
-    withholding = new Withholding(desk.engine, desk.entrance);
+    pools = groups.sizes().stream().map(this::addPool).toList();
+    dispatcher = new MemoryDispatcher(config, groups, pools, limiter, wall);
+    afterCommit = new AfterCommitPush(dispatcher.engine, dispatcher.entrance);
     // Submitted work starts its pool, and must not start jobs before a host is ready for them.
     submissions =
         submissionsOn(
-            host.equals(Host.NONE)
+            host.equals(HostIntegration.NONE)
                 ? pools.stream().filter(pool -> pool.size > 0).findFirst().orElseThrow()
-                : addPool(crews.workers()));
-    Schedules schedules =
-        new Schedules(
-            desk.engine,
+                : addPool(groups.workers()));
+    RecurringJobs schedules =
+        new RecurringJobs(
+            dispatcher.engine,
             0,
-            setup.schedules(),
+            context.schedules(),
             (job, writer) ->
-                intake.accept(
+                interceptors.accept(
                     job,
                     JobOptions.defaults(),
                     (same, options) -> {
-                      Draft draft = desk.entrance.draft(job, options);
-                      desk.entrance.write(List.of(draft), any -> writer.accept(draft));
-                      return draft;
+                      NewJob newJob = dispatcher.entrance.draft(job, options);
+                      dispatcher.entrance.write(List.of(newJob), any -> writer.accept(newJob));
+                      return newJob;
                     }));
-    ticker = new Ticker(schedules, Duration.ofSeconds(1), desk::followWallClock);
+    recurringLoop =
+        new RecurringJobLoop(schedules, Duration.ofSeconds(1), dispatcher::followWallClock);
   }
 
-  static Queue start(Setup setup, InstantSource wall) {
-    ThreadedQueue queue = new ThreadedQueue(setup, wall);
+  static Queue start(BackendContext context, InstantSource wall) {
+    ThreadedQueue queue = new ThreadedQueue(context, wall);
 
     queue.startWhenReady(
         () -> {
           queue.pools.forEach(Pool::start);
-          queue.ticker.start();
+          queue.recurringLoop.start();
         },
-        !setup.schedules().isEmpty());
-    queue.hook.installIfWanted(setup.settings());
+        !context.schedules().isEmpty());
+    queue.hook.installIfWanted(context.settings());
     return queue;
   }
 
   @Override
   public void push(Job job) {
-    intake.accept(job, JobOptions.defaults(), route);
+    interceptors.accept(job, JobOptions.defaults(), route);
   }
 
   private Job route(Job job, JobOptions options) {
-    if (desk.lane.takes(options) && host.transaction() == null) {
-      desk.lane.push(job, options);
+    if (dispatcher.fastPath.takes(options) && host.transaction() == null) {
+      dispatcher.fastPath.push(job, options);
     } else {
       pushRow(job, options);
     }
@@ -98,30 +105,31 @@ final class ThreadedQueue extends EngineQueue {
 
   @Override
   public JobHandle push(Job job, JobOptions options) {
-    return intake.accept(job, options, (same, chosen) -> desk.engine.handle(pushRow(job, chosen)));
+    return interceptors.accept(
+        job, options, (same, chosen) -> dispatcher.engine.handle(pushRow(job, chosen)));
   }
 
   @CanIgnoreReturnValue
-  private Draft pushRow(Job job, JobOptions options) {
-    Draft draft = desk.entrance.draft(job, options);
-    write(List.of(draft));
-    return draft;
+  private NewJob pushRow(Job job, JobOptions options) {
+    NewJob newJob = dispatcher.entrance.draft(job, options);
+    write(List.of(newJob));
+    return newJob;
   }
 
-  private void write(List<Draft> drafts) {
-    OpenTransaction open = host.transaction();
+  private void write(List<NewJob> newJobs) {
+    HostTransaction open = host.transaction();
     if (open == null) {
-      desk.entrance.write(drafts);
+      dispatcher.entrance.write(newJobs);
     } else {
-      desk.entrance.check(drafts);
-      open.atEnd(withholding, drafts);
+      dispatcher.entrance.check(newJobs);
+      open.atEnd(afterCommit, newJobs);
     }
   }
 
   @Override
   public void pushAll(Iterable<? extends Job> jobs) {
     if (host.transaction() == null) {
-      new ListPush(desk, requireNonNull(jobs, "jobs")).feed(jobs, intake);
+      new BulkPush(dispatcher, requireNonNull(jobs, "jobs")).feed(jobs, interceptors);
     } else {
       pushAtomically(together -> jobs.forEach(together::push));
     }
@@ -135,41 +143,41 @@ final class ThreadedQueue extends EngineQueue {
   }
 
   @Override
-  Engine engine() {
-    return desk.engine;
+  public Engine engine() {
+    return dispatcher.engine;
   }
 
   @Override
-  Gathering.Doorway doorway() {
-    return desk.entrance.writing(this::write);
+  public AtomicPush.Doorway doorway() {
+    return dispatcher.entrance.writing(this::write);
   }
 
   @Override
-  Submissions submissions() {
+  public Submissions submissions() {
     return submissions;
   }
 
   @Override
-  void beginClosing() {
-    ticker.stop();
-    desk.beginClosing();
+  public void beginClosing() {
+    recurringLoop.stop();
+    dispatcher.beginClosing();
   }
 
   @Override
-  boolean closeIfQuiet() {
-    return desk.closeIfQuiet(drain::allIdle);
+  public boolean closeIfIdle() {
+    return dispatcher.closeIfQuiet(drain::allIdle);
   }
 
   @Override
-  void stop(boolean quiet) {
-    room.close();
-    desk.abandon();
+  public void stop(boolean quiet) {
+    limiter.close();
+    dispatcher.abandon();
     stopPools();
     if (!quiet) {
       drain.interruptRunning(attempt -> true);
     }
-    sweepRoom(desk::reportLeftovers);
-    long notRun = desk.reportLeftovers();
+    sweepRoom(dispatcher::reportNotRun);
+    long notRun = dispatcher.reportNotRun();
     if (notRun > 0) {
       Log.warn("The queue closed with " + notRun + (notRun == 1 ? " job" : " jobs") + " not run.");
     }

@@ -9,7 +9,7 @@ import dev.siding.JobOptions;
 import dev.siding.JobState;
 import dev.siding.Queue;
 import dev.siding.admin.JobFilter;
-import dev.siding.internal.Setup;
+import dev.siding.spi.BackendContext;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -22,7 +22,7 @@ class WallClockTest {
 
   private volatile Duration jump = Duration.ZERO;
   private final InstantSource wall = () -> Instant.now().plus(jump);
-  private final Queue queue = ThreadedQueue.start(Setup.plain(failure -> {}), wall);
+  private final Queue queue = ThreadedQueue.start(BackendContext.plain(failure -> {}), wall);
 
   @AfterEach
   void close() {

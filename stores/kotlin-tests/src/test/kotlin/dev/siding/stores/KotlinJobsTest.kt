@@ -5,10 +5,10 @@ import dev.siding.Job
 import dev.siding.JobOptions
 import dev.siding.PushException
 import dev.siding.Secret
-import dev.siding.internal.SettingsSources
-import dev.siding.internal.Text
+import dev.siding.internal.config.SettingsSources
+import dev.siding.internal.support.Text
 import dev.siding.internal.json.JsonCodec
-import dev.siding.internal.store.Spec
+import dev.siding.internal.store.JobSpec
 import dev.siding.internal.store.Unreadable
 import java.util.Optional
 import java.util.Properties
@@ -30,7 +30,7 @@ class KotlinJobsTest {
   private inline fun <reified T : Job> andBack(job: T) = codec.decode(store(job)) as T
 
   private inline fun <reified T : Job> read(json: String) =
-    codec.decode(Spec(T::class.java.name, json, JobOptions.defaults()))
+    codec.decode(JobSpec(T::class.java.name, json, JobOptions.defaults()))
 
   private fun assertComesBack(vararg jobs: Job) =
     jobs.forEach { assertThat(andBack(it)).isEqualTo(it) }

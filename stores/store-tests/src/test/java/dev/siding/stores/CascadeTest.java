@@ -13,7 +13,7 @@ import dev.siding.JobHandle;
 import dev.siding.JobOptions;
 import dev.siding.Queue;
 import dev.siding.admin.JobFilter;
-import dev.siding.internal.engine.PendingWork;
+import dev.siding.internal.coordination.PendingWork;
 import dev.siding.stores.Stage.Held;
 import java.sql.SQLException;
 import java.time.Duration;

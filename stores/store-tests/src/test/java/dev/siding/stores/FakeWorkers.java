@@ -3,16 +3,16 @@ package dev.siding.stores;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.siding.JobHandle;
-import dev.siding.internal.SettingsSources;
-import dev.siding.internal.Setup;
+import dev.siding.internal.config.SettingsSources;
 import dev.siding.internal.jdbc.JdbcBackend;
 import dev.siding.internal.redis.RedisBackend;
-import dev.siding.internal.store.Key;
+import dev.siding.internal.store.JobRow;
+import dev.siding.internal.store.KeyRecord;
 import dev.siding.internal.store.Micros;
 import dev.siding.internal.store.Notes;
-import dev.siding.internal.store.Row;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.StoreBackend;
+import dev.siding.spi.BackendContext;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -41,14 +41,14 @@ final class FakeWorkers implements AutoCloseable {
         };
     store =
         backend.openStore(
-            Setup.of(SettingsSources.only(app.settings())),
+            BackendContext.of(SettingsSources.only(app.settings())),
             ahead.isZero() ? null : () -> Micros.of(Instant.now().plus(ahead)));
   }
 
   /** Makes a ready job an hour old, and one that has lost so many workers in a row. */
   JobHandle havingLost(int workers, JobHandle job) {
-    Row row = store.catalog().find(Long.parseLong(job.id())).orElseThrow();
-    Row old = Row.fresh(row.id(), row.spec(), row.pushed() - HOUR, row.due() - HOUR);
+    JobRow row = store.reader().find(Long.parseLong(job.id())).orElseThrow();
+    JobRow old = JobRow.fresh(row.id(), row.spec(), row.pushed() - HOUR, row.due() - HOUR);
     store.write(
         tx -> {
           tx.delete(tx.lock(List.of(row.id())));
@@ -68,7 +68,7 @@ final class FakeWorkers implements AutoCloseable {
   /** A worker that has no lease claims the first jobs of the default queue. */
   void claimWithNoLease(int jobs) {
     long worker = ++lastWorker;
-    List<Row> claimed = store.write(tx -> tx.claim(Map.of("default", jobs), worker));
+    List<JobRow> claimed = store.write(tx -> tx.claim(Map.of("default", jobs), worker));
     assertThat(claimed).hasSize(jobs);
   }
 
@@ -88,7 +88,9 @@ final class FakeWorkers implements AutoCloseable {
     store.write(
         tx -> {
           tx.putKeys(
-              List.of(new Key(name, Micros.of(length), tx.now() + offset, "v2 1@host\n4\nexcept")));
+              List.of(
+                  new KeyRecord(
+                      name, Micros.of(length), tx.now() + offset, "v2 1@host\n4\nexcept")));
           return name;
         });
   }

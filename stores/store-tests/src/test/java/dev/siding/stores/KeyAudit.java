@@ -18,8 +18,8 @@ import dev.siding.JobState;
 import dev.siding.QueueAdmin;
 import dev.siding.admin.JobFilter;
 import dev.siding.admin.JobPage;
-import dev.siding.internal.engine.Claim;
-import dev.siding.internal.engine.Pruning;
+import dev.siding.internal.execution.ClaimedJob;
+import dev.siding.internal.maintenance.JobPruner;
 import dev.siding.internal.store.Micros;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -43,8 +43,8 @@ final class KeyAudit {
   final List<Callbacks> batches = new ArrayList<>();
 
   private final SteppedStore store;
-  private final Set<Claim> seen = Sets.newIdentityHashSet();
-  private final ListMultimap<String, Claim> starts = ArrayListMultimap.create();
+  private final Set<ClaimedJob> seen = Sets.newIdentityHashSet();
+  private final ListMultimap<String, ClaimedJob> starts = ArrayListMultimap.create();
 
   KeyAudit(SteppedStore store) {
     this.store = store;
@@ -80,7 +80,7 @@ final class KeyAudit {
 
   void checkLimits() {
     Multiset<String> running = HashMultiset.create();
-    for (Claim claim : store.held) {
+    for (ClaimedJob claim : store.held) {
       JobOptions options = claim.row.options();
       Map<String, Integer> limits = new HashMap<>();
       options.unique().ifPresent(key -> limits.put("unique " + key, 1));
@@ -95,7 +95,7 @@ final class KeyAudit {
     }
   }
 
-  private void checkStart(Claim claim, String key, JobOptions.Rate rate) {
+  private void checkStart(ClaimedJob claim, String key, JobOptions.Rate rate) {
     starts.put(key, claim);
     assertThat(recentStarts(key, rate))
         .as("starts at the rate %s", key)
@@ -151,11 +151,11 @@ final class KeyAudit {
           .isEqualTo(cancelled ? 0 : 1);
       assertThat(cancelled || progress.succeeded() == progress.total()).as("%s", each).isTrue();
     }
-    Pruning pruning = store.pruning();
+    JobPruner pruner = store.pruning();
     // A parent goes a round after its last child.
     for (int round = 0; round < 2; round++) {
       store.advance(Duration.ofDays(2));
-      while (pruning.step()) {}
+      while (pruner.step()) {}
     }
     assertThat(store.keyNames("key/")).isEmpty();
     assertThat(store.keyNames("pending/")).isEmpty();

@@ -17,9 +17,9 @@ import dev.siding.QueueAdmin;
 import dev.siding.admin.JobFilter;
 import dev.siding.admin.JobPage;
 import dev.siding.fixtures.ChildJvm;
-import dev.siding.internal.store.Catalog;
 import dev.siding.internal.store.JobRecord;
 import dev.siding.internal.store.SharedStore;
+import dev.siding.internal.store.StoreReader;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -121,10 +121,10 @@ class LargeMigrationTest {
       for (JobState state : JobState.values()) {
         JobFilter filter = JobFilter.in(state).limit(1000);
         JobPage page = admin.list(filter);
-        tally(store.catalog(), page.jobs(), found);
+        tally(store.reader(), page.jobs(), found);
         while (page.next().isPresent()) {
           page = admin.list(filter.after(page.next().orElseThrow()));
-          tally(store.catalog(), page.jobs(), found);
+          tally(store.reader(), page.jobs(), found);
         }
       }
     }
@@ -138,10 +138,10 @@ class LargeMigrationTest {
     assertThat(found.entrySet()).allMatch(kind -> kind.getCount() == COPIES);
   }
 
-  private static void tally(Catalog catalog, List<JobInfo> jobs, Multiset<String> found) {
+  private static void tally(StoreReader reader, List<JobInfo> jobs, Multiset<String> found) {
     List<Long> ids = Lists.transform(jobs, job -> Long.valueOf(job.id()));
     Multimap<Long, JobRecord> steps =
-        Multimaps.index(catalog.records(ids, Set.of(JobRecord.Kind.STEP)), JobRecord::job);
+        Multimaps.index(reader.records(ids, Set.of(JobRecord.Kind.STEP)), JobRecord::job);
     for (JobInfo job : jobs) {
       found.add(
           "%s %s: %d traces, %d steps, %d done, result %b"

@@ -87,7 +87,7 @@ class LockedRowsTest {
     JobHandle due = app.queue.push(new Quick("due"), PLAIN.delay(Duration.ofMillis(1)));
     lock(due);
     try (SteppedStore stepped = SteppedStore.on(Stores.POSTGRES, app.url)) {
-      stepped.heardOfChange();
+      stepped.onChange();
       // Returns only once it has nothing to try again at once.
       stepped.advance(Duration.ZERO);
     }

@@ -12,7 +12,7 @@ import dev.siding.Queue;
 import dev.siding.QueueAdmin;
 import dev.siding.Queues;
 import dev.siding.fixtures.ChildJvm;
-import dev.siding.internal.engine.Console;
+import dev.siding.internal.engine.AdminClient;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.stores.UpgradedJobs.Plain;
 import java.io.IOException;
@@ -44,7 +44,7 @@ class MigrationTest {
       if (byHand) {
         upgrade.runSqlByHand();
       }
-      assertThatThrownBy(() -> Console.open(upgrade.settings()))
+      assertThatThrownBy(() -> AdminClient.open(upgrade.settings()))
           .hasMessageContaining("siding migrate");
       assertThat(upgrade.format()).isEqualTo(byHand ? 2 : 1);
 
@@ -52,7 +52,7 @@ class MigrationTest {
       UpgradedApp app = new UpgradedApp(queue);
       assertThat(app.shown()).containsExactlyElementsOf(before);
       assertThat(app.jobs().map(job -> job.state())).contains(JobState.values());
-      Console.open(upgrade.settings()).close();
+      AdminClient.open(upgrade.settings()).close();
       if (store != Stores.REDIS) {
         assertThat(
                 upgrade.database.column(

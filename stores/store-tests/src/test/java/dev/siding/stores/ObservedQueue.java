@@ -17,9 +17,9 @@ import dev.siding.QueueAdmin;
 import dev.siding.Queues;
 import dev.siding.admin.JobFilter;
 import dev.siding.inline.TestQueue;
-import dev.siding.internal.memory.MemoryStore;
 import dev.siding.internal.store.JobRecord;
-import dev.siding.internal.store.Key;
+import dev.siding.internal.store.KeyRecord;
+import dev.siding.internal.store.memory.MemoryStore;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -222,8 +222,8 @@ final class ObservedQueue implements AutoCloseable {
     } else {
       MemoryStore store =
           FieldSupport.extraction().fieldValue("engine.store", MemoryStore.class, admin);
-      Map<?, ?> links = FieldSupport.extraction().fieldValue("links", Map.class, store);
-      store.keys("", "", 1000).stream().map(Key::name).forEach(left::add);
+      Map<?, ?> links = FieldSupport.extraction().fieldValue("lists", Map.class, store);
+      store.keys("", "", 1000).stream().map(KeyRecord::name).forEach(left::add);
       store.runLocked(() -> links.keySet().forEach(name -> left.add(name.toString())));
       store
           .records(

@@ -9,7 +9,7 @@ import dev.siding.JobState;
 import dev.siding.Queue;
 import dev.siding.Queues;
 import dev.siding.fixtures.Redis;
-import dev.siding.internal.engine.Pruning;
+import dev.siding.internal.maintenance.JobPruner;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
@@ -28,16 +28,16 @@ class PruningTest extends StoreFixture {
       while (stepped.admin.count(SUCCEEDED) < 1500) {
         stepped.exchange(500, "default", 500);
       }
-      Pruning pruning = stepped.pruning();
+      JobPruner pruner = stepped.pruning();
 
       stepped.advance(Duration.ofHours(23));
-      assertThat(pruning.step()).isFalse();
+      assertThat(pruner.step()).isFalse();
       assertThat(stepped.admin.count(SUCCEEDED)).isEqualTo(1500);
 
       stepped.advance(Duration.ofHours(2));
-      assertThat(pruning.step()).isTrue();
+      assertThat(pruner.step()).isTrue();
       assertThat(stepped.admin.count(SUCCEEDED)).isEqualTo(500);
-      assertThat(pruning.step()).isFalse();
+      assertThat(pruner.step()).isFalse();
       assertThat(stepped.admin.count(SUCCEEDED)).isZero();
     }
   }
@@ -55,8 +55,8 @@ class PruningTest extends StoreFixture {
       stepped.push(Parcel.many(1), JobOptions.defaults().queue("quiet"));
       while (!stepped.exchange(1, "quiet", 1).isEmpty()) {}
       stepped.advance(Duration.ofMinutes(1));
-      Pruning pruning = stepped.pruning();
-      while (pruning.step()) {}
+      JobPruner pruner = stepped.pruning();
+      while (pruner.step()) {}
 
       assertThat(stepped.admin.count(SUCCEEDED)).isEqualTo(2001);
       assertThat(stepped.admin.info("4001")).as("the quiet queue's latest").isPresent();
@@ -73,13 +73,13 @@ class PruningTest extends StoreFixture {
       stepped.push(Parcel.many(1), JobOptions.defaults().queue("idle").afterIds(parents));
       while (!stepped.exchange(500, "default", 500).isEmpty()) {}
       stepped.advance(Duration.ofDays(2));
-      Pruning pruning = stepped.pruning();
-      while (pruning.step()) {}
+      JobPruner pruner = stepped.pruning();
+      while (pruner.step()) {}
       assertThat(stepped.admin.count(SUCCEEDED)).isEqualTo(1100);
 
       stepped.admin.delete("1301");
       stepped.advance(Duration.ofMinutes(1));
-      while (pruning.step()) {}
+      while (pruner.step()) {}
       assertThat(stepped.admin.count(SUCCEEDED)).isZero();
     }
   }
@@ -92,10 +92,10 @@ class PruningTest extends StoreFixture {
       stepped.push(Parcel.many(1), JobOptions.defaults().queue("idle").afterIds(List.of("1")));
       while (!stepped.exchange(1, "default", 1).isEmpty()) {}
       database.run("DELETE FROM siding_jobs WHERE id = 2");
-      Pruning pruning = stepped.pruning();
+      JobPruner pruner = stepped.pruning();
       for (int round = 0; round < 2; round++) {
         stepped.advance(Duration.ofDays(2));
-        while (pruning.step()) {}
+        while (pruner.step()) {}
       }
 
       assertThat(database.jobIds()).isEmpty();

@@ -17,10 +17,10 @@ import dev.siding.QueueAdmin;
 import dev.siding.Schedule;
 import dev.siding.admin.JobFilter;
 import dev.siding.admin.JobPage;
-import dev.siding.internal.Recurring;
-import dev.siding.internal.engine.Outcome;
-import dev.siding.internal.engine.Schedules;
-import dev.siding.internal.engine.Suspicion.Evidence;
+import dev.siding.internal.config.RecurringJob;
+import dev.siding.internal.lifecycle.Outcome;
+import dev.siding.internal.lifecycle.Suspicion.Evidence;
+import dev.siding.internal.recurring.RecurringJobs;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -74,7 +74,7 @@ final class RandomOperations {
   private final Random random;
   private final boolean keyed;
   private final KeyAudit audit;
-  private final Schedules schedules;
+  private final RecurringJobs schedules;
 
   /** With {@code keyed}, jobs also get keys, parents, batches and schedules. */
   RandomOperations(SteppedStore store, long seed, boolean keyed) {
@@ -82,8 +82,10 @@ final class RandomOperations {
     this.audit = new KeyAudit(store);
     this.schedules =
         store.schedules(
-            new Recurring("often", Schedule.every(Duration.ofSeconds(7)), new Wobbly(1, false, "")),
-            new Recurring("cron", Schedule.cron("*/20 * * * * *").overlap(true), new Parcel("")));
+            new RecurringJob(
+                "often", Schedule.every(Duration.ofSeconds(7)), new Wobbly(1, false, "")),
+            new RecurringJob(
+                "cron", Schedule.cron("*/20 * * * * *").overlap(true), new Parcel("")));
     this.store = store;
     this.admin = store.admin;
     this.random = new Random(seed);

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.siding.JobHandle;
 import dev.siding.JobOptions;
-import dev.siding.internal.engine.Outcome;
+import dev.siding.internal.lifecycle.Outcome;
 import dev.siding.stores.Stage.Quick;
 import java.time.Duration;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -11,8 +11,8 @@ import dev.siding.JobState;
 import dev.siding.Queues;
 import dev.siding.Schedule;
 import dev.siding.admin.JobFilter;
-import dev.siding.internal.Recurring;
-import dev.siding.internal.engine.Schedules;
+import dev.siding.internal.config.RecurringJob;
+import dev.siding.internal.recurring.RecurringJobs;
 import dev.siding.internal.store.Micros;
 import dev.siding.stores.Deployment.Local;
 import dev.siding.stores.Stage.Quick;
@@ -66,13 +66,13 @@ class SchedulesAcrossWorkersTest {
   @OnEachStore
   void anOutageOfManyTicksGivesOneCatchUpRun(Stores store) {
     String url = store.newUrl(directory);
-    Recurring hourly =
-        new Recurring("report", Schedule.cron("@hourly").overlap(true), new Parcel("report"));
+    RecurringJob hourly =
+        new RecurringJob("report", Schedule.cron("@hourly").overlap(true), new Parcel("report"));
     try (SteppedStore before = SteppedStore.on(store, url)) {
       before.schedules(hourly).tick();
     }
     try (SteppedStore after = SteppedStore.on(store, url)) {
-      Schedules schedules = after.schedules(hourly);
+      RecurringJobs schedules = after.schedules(hourly);
       after.advance(Duration.ofHours(50).plusMinutes(20));
 
       schedules.tick();

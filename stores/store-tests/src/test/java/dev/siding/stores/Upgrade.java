@@ -9,11 +9,11 @@ import dev.siding.Queue;
 import dev.siding.Queues;
 import dev.siding.fixtures.ChildJvm;
 import dev.siding.fixtures.ChildJvm.Signal;
-import dev.siding.internal.Settings;
-import dev.siding.internal.SettingsSources;
-import dev.siding.internal.Setup;
-import dev.siding.internal.engine.Console;
+import dev.siding.internal.config.Settings;
+import dev.siding.internal.config.SettingsSources;
+import dev.siding.internal.engine.AdminClient;
 import dev.siding.internal.store.SharedStore;
+import dev.siding.spi.BackendContext;
 import dev.siding.stores.UpgradedJobs.Witness;
 import java.io.IOException;
 import java.net.URI;
@@ -57,7 +57,7 @@ final class Upgrade implements AutoCloseable {
   }
 
   SharedStore openStore() {
-    return Console.backend(settings()).openExisting(Setup.of(settings()));
+    return AdminClient.backend(settings()).openExisting(BackendContext.of(settings()));
   }
 
   ChildJvm.Builder old(String... more) {

@@ -1,9 +1,9 @@
 package dev.siding.internal.cli;
 
 import com.google.common.collect.ImmutableMap;
-import dev.siding.internal.Text;
-import dev.siding.internal.engine.Console;
+import dev.siding.internal.engine.AdminClient;
 import dev.siding.internal.store.Unreadable;
+import dev.siding.internal.support.Text;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -44,7 +44,7 @@ final class Check extends StoreCommand.WithConsole {
   }
 
   @Override
-  int run(Console console, Terminal terminal) {
+  int run(AdminClient console, Terminal terminal) {
     Map<List<String>, Stranded> groups = new LinkedHashMap<>();
     AtomicLong read = new AtomicLong();
     console.check(

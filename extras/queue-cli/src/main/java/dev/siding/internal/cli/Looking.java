@@ -11,7 +11,7 @@ import dev.siding.admin.JobPage;
 import dev.siding.admin.QueueInfo;
 import dev.siding.admin.WorkerInfo;
 import dev.siding.internal.dashboard.Show;
-import dev.siding.internal.engine.Console;
+import dev.siding.internal.engine.AdminClient;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -34,7 +34,7 @@ final class Looking {
       description = "Count each queue's jobs, and say what is wrong, if anything.")
   static final class Stats extends StoreCommand.WithConsole {
     @Override
-    int run(Console console, Terminal terminal) {
+    int run(AdminClient console, Terminal terminal) {
       List<QueueInfo> queues = console.admin().queues();
       List<WorkerInfo> workers = console.admin().workers();
       List<String> trouble = console.admin().trouble();
@@ -91,7 +91,7 @@ final class Looking {
     @Nullable String after;
 
     @Override
-    int run(Console console, Terminal terminal) {
+    int run(AdminClient console, Terminal terminal) {
       JobFilter filter = selection.filter().limit(limit);
       JobPage page = console.admin().list(after == null ? filter : filter.after(after));
       if (json) {
@@ -149,7 +149,7 @@ final class Looking {
     abstract void print(JobInfo job, String why, Terminal terminal);
 
     @Override
-    final int run(Console console, Terminal terminal) {
+    final int run(AdminClient console, Terminal terminal) {
       String why = console.admin().why(id);
       print(console.admin().info(id).orElseThrow(() -> new QueueException(why)), why, terminal);
       return 0;

@@ -1,9 +1,9 @@
 package dev.siding.internal.cli;
 
-import dev.siding.internal.Settings;
-import dev.siding.internal.Setup;
-import dev.siding.internal.engine.Console;
+import dev.siding.internal.config.Settings;
+import dev.siding.internal.engine.AdminClient;
 import dev.siding.internal.store.StoreBackend;
+import dev.siding.spi.BackendContext;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -21,7 +21,7 @@ final class Migrate extends StoreCommand {
   @Override
   public Integer call() {
     Settings settings = settings();
-    StoreBackend backend = Console.backend(settings);
+    StoreBackend backend = AdminClient.backend(settings);
     if (print) {
       backend
           .migrationSql(settings)
@@ -33,7 +33,7 @@ final class Migrate extends StoreCommand {
     if (!create) {
       backend.checkExists(settings);
     }
-    backend.openStore(Setup.of(settings), null).close();
+    backend.openStore(BackendContext.of(settings), null).close();
     terminal().line("The " + backend.name() + " store is up to date.");
     return 0;
   }

@@ -1,7 +1,7 @@
 package dev.siding.internal.cli;
 
 import com.google.common.collect.ImmutableMap;
-import dev.siding.internal.engine.Console;
+import dev.siding.internal.engine.AdminClient;
 import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -12,7 +12,7 @@ abstract class Pausing extends StoreCommand.WithConsole {
   String queue = "";
 
   @Override
-  final int run(Console console, Terminal terminal) {
+  final int run(AdminClient console, Terminal terminal) {
     boolean pause = this instanceof Pause;
     if (console.admin().queues().stream().noneMatch(known -> known.name().equals(queue))) {
       terminal.aside(

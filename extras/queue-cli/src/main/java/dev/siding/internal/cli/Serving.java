@@ -3,10 +3,10 @@ package dev.siding.internal.cli;
 import dev.siding.Queues;
 import dev.siding.dashboard.Dashboard;
 import dev.siding.dashboard.DashboardServer;
-import dev.siding.internal.Setting;
-import dev.siding.internal.Settings;
-import dev.siding.internal.engine.Console;
-import dev.siding.internal.engine.Crews;
+import dev.siding.internal.config.Setting;
+import dev.siding.internal.config.Settings;
+import dev.siding.internal.dispatch.WorkerGroups;
+import dev.siding.internal.engine.AdminClient;
 import java.net.InetSocketAddress;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
@@ -41,8 +41,8 @@ final class Serving {
       Optional.ofNullable(queues)
           .ifPresent(value -> System.setProperty(Setting.QUEUES.key(), value));
       Settings settings = settings();
-      Console.backend(settings).checkExists(settings);
-      if (Crews.of(settings).workers() == 0) {
+      AdminClient.backend(settings).checkExists(settings);
+      if (WorkerGroups.of(settings).workers() == 0) {
         throw usage(
             settings.where(Setting.WORKERS) + " is 0, so nothing would run. Give --workers.");
       }
@@ -82,7 +82,7 @@ final class Serving {
 
     @Override
     public Integer call() throws InterruptedException {
-      try (Console console = Console.open(settings())) {
+      try (AdminClient console = AdminClient.open(settings())) {
         Dashboard dashboard = Dashboard.of(console.admin());
         dashboard = readOnly ? dashboard.readOnly() : dashboard;
         if (login != null) {

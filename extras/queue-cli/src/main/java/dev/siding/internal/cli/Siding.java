@@ -3,7 +3,7 @@ package dev.siding.internal.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.siding.QueueException;
-import dev.siding.internal.Text;
+import dev.siding.internal.support.Text;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;

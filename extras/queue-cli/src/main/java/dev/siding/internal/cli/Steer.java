@@ -4,7 +4,7 @@ import com.google.common.collect.ImmutableMap;
 import dev.siding.QueueAdmin;
 import dev.siding.admin.JobFilter;
 import dev.siding.internal.dashboard.Show;
-import dev.siding.internal.engine.Console;
+import dev.siding.internal.engine.AdminClient;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -53,7 +53,7 @@ abstract class Steer extends StoreCommand.WithConsole {
   }
 
   @Override
-  final int run(Console console, Terminal terminal) {
+  final int run(AdminClient console, Terminal terminal) {
     QueueAdmin admin = console.admin();
     if (ids.isEmpty() && !confirm(terminal)) {
       terminal.aside("Nothing was " + done + ".");

@@ -1,9 +1,9 @@
 package dev.siding.internal.cli;
 
-import dev.siding.internal.Setting;
-import dev.siding.internal.Settings;
-import dev.siding.internal.SettingsSources;
-import dev.siding.internal.engine.Console;
+import dev.siding.internal.config.Setting;
+import dev.siding.internal.config.Settings;
+import dev.siding.internal.config.SettingsSources;
+import dev.siding.internal.engine.AdminClient;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -61,11 +61,11 @@ abstract class StoreCommand implements Callable<Integer> {
     @Option(names = "--json", description = "Print JSON, for programs.")
     boolean json;
 
-    abstract int run(Console console, Terminal terminal);
+    abstract int run(AdminClient console, Terminal terminal);
 
     @Override
     public Integer call() {
-      try (Console console = Console.open(settings())) {
+      try (AdminClient console = AdminClient.open(settings())) {
         return run(console, terminal());
       }
     }

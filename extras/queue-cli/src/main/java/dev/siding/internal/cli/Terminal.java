@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import com.google.common.base.Strings;
-import dev.siding.internal.Text;
+import dev.siding.internal.support.Text;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.io.PrintWriter;

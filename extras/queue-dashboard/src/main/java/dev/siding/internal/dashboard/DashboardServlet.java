@@ -7,7 +7,7 @@ import com.google.common.collect.ImmutableMap;
 import dev.siding.QueueAdmin;
 import dev.siding.QueueException;
 import dev.siding.dashboard.Dashboard;
-import dev.siding.internal.Text;
+import dev.siding.internal.support.Text;
 import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
 import gg.jte.output.StringOutput;

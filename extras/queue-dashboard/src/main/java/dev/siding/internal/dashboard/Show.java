@@ -5,7 +5,7 @@ import dev.siding.JobInfo;
 import dev.siding.JobState;
 import dev.siding.admin.Activity;
 import dev.siding.admin.QueueInfo;
-import dev.siding.internal.Text;
+import dev.siding.internal.support.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

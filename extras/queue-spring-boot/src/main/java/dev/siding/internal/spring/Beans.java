@@ -2,8 +2,8 @@ package dev.siding.internal.spring;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.google.common.collect.Sets;
-import dev.siding.internal.Classes;
-import dev.siding.internal.Secrets;
+import dev.siding.internal.support.Classes;
+import dev.siding.internal.support.Secrets;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;

@@ -3,8 +3,8 @@ package dev.siding.internal.spring;
 import dev.siding.Queue;
 import dev.siding.QueueAdmin;
 import dev.siding.QueueException;
-import dev.siding.internal.Text;
-import dev.siding.internal.engine.Admin;
+import dev.siding.internal.admin.EngineAdmin;
+import dev.siding.internal.support.Text;
 import java.util.List;
 import java.util.Map;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -38,7 +38,7 @@ public final class HealthAutoConfiguration {
           return UNKNOWN;
         }
         List<String> trouble = admin.trouble();
-        boolean up = !(admin instanceof Admin own) || own.isStoreWritable();
+        boolean up = !(admin instanceof EngineAdmin own) || own.isStoreWritable();
         return new Report(
             up ? "UP" : "DOWN", trouble.isEmpty() ? Map.of() : Map.of("trouble", trouble));
       } catch (UnsupportedOperationException ownBackend) {

@@ -19,7 +19,8 @@ final class LockFailures {
     String message = Strings.nullToEmpty(failure.getMessage());
     for (Throwable cause : Throwables.getCausalChain(failure)) {
       if (cause instanceof StoreException store
-          && (store.kind == StoreException.Kind.BUSY || store.kind == StoreException.Kind.HELD)) {
+          && (store.kind == StoreException.Kind.BUSY
+              || store.kind == StoreException.Kind.KEY_LOCKED)) {
         return new CannotAcquireLockException(message, failure);
       }
       if (cause instanceof SQLException sql) {

@@ -1,7 +1,7 @@
 package dev.siding.internal.spring;
 
 import dev.siding.Queue;
-import dev.siding.internal.Backends;
+import dev.siding.internal.bootstrap.BackendResolver;
 import dev.siding.micrometer.JobTracing;
 import dev.siding.micrometer.QueueMetrics;
 import dev.siding.spring.QueueCustomizer;
@@ -51,7 +51,7 @@ public final class MicrometerAutoConfiguration {
         ObservationRegistry registry = observations.getIfUnique();
         if (registry != null
             && !tracer.getIfUnique(() -> Tracer.NOOP).equals(Tracer.NOOP)
-            && !Backends.isCustom(EnvironmentSettings.read(environment))) {
+            && !BackendResolver.isCustom(EnvironmentSettings.read(environment))) {
           JobTracing tracing = new JobTracing(registry);
           builder.aroundPush(tracing).aroundRun(tracing);
         }

@@ -1,7 +1,7 @@
 package dev.siding.internal.spring;
 
 import dev.siding.QueueException;
-import dev.siding.internal.OpenTransaction.Ending;
+import dev.siding.spi.HostTransaction.Ending;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -1,8 +1,8 @@
 package dev.siding.internal.spring;
 
 import dev.siding.QueueException;
-import dev.siding.internal.Setting;
-import dev.siding.internal.Setup;
+import dev.siding.internal.config.Setting;
+import dev.siding.spi.BackendContext;
 import java.io.File;
 import java.io.IOException;
 import java.sql.Connection;
@@ -31,18 +31,18 @@ final class SharedSqlite {
 
   private SharedSqlite() {}
 
-  static void check(Setup setup, ApplicationContext context) {
-    String url = setup.settings().find(Setting.URL).orElse("");
+  static void check(BackendContext backend, ApplicationContext context) {
+    String url = backend.settings().find(Setting.URL).orElse("");
     String named = url.replaceFirst("(?i)^jdbc:sqlite:(file:)?", "");
     DataSource source =
-        setup.dataSource() != null || named.equals(url)
-            ? setup.dataSource()
+        backend.dataSource() != null || named.equals(url)
+            ? backend.dataSource()
             : context.getBeanProvider(DataSource.class).getIfUnique();
     if (source == null) {
       return;
     }
     Facts facts =
-        factsOf(source, setup.dataSource() != null ? null : named.replaceFirst("\\?.*", ""));
+        factsOf(source, backend.dataSource() != null ? null : named.replaceFirst("\\?.*", ""));
     if (facts != null) {
       checkMode(facts);
       if (Library.SPRING_JDBC.isPresent) {

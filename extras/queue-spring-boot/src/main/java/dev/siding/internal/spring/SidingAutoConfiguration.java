@@ -6,9 +6,9 @@ import dev.siding.Queue;
 import dev.siding.Queues;
 import dev.siding.RunInterceptor;
 import dev.siding.inline.TestQueue;
-import dev.siding.internal.Host;
-import dev.siding.internal.Setting;
-import dev.siding.internal.SharedQueue;
+import dev.siding.internal.bootstrap.SharedQueue;
+import dev.siding.internal.config.Setting;
+import dev.siding.spi.HostIntegration;
 import dev.siding.spring.QueueCustomizer;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -61,7 +61,7 @@ public final class SidingAutoConfiguration {
 
   private static Queue open(ConfigurableApplicationContext context, QueueLifecycle lifecycle) {
     Queues.Builder builder =
-        Queues.builder().service(Host.class, new SpringHost(context, lifecycle));
+        Queues.builder().service(HostIntegration.class, new SpringHost(context, lifecycle));
     context.getBeanProvider(ErrorHandler.class).ifAvailable(builder::errorHandler);
     context.getBeanProvider(PushInterceptor.class).orderedStream().forEach(builder::aroundPush);
     context.getBeanProvider(RunInterceptor.class).orderedStream().forEach(builder::aroundRun);

@@ -3,12 +3,12 @@ package dev.siding.internal.spring;
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableSet;
 import dev.siding.QueueException;
-import dev.siding.internal.Host;
-import dev.siding.internal.OpenTransaction;
-import dev.siding.internal.Setting;
-import dev.siding.internal.Settings;
-import dev.siding.internal.Setup;
-import dev.siding.internal.Submission;
+import dev.siding.internal.config.Setting;
+import dev.siding.internal.config.Settings;
+import dev.siding.internal.support.Submission;
+import dev.siding.spi.BackendContext;
+import dev.siding.spi.HostIntegration;
+import dev.siding.spi.HostTransaction;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,7 +21,7 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 
 /** An application context, as its queue sees it. */
 record SpringHost(ConfigurableApplicationContext context, QueueLifecycle lifecycle)
-    implements Host {
+    implements HostIntegration {
   private static final ImmutableSet<String> SQL = ImmutableSet.of("sqlite", "postgres");
   private static final ImmutableSet<String> COPYING =
       ImmutableSet.of("sqlite", "postgres", "redis", "test");
@@ -65,18 +65,18 @@ record SpringHost(ConfigurableApplicationContext context, QueueLifecycle lifecyc
   }
 
   @Override
-  public Setup review(Setup setup) {
-    Optional<String> backend = setup.settings().find(Setting.BACKEND).map(Ascii::toLowerCase);
+  public BackendContext review(BackendContext given) {
+    Optional<String> backend = given.settings().find(Setting.BACKEND).map(Ascii::toLowerCase);
     boolean copiesJobs =
         backend
             .map(COPYING::contains)
-            .orElse(setup.dataSource() != null || setup.settings().find(Setting.URL).isPresent());
+            .orElse(given.dataSource() != null || given.settings().find(Setting.URL).isPresent());
     if (backend.orElse("sqlite").equals("sqlite") && Library.SQLITE.isPresent) {
-      SharedSqlite.check(setup, context);
+      SharedSqlite.check(given, context);
     }
     JobCheck check = new JobCheck(context.getBeanFactory(), copiesJobs);
-    setup.schedules().forEach(recurring -> check.check(recurring.job()));
-    return setup.beforePush(
+    given.schedules().forEach(recurring -> check.check(recurring.job()));
+    return given.beforePush(
         (job, options, next) -> {
           if (!(job instanceof Submission)) {
             SpringTransaction.checkNoFalseCommit();
@@ -102,7 +102,7 @@ record SpringHost(ConfigurableApplicationContext context, QueueLifecycle lifecyc
   }
 
   @Override
-  public @Nullable OpenTransaction transaction() {
+  public @Nullable HostTransaction transaction() {
     return SpringTransaction.current();
   }
 

@@ -3,7 +3,7 @@ package dev.siding.internal.spring;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.PushException;
 import dev.siding.QueueException;
-import dev.siding.internal.OpenTransaction;
+import dev.siding.spi.HostTransaction;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -23,7 +23,7 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** One of Spring's transactions, and what waits for its end. Used by its own thread alone. */
-final class SpringTransaction implements OpenTransaction, TransactionSynchronization {
+final class SpringTransaction implements HostTransaction, TransactionSynchronization {
   private static final Object KEY = SpringTransaction.class;
 
   /** Is bound while callbacks run for a commit that the database made a rollback. */

@@ -1,6 +1,6 @@
 package dev.siding.internal.spring;
 
-import dev.siding.internal.Log;
+import dev.siding.internal.support.Log;
 import java.sql.SQLException;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;

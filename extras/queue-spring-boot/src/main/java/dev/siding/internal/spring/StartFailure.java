@@ -1,7 +1,7 @@
 package dev.siding.internal.spring;
 
 import dev.siding.QueueException;
-import dev.siding.internal.Text;
+import dev.siding.internal.support.Text;
 import org.springframework.boot.diagnostics.AbstractFailureAnalyzer;
 import org.springframework.boot.diagnostics.FailureAnalysis;
 

@@ -3,8 +3,8 @@ package dev.siding.internal.jdbc;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.HikariPoolMXBean;
-import dev.siding.internal.Alarms;
-import dev.siding.internal.Text;
+import dev.siding.internal.support.SharedTimer;
+import dev.siding.internal.support.Text;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Borrowing {
   static final Executor THREADS =
-      Executors.newCachedThreadPool(work -> Alarms.daemon("siding-borrower", work));
+      Executors.newCachedThreadPool(work -> SharedTimer.daemon("siding-borrower", work));
 
   /** The pool behind the DataSource, if it is HikariCP. */
   final @Nullable HikariDataSource hikari;

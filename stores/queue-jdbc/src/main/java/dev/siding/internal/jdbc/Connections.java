@@ -10,13 +10,14 @@ import com.google.common.collect.ImmutableSet;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
-import dev.siding.internal.Passwords;
-import dev.siding.internal.Setting;
-import dev.siding.internal.Settings;
-import dev.siding.internal.Setup;
-import dev.siding.internal.Text;
+import dev.siding.internal.config.Setting;
+import dev.siding.internal.config.Settings;
 import dev.siding.internal.jdbc.Session.Condition;
+import dev.siding.internal.store.Passwords;
 import dev.siding.internal.store.StoreException;
+import dev.siding.internal.support.SystemClock;
+import dev.siding.internal.support.Text;
+import dev.siding.spi.BackendContext;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
@@ -51,7 +52,7 @@ final class Connections implements AutoCloseable {
   /** A missing privilege, and a role that is gone. */
   private static final ImmutableSet<String> DENIED = ImmutableSet.of("42501", "42704");
 
-  final Product product;
+  final DatabaseType type;
   final Dialect dialect;
   final Duration timeout;
 
@@ -62,13 +63,13 @@ final class Connections implements AutoCloseable {
   private final Source unshared;
   private final Passwords passwords;
 
-  Connections(Product product, Setup setup) {
-    Settings settings = setup.settings();
-    this.product = product;
-    dialect = product.dialect(settings);
+  Connections(DatabaseType type, BackendContext context) {
+    Settings settings = context.settings();
+    this.type = type;
+    dialect = type.dialect(settings);
     timeout = Setting.storeTimeout(settings);
     passwords = new Passwords(settings);
-    DataSource given = setup.dataSource();
+    DataSource given = context.dataSource();
     if (given != null) {
       for (Setting<String> other : List.of(Setting.URL, Setting.USER, Setting.PASSWORD)) {
         if (settings.find(other).isPresent()) {
@@ -83,13 +84,13 @@ final class Connections implements AutoCloseable {
       ownPool = null;
       unshared = () -> lender.connect(null);
     } else {
-      String url = url(product, settings);
+      String url = url(type, settings);
       Properties properties = dialect.connectionProperties(url);
       settings.find(Setting.USER).ifPresent(user -> properties.setProperty("user", user));
       settings
           .find(Setting.PASSWORD)
           .ifPresent(password -> properties.setProperty("password", password));
-      Driver driver = product.driver();
+      Driver driver = type.driver();
       checkAccepted(driver, url, settings);
       // Even opening a SQLite file can find it busy.
       unshared = () -> dialect.execute(() -> driver.connect(url, properties));
@@ -100,9 +101,9 @@ final class Connections implements AutoCloseable {
     }
   }
 
-  private static String url(Product product, Settings settings) {
+  private static String url(DatabaseType type, Settings settings) {
     Optional<String> given = settings.find(Setting.URL);
-    if (given.isEmpty() && product == Product.SQLITE) {
+    if (given.isEmpty() && type == DatabaseType.SQLITE) {
       return DEFAULT_URL;
     }
     String url =
@@ -111,24 +112,24 @@ final class Connections implements AutoCloseable {
                 settings.invalid(
                     Setting.URL,
                     "is missing. Set it to "
-                        + product.scheme
+                        + type.scheme
                         + "//host/database, or give the builder a DataSource"));
-    if (!Ascii.toLowerCase(url).startsWith(product.scheme)) {
+    if (!Ascii.toLowerCase(url).startsWith(type.scheme)) {
       throw settings.invalid(
-          Setting.URL,
-          "must start with " + product.scheme + " for the " + product.backend + " backend");
+          Setting.URL, "must start with " + type.scheme + " for the " + type.backend + " backend");
     }
-    String rest = url.substring(product.scheme.length());
+    String rest = url.substring(type.scheme.length());
     // Checked here, since the driver would log such a URL whole.
-    if (product == Product.POSTGRES && !rest.matches("//[^@/?]*/[^@/?]*(\\?.*)?|[^@/?]+(\\?.*)?")) {
+    if (type == DatabaseType.POSTGRES
+        && !rest.matches("//[^@/?]*/[^@/?]*(\\?.*)?|[^@/?]+(\\?.*)?")) {
       throw settings.invalid(
           Setting.URL,
           "must look like "
-              + product.scheme
+              + type.scheme
               + "//host:port/database. The user and password go in siding.user and"
               + " siding.password");
     }
-    return product.scheme + rest;
+    return type.scheme + rest;
   }
 
   /** The driver's own complaint would show the URL. */
@@ -185,7 +186,7 @@ final class Connections implements AutoCloseable {
 
   /** Whether a connection that was taken at this time should go back to the application's pool. */
   boolean isOverdue(long takenNanos) {
-    return borrowing != null && System.nanoTime() - takenNanos > borrowing.longestHold.toNanos();
+    return borrowing != null && SystemClock.nanos() - takenNanos > borrowing.longestHold.toNanos();
   }
 
   /** Readies a session on another thread, whenever the application's pool has one to give. */
@@ -199,7 +200,7 @@ final class Connections implements AutoCloseable {
     try {
       return new Session(transaction, dialect, null, timeout);
     } catch (SQLException e) {
-      throw failure(StoreException.Kind.LASTING, "The caller's connection cannot be used", e);
+      throw failure(StoreException.Kind.PERMANENT, "The caller's connection cannot be used", e);
     }
   }
 
@@ -215,7 +216,7 @@ final class Connections implements AutoCloseable {
       }
     } catch (SQLException e) {
       throw failure(
-          StoreException.Kind.PASSING, "No connection to " + product.title + " could be had", e);
+          StoreException.Kind.TRANSIENT, "No connection to " + type.title + " could be had", e);
     }
   }
 
@@ -250,10 +251,10 @@ final class Connections implements AutoCloseable {
         session.condition = Condition.READ_ONLY;
       } else if (DENIED.contains(state)) {
         session.condition = Condition.DENIED;
-      } else if (kind == StoreException.Kind.PASSING || kind == StoreException.Kind.UNKNOWN) {
+      } else if (kind == StoreException.Kind.TRANSIENT || kind == StoreException.Kind.UNKNOWN) {
         session.condition = Condition.MAYBE_BROKEN;
       }
-      throw failure(kind, product.title + " failed", e);
+      throw failure(kind, type.title + " failed", e);
     }
   }
 

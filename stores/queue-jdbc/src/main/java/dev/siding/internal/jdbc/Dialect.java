@@ -1,8 +1,8 @@
 package dev.siding.internal.jdbc;
 
-import dev.siding.internal.store.Key;
-import dev.siding.internal.store.Place;
-import dev.siding.internal.store.Row;
+import dev.siding.internal.store.Cursor;
+import dev.siding.internal.store.JobRow;
+import dev.siding.internal.store.KeyRecord;
 import dev.siding.internal.store.StoreException;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -74,8 +74,8 @@ interface Dialect {
   void forEachRow(Session session, String name, Object... columns) throws SQLException;
 
   /** Claims from one queue, from this place on, and stops once it has so many bytes of JSON. */
-  List<Row> claim(
-      Session session, String queue, Place from, int most, long bytes, long worker, long now)
+  List<JobRow> claim(
+      Session session, String queue, Cursor from, int most, long bytes, long worker, long now)
       throws SQLException;
 
   /** As {@link #forEachRow}, for a statement that returns rows. */
@@ -84,7 +84,7 @@ interface Dialect {
       throws SQLException;
 
   /** Runs "take-keys". Outside a caller's transaction, it waits only briefly for a held key. */
-  default List<Key> takeKeys(Session session, Object[] columns) throws SQLException {
+  default List<KeyRecord> takeKeys(Session session, Object[] columns) throws SQLException {
     return queryEachRow(session, "take-keys", Rows.KEY, columns);
   }
 
@@ -103,7 +103,7 @@ interface Dialect {
   List<Long> apply(Session session, long[] ids, Object[] columns) throws SQLException;
 
   /** Writes a lease's key, and returns its time: the database's, if the key's is 0. */
-  long renew(Session session, Key key) throws SQLException;
+  long renew(Session session, KeyRecord key) throws SQLException;
 
   /** Whether deleted rows stay in an index for a while, so that claims must step over them. */
   boolean leavesDeadEntries();

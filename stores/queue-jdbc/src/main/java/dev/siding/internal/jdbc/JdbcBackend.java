@@ -2,15 +2,15 @@ package dev.siding.internal.jdbc;
 
 import dev.siding.Queue;
 import dev.siding.QueueException;
-import dev.siding.internal.Setting;
-import dev.siding.internal.Settings;
-import dev.siding.internal.Setup;
-import dev.siding.internal.Text;
-import dev.siding.internal.engine.Migration;
+import dev.siding.internal.config.Setting;
+import dev.siding.internal.config.Settings;
 import dev.siding.internal.json.JsonCodec;
+import dev.siding.internal.migration.Migration;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.StoreBackend;
-import dev.siding.internal.threaded.StoredQueue;
+import dev.siding.internal.stored.StoredQueue;
+import dev.siding.internal.support.Text;
+import dev.siding.spi.BackendContext;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -24,43 +24,43 @@ public abstract class JdbcBackend implements StoreBackend {
   /** {@code siding.backend=sqlite}. */
   public static final class OnSqlite extends JdbcBackend {
     public OnSqlite() {
-      super(Product.SQLITE);
+      super(DatabaseType.SQLITE);
     }
   }
 
   /** {@code siding.backend=postgres}. */
   public static final class OnPostgres extends JdbcBackend {
     public OnPostgres() {
-      super(Product.POSTGRES);
+      super(DatabaseType.POSTGRES);
     }
   }
 
-  private final Product product;
+  private final DatabaseType type;
 
-  private JdbcBackend(Product product) {
-    this.product = product;
+  private JdbcBackend(DatabaseType type) {
+    this.type = type;
   }
 
   @Override
   public final String name() {
-    return product.backend;
+    return type.backend;
   }
 
   @Override
-  public final Queue open(Setup setup) {
-    return StoredQueue.start(setup, openStore(setup, null), new JsonCodec(setup.settings()));
+  public final Queue open(BackendContext context) {
+    return StoredQueue.start(context, openStore(context, null), new JsonCodec(context.settings()));
   }
 
   @Override
-  public final SharedStore openStore(Setup setup, @Nullable LongSupplier clock) {
-    return Migration.finish(JdbcStore.open(product, setup, true, clock), setup);
+  public final SharedStore openStore(BackendContext context, @Nullable LongSupplier clock) {
+    return Migration.finish(JdbcStore.open(type, context, true, clock), context);
   }
 
   @Override
   public final void checkExists(Settings settings) {
     String url = settings.find(Setting.URL).orElse(Connections.DEFAULT_URL);
     String file = url.replaceFirst("(?i)^jdbc:sqlite:(file:)?", "").replaceFirst("\\?.*", "");
-    if (product == Product.SQLITE
+    if (type == DatabaseType.SQLITE
         && !file.equals(url.replaceFirst("\\?.*", ""))
         && !Files.isRegularFile(Path.of(file))) {
       throw new QueueException(
@@ -71,20 +71,20 @@ public abstract class JdbcBackend implements StoreBackend {
   }
 
   @Override
-  public final SharedStore openExisting(Setup setup) {
-    checkExists(setup.settings());
-    return Migration.checkFinished(JdbcStore.open(product, setup, false, null));
+  public final SharedStore openExisting(BackendContext context) {
+    checkExists(context.settings());
+    return Migration.checkFinished(JdbcStore.open(type, context, false, null));
   }
 
   @Override
   public final Optional<String> migrationSql(Settings settings) {
     String preamble =
-        product == Product.POSTGRES
+        type == DatabaseType.POSTGRES
             ? PostgresSchema.named(settings).map(PostgresSchema::preamble).orElse("")
             : "";
     return Optional.of(
         IntStream.rangeClosed(1, Schema.FORMAT)
-            .mapToObj(format -> Statements.migration(product, format))
+            .mapToObj(format -> Statements.migration(type, format))
             .collect(Collectors.joining("\n", preamble, "")));
   }
 }

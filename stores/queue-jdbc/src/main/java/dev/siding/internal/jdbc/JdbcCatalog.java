@@ -1,14 +1,14 @@
 package dev.siding.internal.jdbc;
 
 import dev.siding.JobState;
-import dev.siding.internal.store.Catalog;
+import dev.siding.internal.store.Cursor;
 import dev.siding.internal.store.JobRecord;
-import dev.siding.internal.store.Key;
-import dev.siding.internal.store.Line;
-import dev.siding.internal.store.Link;
-import dev.siding.internal.store.Place;
-import dev.siding.internal.store.Row;
+import dev.siding.internal.store.JobRow;
+import dev.siding.internal.store.KeyRecord;
+import dev.siding.internal.store.ListEntry;
+import dev.siding.internal.store.QueuePartition;
 import dev.siding.internal.store.StateCodes;
+import dev.siding.internal.store.StoreReader;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -20,7 +20,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The reads that need no transaction. */
-record JdbcCatalog(Connections connections, @Nullable LongSupplier clock) implements Catalog {
+record JdbcCatalog(Connections connections, @Nullable LongSupplier clock) implements StoreReader {
   private static final int KEY = -1;
   private static final int TIME = -2;
 
@@ -35,30 +35,32 @@ record JdbcCatalog(Connections connections, @Nullable LongSupplier clock) implem
   }
 
   @Override
-  public Survey survey(Set<JobState> states, String keyPrefix) {
+  public Snapshot snapshot(Set<JobState> states, String keyPrefix) {
     List<Long> codes = states.stream().map(state -> (long) StateCodes.of(state)).toList();
     return connections.use(
         session -> {
           List<Head> heads = new ArrayList<>();
-          List<Key> keys = new ArrayList<>();
+          List<KeyRecord> keys = new ArrayList<>();
           Long now = null;
-          for (Map.Entry<Integer, Key> found :
+          for (Map.Entry<Integer, KeyRecord> found :
               session.read(
                   "survey",
                   row -> Map.entry(row.getInt(1), Rows.key(row, 2)),
                   session.dialect.setOfIds(codes),
                   keyPrefix,
-                  Key.endOf(keyPrefix))) {
-            Key key = found.getValue();
+                  KeyRecord.endOf(keyPrefix))) {
+            KeyRecord key = found.getValue();
             switch (found.getKey()) {
               case KEY -> keys.add(key);
               case TIME -> now = key.time();
               default ->
                   heads.add(
-                      new Head(new Line(StateCodes.state(found.getKey()), key.name()), key.time()));
+                      new Head(
+                          new QueuePartition(StateCodes.state(found.getKey()), key.name()),
+                          key.time()));
             }
           }
-          return new Survey(
+          return new Snapshot(
               clock != null ? clock.getAsLong() : now != null ? now : session.dialect.now(session),
               heads,
               keys);
@@ -66,19 +68,19 @@ record JdbcCatalog(Connections connections, @Nullable LongSupplier clock) implem
   }
 
   @Override
-  public Optional<Row> find(long id) {
+  public Optional<JobRow> find(long id) {
     return connections.use(session -> session.read("find", Rows.reader(), id)).stream().findFirst();
   }
 
   @Override
-  public List<Row> page(Line line, Place from, boolean backwards, int limit) {
+  public List<JobRow> page(QueuePartition partition, Cursor from, boolean backwards, int limit) {
     return connections.use(
         session ->
             session.read(
                 backwards ? "page-backwards" : "page",
                 Rows.reader(),
-                StateCodes.of(line.state()),
-                line.queue(),
+                StateCodes.of(partition.state()),
+                partition.queue(),
                 from.rank(),
                 from.at(),
                 from.id(),
@@ -86,26 +88,26 @@ record JdbcCatalog(Connections connections, @Nullable LongSupplier clock) implem
   }
 
   @Override
-  public List<Key> keys(String prefix, String after, int limit) {
+  public List<KeyRecord> keys(String prefix, String after, int limit) {
     return connections.use(
         session ->
             session.read(
                 "keys",
                 Rows.KEY,
                 after.isEmpty() ? prefix : after,
-                Key.endOf(prefix),
+                KeyRecord.endOf(prefix),
                 after,
                 limit));
   }
 
   @Override
-  public List<Key> findKeys(Collection<String> names) {
+  public List<KeyRecord> findKeys(Collection<String> names) {
     return connections.use(
         session -> session.read("peek-keys", Rows.KEY, session.dialect.setOfNames(names)));
   }
 
   @Override
-  public List<Link> links(Link after, int limit) {
+  public List<ListEntry> entries(ListEntry after, int limit) {
     return connections.use(
         session ->
             session.read("list-links", Rows.LINK, after.name(), after.order(), after.id(), limit));
@@ -133,15 +135,15 @@ record JdbcCatalog(Connections connections, @Nullable LongSupplier clock) implem
   }
 
   @Override
-  public long count(Line line, int cap) {
+  public long count(QueuePartition partition, int cap) {
     return connections
         .use(
             session ->
                 session.read(
                     "count-line",
                     Session.FIRST_LONG,
-                    StateCodes.of(line.state()),
-                    line.queue(),
+                    StateCodes.of(partition.state()),
+                    partition.queue(),
                     cap))
         .get(0);
   }

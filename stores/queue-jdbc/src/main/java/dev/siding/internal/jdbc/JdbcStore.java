@@ -4,14 +4,15 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.QueueException;
-import dev.siding.internal.Setup;
-import dev.siding.internal.store.Catalog;
+import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.Micros;
-import dev.siding.internal.store.News;
-import dev.siding.internal.store.Row;
+import dev.siding.internal.store.Notifications;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.StoreException;
+import dev.siding.internal.store.StoreReader;
 import dev.siding.internal.store.Transaction;
+import dev.siding.internal.support.SystemClock;
+import dev.siding.spi.BackendContext;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -34,13 +35,14 @@ final class JdbcStore implements SharedStore {
   private final Connections connections;
   private final Dialect dialect;
   private final JdbcCatalog catalog;
-  private final Fronts fronts = new Fronts(queue -> listener().heard(queue, NOW));
+  private final ClaimCursors cursors =
+      new ClaimCursors(queue -> listener().onJobAvailable(queue, NOW));
   private final @Nullable LongSupplier clock;
 
   /** False for a store that was opened only to look, which a standby will do for. */
   private final boolean forQueue;
 
-  private volatile Listener listener = new News();
+  private volatile Listener listener = new Notifications();
 
   private JdbcStore(Connections connections, boolean forQueue, @Nullable LongSupplier clock) {
     this.forQueue = forQueue;
@@ -51,19 +53,19 @@ final class JdbcStore implements SharedStore {
   }
 
   static JdbcStore open(
-      Product product, Setup setup, boolean migrate, @Nullable LongSupplier clock) {
-    Connections connections = new Connections(product, setup);
+      DatabaseType type, BackendContext context, boolean migrate, @Nullable LongSupplier clock) {
+    Connections connections = new Connections(type, context);
     try (Session first = connections.unshared(connections.timeout)) {
       return connections.on(
           first,
           session -> {
-            product.check(session.connection, "the DataSource");
+            type.check(session.connection, "the DataSource");
             session.dialect.inspect(session);
             if (migrate) {
               session.dialect.prepare(session);
               session.connection.setNetworkTimeout(
                   Runnable::run, (int) LONGEST_MIGRATION.toMillis());
-              Schema.migrate(session, product);
+              Schema.migrate(session, type);
             } else if (Schema.format(session) != Schema.FORMAT) {
               throw new QueueException(
                   "This database has no Siding tables, or older ones. Check siding.url and"
@@ -101,7 +103,7 @@ final class JdbcStore implements SharedStore {
                 try {
                   return session.inTransaction(
                       now -> {
-                        last[0] = new JdbcTransaction(session, fronts, time(now));
+                        last[0] = new JdbcTransaction(session, cursors, time(now));
                         return last[0].run(work);
                       });
                 } catch (SQLException e) {
@@ -111,12 +113,12 @@ final class JdbcStore implements SharedStore {
                 }
               }
             });
-    last[0].news.tell(listener);
+    last[0].notifications.replay(listener);
     return result;
   }
 
   @Override
-  public boolean append(List<Row> rows, @Nullable Connection transaction) {
+  public boolean append(List<JobRow> rows, @Nullable Connection transaction) {
     if (!dialect.stamps(rows.size()) || clock != null || Rows.pieces(rows).size() > 1) {
       return false;
     }
@@ -131,7 +133,7 @@ final class JdbcStore implements SharedStore {
       return connections.on(joining(transaction), insert);
     }
     connections.use(insert);
-    News.ofAppended(rows).tell(listener);
+    Notifications.ofAppended(rows).replay(listener);
     return true;
   }
 
@@ -145,7 +147,7 @@ final class JdbcStore implements SharedStore {
     return connections.on(
         connections.callers(transaction),
         session -> {
-          connections.product.check(transaction, "the caller's connection");
+          connections.type.check(transaction, "the caller's connection");
           if (transaction.getAutoCommit()) {
             throw new QueueException(
                 "The connection is in auto-commit mode, so it has no transaction to join. Call"
@@ -173,10 +175,10 @@ final class JdbcStore implements SharedStore {
 
   @Override
   public void awaitPush(long id) {
-    long start = System.nanoTime();
+    long start = SystemClock.nanos();
     Set<String> open = new HashSet<>(connections.use(session -> dialect.inserting(session, id)));
     for (long pause = 1; !open.isEmpty(); pause = Math.min(pause * 2, 100)) {
-      if (System.nanoTime() - start > connections.timeout.toNanos()) {
+      if (SystemClock.nanos() - start > connections.timeout.toNanos()) {
         throw new StoreException(
             StoreException.Kind.BUSY,
             "Whether job "
@@ -194,7 +196,7 @@ final class JdbcStore implements SharedStore {
   public <T> T within(Connection transaction, Function<Transaction, T> work) {
     return connections.on(
         joining(transaction),
-        session -> new JdbcTransaction(session, fronts, time(dialect.now(session))).run(work));
+        session -> new JdbcTransaction(session, cursors, time(dialect.now(session))).run(work));
   }
 
   @Override
@@ -209,7 +211,7 @@ final class JdbcStore implements SharedStore {
   }
 
   @Override
-  public Map<Long, List<Long>> held() {
+  public Map<Long, List<Long>> runningByWorker() {
     return connections
         .use(session -> session.read("held", row -> Map.entry(row.getLong(1), row.getLong(2))))
         .stream()
@@ -231,7 +233,7 @@ final class JdbcStore implements SharedStore {
   }
 
   @Override
-  public Watch watch(Duration renewalTimeout) {
+  public Heartbeat openHeartbeat(Duration renewalTimeout) {
     return new JdbcWatch(connections, renewalTimeout, () -> time(0));
   }
 
@@ -252,7 +254,7 @@ final class JdbcStore implements SharedStore {
 
   @Override
   public List<String> trouble() {
-    if (connections.product != Product.POSTGRES) {
+    if (connections.type != DatabaseType.POSTGRES) {
       return List.of();
     }
     return forQueue && !isWritable()
@@ -271,14 +273,14 @@ final class JdbcStore implements SharedStore {
           }
           return session.condition == Session.Condition.SOUND;
         };
-    return connections.product != Product.POSTGRES
+    return connections.type != DatabaseType.POSTGRES
         || connections.use(writable)
         || connections.use(writable);
   }
 
   @Override
   public boolean writesInParallel() {
-    return connections.product == Product.POSTGRES;
+    return connections.type == DatabaseType.POSTGRES;
   }
 
   @Override
@@ -287,7 +289,7 @@ final class JdbcStore implements SharedStore {
   }
 
   @Override
-  public Catalog catalog() {
+  public StoreReader reader() {
     return catalog;
   }
 

@@ -2,13 +2,13 @@ package dev.siding.internal.jdbc;
 
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.siding.internal.store.Cursor;
 import dev.siding.internal.store.JobRecord;
-import dev.siding.internal.store.Key;
-import dev.siding.internal.store.Line;
-import dev.siding.internal.store.Link;
-import dev.siding.internal.store.News;
-import dev.siding.internal.store.Place;
-import dev.siding.internal.store.Row;
+import dev.siding.internal.store.JobRow;
+import dev.siding.internal.store.KeyRecord;
+import dev.siding.internal.store.ListEntry;
+import dev.siding.internal.store.Notifications;
+import dev.siding.internal.store.QueuePartition;
 import dev.siding.internal.store.StateCodes;
 import dev.siding.internal.store.StoreException;
 import dev.siding.internal.store.Transaction;
@@ -45,18 +45,18 @@ final class JdbcTransaction implements Transaction {
     }
   }
 
-  final News news = new News();
+  final Notifications notifications = new Notifications();
 
   private final Session session;
   private final Dialect dialect;
-  private final Fronts fronts;
+  private final ClaimCursors cursors;
   private final long now;
   private final Set<String> exhausted = new HashSet<>();
 
-  JdbcTransaction(Session session, Fronts fronts, long now) {
+  JdbcTransaction(Session session, ClaimCursors cursors, long now) {
     this.session = session;
     this.dialect = session.dialect;
-    this.fronts = fronts;
+    this.cursors = cursors;
     this.now = now;
   }
 
@@ -97,7 +97,7 @@ final class JdbcTransaction implements Transaction {
   }
 
   @Override
-  public void insert(List<Row> rows) {
+  public void insert(List<JobRow> rows) {
     Rows.pieces(rows)
         .forEach(
             piece ->
@@ -105,22 +105,22 @@ final class JdbcTransaction implements Transaction {
   }
 
   @Override
-  public List<Row> claim(Map<String, Integer> shares, long worker) {
-    List<Row> claimed = new ArrayList<>();
+  public List<JobRow> claim(Map<String, Integer> shares, long worker) {
+    List<JobRow> claimed = new ArrayList<>();
     shares.forEach((queue, share) -> claimed.addAll(call(() -> claim(queue, share, worker))));
     return claimed;
   }
 
-  private List<Row> claim(String queue, int share, long worker) throws SQLException {
-    Place from = dialect.leavesDeadEntries() ? fronts.start(session, queue) : Place.FRONT;
-    List<Row> rows = dialect.claim(session, queue, from, share, MOST_BYTES_CLAIMED, worker, now);
+  private List<JobRow> claim(String queue, int share, long worker) throws SQLException {
+    Cursor from = dialect.leavesDeadEntries() ? cursors.start(session, queue) : Cursor.FIRST;
+    List<JobRow> rows = dialect.claim(session, queue, from, share, MOST_BYTES_CLAIMED, worker, now);
     // A character is at most three bytes.
     if (rows.size() < share
         && rows.stream().mapToLong(row -> ((String) row.spec().payload).length()).sum() * 3
             < MOST_BYTES_CLAIMED) {
       exhausted.add(queue);
     }
-    fronts.claimed(queue, rows, exhausted.contains(queue));
+    cursors.claimed(queue, rows, exhausted.contains(queue));
     return rows;
   }
 
@@ -130,35 +130,35 @@ final class JdbcTransaction implements Transaction {
   }
 
   @Override
-  public List<Row> peek(Collection<Long> ids) {
+  public List<JobRow> peek(Collection<Long> ids) {
     return rows("peek", ids);
   }
 
   @Override
-  public List<Row> lock(Collection<Long> ids) {
+  public List<JobRow> lock(Collection<Long> ids) {
     return rows("lock", ids);
   }
 
   @Override
-  public List<Row> tryLock(Collection<Long> ids) {
+  public List<JobRow> tryLock(Collection<Long> ids) {
     return rows("try-lock", ids);
   }
 
-  private List<Row> rows(String statement, Collection<Long> ids) {
+  private List<JobRow> rows(String statement, Collection<Long> ids) {
     return ids.isEmpty()
         ? List.of()
         : call(() -> session.query(statement, Rows.reader(false), dialect.setOfIds(ids)));
   }
 
   @Override
-  public List<Row> first(Line line, Place after, long until, int limit) {
+  public List<JobRow> lockFirst(QueuePartition partition, Cursor after, long until, int limit) {
     return call(
         () ->
             session.query(
                 "first",
                 Rows.reader(false),
-                StateCodes.of(line.state()),
-                line.queue(),
+                StateCodes.of(partition.state()),
+                partition.queue(),
                 after.at(),
                 after.id(),
                 until,
@@ -166,7 +166,7 @@ final class JdbcTransaction implements Transaction {
   }
 
   @Override
-  public List<Long> apply(List<Row> changed) {
+  public List<Long> apply(List<JobRow> changed) {
     List<Long> stale = new ArrayList<>();
     Lists.partition(changed, PIECE)
         .forEach(
@@ -175,16 +175,16 @@ final class JdbcTransaction implements Transaction {
                     call(
                         () ->
                             dialect.apply(
-                                session, Rows.longs(piece, Row::id), Rows.toApply(piece)))));
+                                session, Rows.longs(piece, JobRow::id), Rows.toApply(piece)))));
     return stale;
   }
 
   @Override
-  public void delete(List<Row> rows) {
+  public void delete(List<JobRow> rows) {
     unlessEmpty(
         rows,
         () -> {
-          Object ids = dialect.setOfIds(Lists.transform(rows, Row::id));
+          Object ids = dialect.setOfIds(Lists.transform(rows, JobRow::id));
           session.execute("delete", ids);
           session.execute("delete-records", ids);
         });
@@ -196,62 +196,62 @@ final class JdbcTransaction implements Transaction {
   }
 
   @Override
-  public List<Key> peekKeys(Collection<String> names) {
+  public List<KeyRecord> findKeys(Collection<String> names) {
     return names.isEmpty()
         ? List.of()
         : call(() -> session.query("peek-keys", Rows.KEY, dialect.setOfNames(names)));
   }
 
   @Override
-  public Optional<List<Key>> lockKeys(Collection<String> names, boolean wait) {
+  public Optional<List<KeyRecord>> lockKeys(Collection<String> names, boolean wait) {
     return call(() -> dialect.lockNames(session, names, wait))
-        ? Optional.of(peekKeys(names))
+        ? Optional.of(findKeys(names))
         : Optional.empty();
   }
 
   @Override
-  public List<Key> takeKeys(List<Key> keys) {
+  public List<KeyRecord> insertKeysIfAbsent(List<KeyRecord> keys) {
     return Lists.partition(keys, PIECE).stream()
         .flatMap(piece -> take(piece).stream())
         .filter(key -> key.time() == WAS_THERE)
-        .map(key -> new Key(key.name(), key.counter(), 0, key.text()))
+        .map(key -> new KeyRecord(key.name(), key.counter(), 0, key.text()))
         .toList();
   }
 
-  private List<Key> take(List<Key> keys) {
+  private List<KeyRecord> take(List<KeyRecord> keys) {
     try {
       return dialect.takeKeys(session, Rows.ofKeys(keys));
     } catch (SQLException e) {
       if (!session.callers && dialect.classify(e, false) == StoreException.Kind.BUSY) {
-        throw StoreException.held();
+        throw StoreException.keyLocked();
       }
       throw new Failure(e);
     }
   }
 
   @Override
-  public List<String> dropKeys(List<Key> keys) {
+  public List<String> tryDeleteKeys(List<KeyRecord> keys) {
     return queryInPieces(
         "drop-keys", row -> row.getString(1), keys, piece -> Arrays.copyOf(Rows.ofKeys(piece), 2));
   }
 
   @Override
-  public List<Link> links(Map<Link, Integer> after) {
+  public List<ListEntry> entries(Map<ListEntry, Integer> after) {
     return call(() -> dialect.queryEachRow(session, "links", Rows.LINK, Rows.toReadLinks(after)));
   }
 
   @Override
-  public void link(List<Link> links) {
+  public void addEntries(List<ListEntry> links) {
     inPieces("link", links, Rows::ofLinks);
   }
 
   @Override
-  public void unlink(List<Link> links) {
+  public void removeEntries(List<ListEntry> links) {
     inPieces("unlink", links, Rows::ofLinks);
   }
 
   @Override
-  public void putKeys(List<Key> keys) {
+  public void putKeys(List<KeyRecord> keys) {
     inPieces("put-keys", keys, Rows::ofKeys);
   }
 
@@ -288,11 +288,11 @@ final class JdbcTransaction implements Transaction {
 
   @Override
   public void announce(String queue, long due) {
-    news.heard(queue, due);
+    notifications.onJobAvailable(queue, due);
   }
 
   @Override
   public void announceChange() {
-    news.heardOfChange();
+    notifications.onChange();
   }
 }

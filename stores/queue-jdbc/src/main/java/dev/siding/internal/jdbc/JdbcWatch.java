@@ -1,8 +1,9 @@
 package dev.siding.internal.jdbc;
 
-import dev.siding.internal.store.Catalog;
-import dev.siding.internal.store.Key;
+import dev.siding.internal.store.KeyRecord;
 import dev.siding.internal.store.SharedStore;
+import dev.siding.internal.store.StoreReader;
+import dev.siding.internal.support.SystemClock;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * The connection on which a worker renews its lease and listens. One from the application's pool is
  * replaced regularly, and goes back only once the next is listening.
  */
-final class JdbcWatch implements SharedStore.Watch {
+final class JdbcWatch implements SharedStore.Heartbeat {
   private record Listening(Session session, Dialect.Hearing hearing) {
     void close() {
       try (session) {
@@ -31,7 +32,7 @@ final class JdbcWatch implements SharedStore.Watch {
   private final Duration timeout;
   private final LongSupplier time;
   private Listening current;
-  private long since = System.nanoTime();
+  private long since = SystemClock.nanos();
   private @Nullable CompletableFuture<Listening> next;
 
   /** {@code time} gives 0 for the database's. */
@@ -52,18 +53,18 @@ final class JdbcWatch implements SharedStore.Watch {
   }
 
   @Override
-  public Catalog.Survey renew(Key key, String keyPrefix) {
+  public StoreReader.Snapshot renew(KeyRecord key, String keyPrefix) {
     return connections.on(
         current.session,
         session -> {
           long now =
               session.dialect.renew(
-                  session, new Key(key.name(), key.counter(), time.getAsLong(), key.text()));
-          return new Catalog.Survey(
+                  session, new KeyRecord(key.name(), key.counter(), time.getAsLong(), key.text()));
+          return new StoreReader.Snapshot(
               now,
               List.of(),
               session.query(
-                  "keys", Rows.KEY, keyPrefix, Key.endOf(keyPrefix), "", Integer.MAX_VALUE));
+                  "keys", Rows.KEY, keyPrefix, KeyRecord.endOf(keyPrefix), "", Integer.MAX_VALUE));
         });
   }
 
@@ -74,7 +75,7 @@ final class JdbcWatch implements SharedStore.Watch {
     List<String> heard = connections.on(current.session, session -> current.hearing.await(longest));
     if (ready != null) {
       next = null;
-      since = System.nanoTime();
+      since = SystemClock.nanos();
       if (!ready.isCompletedExceptionally()) {
         current.close();
         current = ready.join();

@@ -1,6 +1,7 @@
 package dev.siding.internal.jdbc;
 
-import dev.siding.internal.Alarms;
+import dev.siding.internal.support.SharedTimer;
+import dev.siding.internal.support.SystemClock;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -33,7 +34,7 @@ final class KeptConnection implements AutoCloseable {
   private synchronized void replaceLater() {
     if (wanted) {
       replacement =
-          Alarms.after(borrowing.longestHold, () -> Borrowing.THREADS.execute(this::replace));
+          SharedTimer.after(borrowing.longestHold, () -> Borrowing.THREADS.execute(this::replace));
     }
   }
 
@@ -58,7 +59,7 @@ final class KeptConnection implements AutoCloseable {
     Connection old = inUse ? null : kept;
     kept = fresh;
     inUse = false;
-    idleSince = System.nanoTime();
+    idleSince = SystemClock.nanos();
     return old;
   }
 
@@ -72,7 +73,7 @@ final class KeptConnection implements AutoCloseable {
       }
       taken = kept;
       inUse = true;
-      trusted = System.nanoTime() - idleSince < TRUSTED_NANOS;
+      trusted = SystemClock.nanos() - idleSince < TRUSTED_NANOS;
     }
     if (trusted || taken.isValid(1)) {
       return taken;
@@ -87,7 +88,7 @@ final class KeptConnection implements AutoCloseable {
       if (kept == null || kept.equals(connection)) {
         kept = sound && wanted ? connection : null;
         inUse = false;
-        idleSince = System.nanoTime();
+        idleSince = SystemClock.nanos();
         if (kept != null) {
           if (replacement == null) {
             replaceLater();

@@ -11,11 +11,11 @@ import com.google.common.collect.ObjectArrays;
 import com.google.common.primitives.Longs;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.siding.QueueException;
-import dev.siding.internal.Setting;
-import dev.siding.internal.Settings;
-import dev.siding.internal.store.Key;
-import dev.siding.internal.store.Place;
-import dev.siding.internal.store.Row;
+import dev.siding.internal.config.Setting;
+import dev.siding.internal.config.Settings;
+import dev.siding.internal.store.Cursor;
+import dev.siding.internal.store.JobRow;
+import dev.siding.internal.store.KeyRecord;
 import dev.siding.internal.store.StoreException;
 import java.lang.reflect.Array;
 import java.sql.PreparedStatement;
@@ -68,7 +68,7 @@ final class Postgres implements Dialect {
   /** Behind a pooler, a connection is a different session from one transaction to the next. */
   private volatile boolean pooled = true;
 
-  private volatile ImmutableMap<String, String> statements = Statements.of(Product.POSTGRES);
+  private volatile ImmutableMap<String, String> statements = Statements.of(DatabaseType.POSTGRES);
   private volatile PostgresSchema schema = new PostgresSchema("public");
   private volatile List<String> identity = List.of();
   private volatile int lockOffset;
@@ -256,7 +256,7 @@ final class Postgres implements Dialect {
   }
 
   @Override
-  public List<Key> takeKeys(Session session, Object[] columns) throws SQLException {
+  public List<KeyRecord> takeKeys(Session session, Object[] columns) throws SQLException {
     return session.query(session.callers ? "take-keys" : "own-take-keys", Rows.KEY, columns);
   }
 
@@ -266,8 +266,8 @@ final class Postgres implements Dialect {
   }
 
   @Override
-  public List<Row> claim(
-      Session session, String queue, Place from, int most, long bytes, long worker, long now)
+  public List<JobRow> claim(
+      Session session, String queue, Cursor from, int most, long bytes, long worker, long now)
       throws SQLException {
     return session
         .query(
@@ -283,7 +283,7 @@ final class Postgres implements Dialect {
             most,
             bytes)
         .stream()
-        .sorted(Comparator.comparing(Fronts::placeWhenReady))
+        .sorted(Comparator.comparing(ClaimCursors::placeWhenReady))
         .toList();
   }
 
@@ -327,7 +327,7 @@ final class Postgres implements Dialect {
   }
 
   @Override
-  public long renew(Session session, Key key) throws SQLException {
+  public long renew(Session session, KeyRecord key) throws SQLException {
     return session.one(
         "renew", Session.FIRST_LONG, key.name(), key.counter(), key.time(), key.text());
   }
@@ -384,7 +384,7 @@ final class Postgres implements Dialect {
   public StoreException.Kind classify(SQLException error, boolean committing) {
     String state = Strings.nullToEmpty(error.getSQLState());
     if (state.isEmpty() || state.startsWith("08") || state.startsWith("57P")) {
-      return committing ? StoreException.Kind.UNKNOWN : StoreException.Kind.PASSING;
+      return committing ? StoreException.Kind.UNKNOWN : StoreException.Kind.TRANSIENT;
     }
     if (state.equals("55P03")) {
       return StoreException.Kind.BUSY;
@@ -393,8 +393,8 @@ final class Postgres implements Dialect {
       return StoreException.Kind.DUPLICATE;
     }
     return PASSING.contains(state) || isConflict(error)
-        ? StoreException.Kind.PASSING
-        : StoreException.Kind.LASTING;
+        ? StoreException.Kind.TRANSIENT
+        : StoreException.Kind.PERMANENT;
   }
 
   @Override

@@ -1,6 +1,6 @@
 package dev.siding.internal.jdbc;
 
-import dev.siding.internal.Text;
+import dev.siding.internal.support.Text;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;

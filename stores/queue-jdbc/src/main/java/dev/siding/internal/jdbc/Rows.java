@@ -4,10 +4,10 @@ import com.google.common.collect.ObjectArrays;
 import com.google.common.primitives.Ints;
 import dev.siding.internal.json.RowText;
 import dev.siding.internal.store.JobRecord;
-import dev.siding.internal.store.Key;
-import dev.siding.internal.store.Link;
-import dev.siding.internal.store.Row;
-import dev.siding.internal.store.Spec;
+import dev.siding.internal.store.JobRow;
+import dev.siding.internal.store.JobSpec;
+import dev.siding.internal.store.KeyRecord;
+import dev.siding.internal.store.ListEntry;
 import dev.siding.internal.store.StateCodes;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -25,10 +25,10 @@ final class Rows {
   private static final int MOST_ROWS = 5000;
   private static final int MOST_CHARACTERS = 4 << 20;
 
-  static final Session.Reader<Key> KEY = row -> key(row, 1);
+  static final Session.Reader<KeyRecord> KEY = row -> key(row, 1);
 
-  static final Session.Reader<Link> LINK =
-      row -> new Link(row.getString(1), row.getLong(2), row.getLong(3));
+  static final Session.Reader<ListEntry> LINK =
+      row -> new ListEntry(row.getString(1), row.getLong(2), row.getLong(3));
 
   static final Session.Reader<JobRecord> RECORD =
       row ->
@@ -40,8 +40,8 @@ final class Rows {
 
   private Rows() {}
 
-  static Key key(ResultSet row, int first) throws SQLException {
-    return new Key(
+  static KeyRecord key(ResultSet row, int first) throws SQLException {
+    return new KeyRecord(
         row.getString(first),
         row.getLong(first + 1),
         row.getLong(first + 2),
@@ -49,16 +49,16 @@ final class Rows {
   }
 
   /** For one result. */
-  static Session.Reader<Row> reader() {
+  static Session.Reader<JobRow> reader() {
     return reader(true);
   }
 
   /** Without the payload, its size stands in its place. */
-  static Session.Reader<Row> reader(boolean withPayload) {
+  static Session.Reader<JobRow> reader(boolean withPayload) {
     RowText text = new RowText();
     return row -> {
       long id = row.getLong(1);
-      Spec spec =
+      JobSpec spec =
           text.read(
               row.getString(12),
               withPayload ? row.getString(13) : "",
@@ -66,7 +66,7 @@ final class Rows {
               row.getInt(15),
               row.getString(16));
       spec.unreadBytes = withPayload ? 0 : row.getInt(13);
-      return new Row(
+      return new JobRow(
           id,
           spec,
           StateCodes.state(row.getInt(2)),
@@ -83,8 +83,8 @@ final class Rows {
   }
 
   /** Cuts rows into pieces of a size that one statement should carry. */
-  static List<List<Row>> pieces(List<Row> rows) {
-    List<List<Row>> pieces = new ArrayList<>();
+  static List<List<JobRow>> pieces(List<JobRow> rows) {
+    List<List<JobRow>> pieces = new ArrayList<>();
     int start = 0;
     long characters = 0;
     for (int i = 0; i < rows.size(); i++) {
@@ -99,17 +99,17 @@ final class Rows {
   }
 
   /** The parameters of "insert". */
-  static Object[] toInsert(List<Row> rows) {
+  static Object[] toInsert(List<JobRow> rows) {
     RowText text = new RowText();
     return new Object[] {
-      longs(rows, Row::id),
+      longs(rows, JobRow::id),
       ints(rows, row -> StateCodes.of(row.state())),
-      ints(rows, Row::rank),
-      longs(rows, Row::at),
-      longs(rows, Row::pushed),
-      longs(rows, Row::due),
+      ints(rows, JobRow::rank),
+      longs(rows, JobRow::at),
+      longs(rows, JobRow::pushed),
+      longs(rows, JobRow::due),
       ints(rows, row -> row.options().priority()),
-      texts(rows, Row::queue),
+      texts(rows, JobRow::queue),
       texts(rows, row -> row.spec().type),
       texts(rows, row -> (String) row.spec().payload),
       texts(rows, row -> text.write(row.options())),
@@ -118,26 +118,26 @@ final class Rows {
   }
 
   /** The parameters of "apply". */
-  static Object[] toApply(List<Row> rows) {
+  static Object[] toApply(List<JobRow> rows) {
     return new Object[] {
       ints(rows, row -> StateCodes.of(row.state())),
-      ints(rows, Row::rank),
-      longs(rows, Row::at),
-      longs(rows, Row::due),
-      ints(rows, Row::attempts),
+      ints(rows, JobRow::rank),
+      longs(rows, JobRow::at),
+      longs(rows, JobRow::due),
+      ints(rows, JobRow::attempts),
       texts(rows, row -> RowText.write(row.notes())),
-      longs(rows, Row::id),
+      longs(rows, JobRow::id),
       ints(rows, row -> row.version() - 1),
-      longs(rows, Row::worker)
+      longs(rows, JobRow::worker)
     };
   }
 
-  static Object[] ofKeys(List<Key> keys) {
+  static Object[] ofKeys(List<KeyRecord> keys) {
     return new Object[] {
-      texts(keys, Key::name),
-      longs(keys, Key::counter),
-      longs(keys, Key::time),
-      texts(keys, Key::text)
+      texts(keys, KeyRecord::name),
+      longs(keys, KeyRecord::counter),
+      longs(keys, KeyRecord::time),
+      texts(keys, KeyRecord::text)
     };
   }
 
@@ -150,14 +150,14 @@ final class Rows {
     };
   }
 
-  static Object[] ofLinks(List<Link> links) {
+  static Object[] ofLinks(List<ListEntry> links) {
     return new Object[] {
-      texts(links, Link::name), longs(links, Link::order), longs(links, Link::id)
+      texts(links, ListEntry::name), longs(links, ListEntry::order), longs(links, ListEntry::id)
     };
   }
 
   /** The parameters of "links". */
-  static Object[] toReadLinks(Map<Link, Integer> after) {
+  static Object[] toReadLinks(Map<ListEntry, Integer> after) {
     return ObjectArrays.concat(
         ofLinks(List.copyOf(after.keySet())), (Object) Ints.toArray(after.values()));
   }

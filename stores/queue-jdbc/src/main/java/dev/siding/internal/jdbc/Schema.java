@@ -2,11 +2,11 @@ package dev.siding.internal.jdbc;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.siding.QueueException;
-import dev.siding.internal.Log;
-import dev.siding.internal.engine.Migration;
-import dev.siding.internal.store.Catalog;
-import dev.siding.internal.store.Key;
+import dev.siding.internal.migration.Migration;
+import dev.siding.internal.store.KeyRecord;
 import dev.siding.internal.store.StoreException;
+import dev.siding.internal.store.StoreReader;
+import dev.siding.internal.support.Log;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -18,7 +18,7 @@ final class Schema {
   private Schema() {}
 
   /** Takes no lock and needs no right to create tables if the format is current. */
-  static void migrate(Session session, Product product) throws SQLException {
+  static void migrate(Session session, DatabaseType type) throws SQLException {
     int found = format(session);
     if (found == FORMAT) {
       return;
@@ -32,7 +32,7 @@ final class Schema {
     }
     for (int tries = 0; ; tries++) {
       try {
-        upgrade(session, product);
+        upgrade(session, type);
         return;
       } catch (SQLException e) {
         if (found == 0
@@ -48,12 +48,12 @@ final class Schema {
     }
   }
 
-  private static void upgrade(Session session, Product product) throws SQLException {
+  private static void upgrade(Session session, DatabaseType type) throws SQLException {
     session.inTransaction(
         now -> {
           session.dialect.lockSchema(session);
           for (int next = format(session) + 1; next <= FORMAT; next++) {
-            for (String statement : Statements.split(Statements.migration(product, next))) {
+            for (String statement : Statements.split(Statements.migration(type, next))) {
               session.run(statement, row -> true);
             }
           }
@@ -61,12 +61,12 @@ final class Schema {
         });
   }
 
-  private static Catalog.Survey survey(Session session, String prefix) {
+  private static StoreReader.Snapshot survey(Session session, String prefix) {
     try {
-      return new Catalog.Survey(
+      return new StoreReader.Snapshot(
           session.dialect.now(session),
           List.of(),
-          session.query("keys", Rows.KEY, prefix, Key.endOf(prefix), "", Integer.MAX_VALUE));
+          session.query("keys", Rows.KEY, prefix, KeyRecord.endOf(prefix), "", Integer.MAX_VALUE));
     } catch (SQLException e) {
       throw new JdbcTransaction.Failure(e);
     }

@@ -6,16 +6,17 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.primitives.Longs;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.siding.QueueException;
-import dev.siding.internal.Log;
-import dev.siding.internal.Setting;
-import dev.siding.internal.Settings;
-import dev.siding.internal.Text;
+import dev.siding.internal.config.Setting;
+import dev.siding.internal.config.Settings;
 import dev.siding.internal.json.RowText;
-import dev.siding.internal.store.Key;
+import dev.siding.internal.store.Cursor;
+import dev.siding.internal.store.JobRow;
+import dev.siding.internal.store.KeyRecord;
 import dev.siding.internal.store.Micros;
-import dev.siding.internal.store.Place;
-import dev.siding.internal.store.Row;
 import dev.siding.internal.store.StoreException;
+import dev.siding.internal.support.Log;
+import dev.siding.internal.support.SystemClock;
+import dev.siding.internal.support.Text;
 import java.io.File;
 import java.io.IOException;
 import java.lang.module.ModuleDescriptor.Version;
@@ -26,7 +27,6 @@ import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
@@ -48,7 +48,7 @@ final class Sqlite implements Dialect {
   private static final int SYNCHRONOUS_FULL = 2;
   private static final Duration LOOK = Duration.ofMillis(10);
 
-  private final ImmutableMap<String, String> statements = Statements.of(Product.SQLITE);
+  private final ImmutableMap<String, String> statements = Statements.of(DatabaseType.SQLITE);
 
   private final SqliteInsert insert = new SqliteInsert(sql("insert"), sql("insert-run"));
 
@@ -161,16 +161,16 @@ final class Sqlite implements Dialect {
 
   /** Waits for other writers for as long as they make progress, as the log's time shows. */
   private final class Patience {
-    private long since = System.nanoTime();
+    private long since = SystemClock.nanos();
     private long logTime = log.lastModified();
 
     boolean hasRunOut() {
-      if (System.nanoTime() - since < timeout.toNanos()) {
+      if (SystemClock.nanos() - since < timeout.toNanos()) {
         return false;
       }
       long before = logTime;
       logTime = log.lastModified();
-      since = System.nanoTime();
+      since = SystemClock.nanos();
       return logTime == before;
     }
   }
@@ -236,7 +236,7 @@ final class Sqlite implements Dialect {
 
   @Override
   public long now(Session session) {
-    return Micros.of(Instant.now());
+    return Micros.of(SystemClock.now());
   }
 
   @Override
@@ -265,11 +265,11 @@ final class Sqlite implements Dialect {
   }
 
   @Override
-  public List<Row> claim(
-      Session session, String queue, Place from, int most, long bytes, long worker, long now)
+  public List<JobRow> claim(
+      Session session, String queue, Cursor from, int most, long bytes, long worker, long now)
       throws SQLException {
     AtomicLong room = new AtomicLong(bytes);
-    List<Row> rows =
+    List<JobRow> rows =
         session
             .readWhile(
                 sql("ready"),
@@ -284,10 +284,10 @@ final class Sqlite implements Dialect {
       session.batch(
           "claim",
           new Object[] {
-            Rows.longs(rows, Row::at),
-            Rows.longs(rows, Row::started),
-            Rows.longs(rows, Row::worker),
-            Rows.longs(rows, Row::id)
+            Rows.longs(rows, JobRow::at),
+            Rows.longs(rows, JobRow::started),
+            Rows.longs(rows, JobRow::worker),
+            Rows.longs(rows, JobRow::id)
           });
     }
     return rows;
@@ -310,7 +310,7 @@ final class Sqlite implements Dialect {
   }
 
   @Override
-  public long renew(Session session, Key key) throws SQLException {
+  public long renew(Session session, KeyRecord key) throws SQLException {
     return session.inTransaction(
         now ->
             session.one(
@@ -351,13 +351,13 @@ final class Sqlite implements Dialect {
   @Override
   public StoreException.Kind classify(SQLException error, boolean committing) {
     return switch (error.getErrorCode()) {
-      case BUSY -> StoreException.Kind.PASSING;
+      case BUSY -> StoreException.Kind.TRANSIENT;
       case CONSTRAINT -> StoreException.Kind.DUPLICATE;
       // A log that was written but not synced may yet be found whole.
       default ->
           committing && Text.message(error).contains("IOERR_FSYNC")
               ? StoreException.Kind.UNKNOWN
-              : StoreException.Kind.LASTING;
+              : StoreException.Kind.PERMANENT;
     };
   }
 }

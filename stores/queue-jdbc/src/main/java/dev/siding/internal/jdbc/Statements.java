@@ -16,8 +16,8 @@ final class Statements {
   private Statements() {}
 
   /** The statements of common.sql and of one dialect, by the name in the comment above each. */
-  static ImmutableMap<String, String> of(Product product) {
-    String text = read("common.sql") + "\n" + read(product.backend + ".sql");
+  static ImmutableMap<String, String> of(DatabaseType type) {
+    String text = read("common.sql") + "\n" + read(type.backend + ".sql");
     ImmutableMap.Builder<String, String> statements = ImmutableMap.builder();
     for (String section : Iterables.skip(Splitter.on("-- name: ").split(text), 1)) {
       int end = section.indexOf('\n');
@@ -27,8 +27,8 @@ final class Statements {
   }
 
   /** The script that makes one format from the one before. */
-  static String migration(Product product, int format) {
-    return read("/dev/siding/jdbc/" + product.backend + "/" + format + ".sql");
+  static String migration(DatabaseType type, int format) {
+    return read("/dev/siding/jdbc/" + type.backend + "/" + format + ".sql");
   }
 
   static List<String> split(String script) {

@@ -1,7 +1,7 @@
 package dev.siding.internal.json;
 
 import dev.siding.PushException;
-import dev.siding.internal.Classes;
+import dev.siding.internal.support.Classes;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.Map;

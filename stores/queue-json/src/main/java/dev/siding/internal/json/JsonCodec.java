@@ -14,12 +14,12 @@ import dev.siding.Job;
 import dev.siding.JobOptions;
 import dev.siding.PushException;
 import dev.siding.QueueException;
-import dev.siding.internal.Setting;
-import dev.siding.internal.Settings;
-import dev.siding.internal.Text;
+import dev.siding.internal.config.Setting;
+import dev.siding.internal.config.Settings;
 import dev.siding.internal.store.Codec;
-import dev.siding.internal.store.Spec;
+import dev.siding.internal.store.JobSpec;
 import dev.siding.internal.store.Unreadable;
+import dev.siding.internal.support.Text;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.lang.reflect.Field;
@@ -57,7 +57,7 @@ public final class JsonCodec implements Codec {
   }
 
   @Override
-  public Spec encode(Job job, JobOptions options) {
+  public JobSpec encode(Job job, JobOptions options) {
     // An enum's constant with a body has an anonymous class.
     Class<?> type = job instanceof Enum<?> constant ? constant.getDeclaringClass() : job.getClass();
     classes.admit(type);
@@ -70,7 +70,7 @@ public final class JsonCodec implements Codec {
       String json = out.toString(UTF_8);
       Object rebuilt = simple == null ? null : simple.rebuild(job);
       Sameness.check(job, rebuilt != null ? rebuilt : Mapper.JOBS.readValue(json, type));
-      return new Spec(type.getName(), wrapped ? SecretFields.wrap(json) : json, options);
+      return new JobSpec(type.getName(), wrapped ? SecretFields.wrap(json) : json, options);
     } catch (Sameness.Difference difference) {
       throw refusal(type, difference.getMessage(), null);
     } catch (IOException | RuntimeException | StackOverflowError e) {
@@ -161,12 +161,12 @@ public final class JsonCodec implements Codec {
   }
 
   @Override
-  public String describe(Spec spec) {
+  public String describe(JobSpec spec) {
     return SecretFields.mask((String) spec.payload);
   }
 
   @Override
-  public Job decode(Spec spec) {
+  public Job decode(JobSpec spec) {
     String type = Text.printable(spec.type);
     try {
       Optional<Class<?>> found = classes.find(spec.type);

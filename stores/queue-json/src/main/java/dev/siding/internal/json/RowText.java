@@ -9,9 +9,9 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import dev.siding.JobInfo;
 import dev.siding.JobOptions;
-import dev.siding.internal.Log;
+import dev.siding.internal.store.JobSpec;
 import dev.siding.internal.store.Notes;
-import dev.siding.internal.store.Spec;
+import dev.siding.internal.support.Log;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -65,7 +65,7 @@ public final class RowText {
   }
 
   /** A row whose options cannot be read gets a defect, so that it fails alone. */
-  public Spec read(
+  public JobSpec read(
       String type, String payload, String queue, int priority, @Nullable String stored) {
     if (!Objects.equals(stored, text)
         || !queue.equals(options.queue())
@@ -79,10 +79,10 @@ public final class RowText {
         options = stored == null ? placed : readOptions(placed, Mapper.JOBS.readTree(stored));
         text = stored;
       } catch (IOException | RuntimeException e) {
-        return new Spec(type, payload, placed, "its options are damaged.");
+        return new JobSpec(type, payload, placed, "its options are damaged.");
       }
     }
-    return new Spec(type, payload, options);
+    return new JobSpec(type, payload, options);
   }
 
   private static JobOptions readOptions(JobOptions placed, JsonNode json) {

@@ -1,9 +1,9 @@
 package dev.siding.internal.json;
 
 import com.google.common.base.CharMatcher;
-import dev.siding.internal.Classes;
-import dev.siding.internal.Secrets;
-import dev.siding.internal.Text;
+import dev.siding.internal.support.Classes;
+import dev.siding.internal.support.Secrets;
+import dev.siding.internal.support.Text;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.net.URL;

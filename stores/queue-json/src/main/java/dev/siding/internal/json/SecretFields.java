@@ -5,7 +5,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonStreamContext;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonMappingException;
-import dev.siding.internal.Masking;
+import dev.siding.internal.support.Masking;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.util.Objects;

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.annotation.JsonAlias;
 import dev.siding.Job;
 import dev.siding.JobOptions;
 import dev.siding.internal.json.Trip.Idle;
-import dev.siding.internal.store.Spec;
+import dev.siding.internal.store.JobSpec;
 import dev.siding.internal.store.Unreadable;
 import java.util.Map;
 import java.util.Optional;
@@ -82,7 +82,8 @@ class ChangedClassesTest {
         Trip.codec(Map.of("siding.aliases", old + " -> " + Jobs.Words.class.getCanonicalName()));
 
     assertThat(
-            codec.decode(new Spec("com.old.Jobs$Mail", "{\"value\":\"a\"}", JobOptions.defaults())))
+            codec.decode(
+                new JobSpec("com.old.Jobs$Mail", "{\"value\":\"a\"}", JobOptions.defaults())))
         .isEqualTo(new Jobs.Words("a"));
   }
 

@@ -15,9 +15,9 @@ import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import com.google.common.base.Throwables;
 import dev.siding.Job;
 import dev.siding.Secret;
-import dev.siding.internal.Text;
 import dev.siding.internal.json.Trip.Idle;
-import dev.siding.internal.store.Spec;
+import dev.siding.internal.store.JobSpec;
+import dev.siding.internal.support.Text;
 import java.util.AbstractList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -169,7 +169,7 @@ class DisguisedSecretsTest {
   }
 
   private static String maskedEverywhere(Job job) {
-    Spec stored = Trip.store(job);
+    JobSpec stored = Trip.store(job);
     String json = (String) stored.payload;
     for (int length = 0; length <= json.length(); length++) {
       assertThat(SecretFields.mask(json.substring(0, length))).doesNotContain("hu");

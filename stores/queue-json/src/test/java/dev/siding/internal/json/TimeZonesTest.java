@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.annotation.JsonFormat;
 import dev.siding.Job;
 import dev.siding.internal.json.Trip.Idle;
-import dev.siding.internal.store.Spec;
+import dev.siding.internal.store.JobSpec;
 import dev.siding.internal.store.Unreadable;
 import java.sql.Date;
 import java.sql.Time;
@@ -69,7 +69,7 @@ class TimeZonesTest {
   @FieldSource("ZONES")
   void aDayATimeOfDayAndAMomentAreTheSameInEveryZone(String pushersZone) {
     moveTo(pushersZone);
-    Spec stored = Trip.store(Booking.here(MOMENT));
+    JobSpec stored = Trip.store(Booking.here(MOMENT));
 
     for (String zone : ZONES) {
       moveTo(zone);

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.siding.Job;
 import dev.siding.JobOptions;
-import dev.siding.internal.SettingsSources;
-import dev.siding.internal.store.Spec;
+import dev.siding.internal.config.SettingsSources;
+import dev.siding.internal.store.JobSpec;
 import java.util.Map;
 import java.util.Properties;
 
@@ -25,17 +25,17 @@ final class Trip {
     return new JsonCodec(SettingsSources.only(properties));
   }
 
-  static Spec store(Job job) {
+  static JobSpec store(Job job) {
     return codec(Map.of()).encode(job, JobOptions.defaults());
   }
 
   /** Another codec reads the bytes, as in another process. */
   static Job andBack(Job job) {
-    Spec stored = store(job);
+    JobSpec stored = store(job);
     return read(stored.type, new String(((String) stored.payload).getBytes(UTF_8), UTF_8));
   }
 
   static Job read(String type, String json) {
-    return codec(Map.of()).decode(new Spec(type, json, JobOptions.defaults()));
+    return codec(Map.of()).decode(new JobSpec(type, json, JobOptions.defaults()));
   }
 }

@@ -2,8 +2,8 @@ package dev.siding.internal.redis;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
-import dev.siding.internal.Setting;
-import dev.siding.internal.Settings;
+import dev.siding.internal.config.Setting;
+import dev.siding.internal.config.Settings;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Duration;

@@ -3,9 +3,10 @@ package dev.siding.internal.redis;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.siding.internal.Waits;
 import dev.siding.internal.redis.Server.Access;
 import dev.siding.internal.store.StoreException;
+import dev.siding.internal.support.SystemClock;
+import dev.siding.internal.support.Waits;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -112,7 +113,7 @@ final class Commit {
   /** Calls an operation that must wait its turn behind another process's large commit. */
   @CanIgnoreReturnValue
   static Reply whenFree(Server server, Access access, String operation, List<String> arguments) {
-    long deadline = System.nanoTime() + server.timeout.toNanos();
+    long deadline = SystemClock.nanos() + server.timeout.toNanos();
     while (true) {
       Reply reply = server.call(access, operation, arguments);
       String refusal = reply.isList() ? "" : reply.text();
@@ -122,7 +123,7 @@ final class Commit {
         return reply;
       } else if (!Waits.pause(deadline)) {
         throw new StoreException(
-            StoreException.Kind.PASSING,
+            StoreException.Kind.TRANSIENT,
             "Redis is kept busy by another process's large commit.",
             null);
       }

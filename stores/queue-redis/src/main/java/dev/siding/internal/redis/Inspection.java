@@ -1,8 +1,8 @@
 package dev.siding.internal.redis;
 
 import dev.siding.QueueException;
-import dev.siding.internal.Setting;
-import dev.siding.internal.Settings;
+import dev.siding.internal.config.Setting;
+import dev.siding.internal.config.Settings;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

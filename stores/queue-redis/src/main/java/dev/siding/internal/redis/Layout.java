@@ -3,12 +3,12 @@ package dev.siding.internal.redis;
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
 import dev.siding.internal.json.RowText;
+import dev.siding.internal.store.Cursor;
 import dev.siding.internal.store.JobRecord;
-import dev.siding.internal.store.Key;
-import dev.siding.internal.store.Line;
-import dev.siding.internal.store.Link;
-import dev.siding.internal.store.Place;
-import dev.siding.internal.store.Row;
+import dev.siding.internal.store.JobRow;
+import dev.siding.internal.store.KeyRecord;
+import dev.siding.internal.store.ListEntry;
+import dev.siding.internal.store.QueuePartition;
 import dev.siding.internal.store.StateCodes;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -42,21 +42,21 @@ final class Layout {
     return HEX.toHexDigits(version) + HEX.toHexDigits(worker);
   }
 
-  static String line(Line line) {
-    return StateCodes.of(line.state()) + ":" + line.queue();
+  static String line(QueuePartition partition) {
+    return StateCodes.of(partition.state()) + ":" + partition.queue();
   }
 
-  static Line line(String text) {
-    return new Line(StateCodes.state(text.charAt(0) - '0'), text.substring(2));
+  static QueuePartition line(String text) {
+    return new QueuePartition(StateCodes.state(text.charAt(0) - '0'), text.substring(2));
   }
 
   static String place(int rank, long at) {
     return HEX.toHexDigits(rank ^ Integer.MIN_VALUE) + sortable(at);
   }
 
-  static String member(Place place) {
+  static String member(Cursor cursor) {
     // Ids are positive, and are written as they are.
-    return place(place.rank(), place.at()) + id(Math.max(0, place.id()));
+    return place(cursor.rank(), cursor.at()) + id(Math.max(0, cursor.id()));
   }
 
   static long timeOfMember(String member) {
@@ -64,7 +64,7 @@ final class Layout {
   }
 
   /** The fixed fields and the queue, then a line each for numbers, type, options and notes. */
-  String write(Row row) {
+  String write(JobRow row) {
     return fence(row.version(), row.worker())
         + StateCodes.of(row.state())
         + place(row.rank(), row.at())
@@ -87,10 +87,10 @@ final class Layout {
         + Strings.nullToEmpty(RowText.write(row.notes()));
   }
 
-  Row read(long id, String text, String payload) {
+  JobRow read(long id, String text, String payload) {
     List<String> lines = Splitter.on('\n').splitToList(text.substring(FIXED_END));
     List<String> numbers = Splitter.on(' ').splitToList(lines.get(1));
-    return new Row(
+    return new JobRow(
         id,
         options.read(
             lines.get(2),
@@ -111,12 +111,12 @@ final class Layout {
   }
 
   /** From a reply of ids, texts and maybe payloads. */
-  static List<Row> rows(Reply reply) {
+  static List<JobRow> rows(Reply reply) {
     Layout layout = new Layout();
     List<Reply> ids = reply.get(0).list();
     List<Reply> texts = reply.get(1).list();
     List<Reply> payloads = reply.get(2).list();
-    List<Row> rows = new ArrayList<>(ids.size());
+    List<JobRow> rows = new ArrayList<>(ids.size());
     for (int i = 0; i < ids.size(); i++) {
       if (!texts.get(i).isNil()) {
         rows.add(
@@ -143,29 +143,30 @@ final class Layout {
         RowText.readObject(fields));
   }
 
-  static String write(Key key) {
+  static String write(KeyRecord key) {
     return key.counter() + " " + key.time() + " " + key.text();
   }
 
-  static Key key(String name, String value) {
+  static KeyRecord key(String name, String value) {
     List<String> parts = Splitter.on(' ').limit(3).splitToList(value);
-    return new Key(name, Long.parseLong(parts.get(0)), Long.parseLong(parts.get(1)), parts.get(2));
+    return new KeyRecord(
+        name, Long.parseLong(parts.get(0)), Long.parseLong(parts.get(1)), parts.get(2));
   }
 
   /** From a reply of names and values. */
-  static List<Key> keys(Reply reply) {
+  static List<KeyRecord> keys(Reply reply) {
     return IntStream.range(0, reply.get(0).list().size())
         .mapToObj(i -> key(reply.get(0).get(i).text(), reply.get(1).get(i).text()))
         .toList();
   }
 
   /** A line break sorts before anything that a name can hold. */
-  static String write(Link link) {
-    return link.name() + "\n" + sortable(link.order()) + sortable(link.id());
+  static String write(ListEntry entry) {
+    return entry.name() + "\n" + sortable(entry.order()) + sortable(entry.id());
   }
 
-  static Link link(String name, String member) {
-    return new Link(
+  static ListEntry link(String name, String member) {
+    return new ListEntry(
         name, unsortable(member, member.length() - 32), unsortable(member, member.length() - 16));
   }
 }

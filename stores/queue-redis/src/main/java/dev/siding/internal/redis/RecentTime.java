@@ -1,5 +1,6 @@
 package dev.siding.internal.redis;
 
+import dev.siding.internal.support.SystemClock;
 import java.time.Duration;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -24,11 +25,11 @@ final class RecentTime {
 
   long now() {
     Reading known = last;
-    long asked = System.nanoTime();
+    long asked = SystemClock.nanos();
     if (known != null && asked - known.nanoTime < FRESH_NANOS) {
       return known.micros + (asked - known.nanoTime) / 1000;
     }
-    Reading read = new Reading(server.getAsLong(), System.nanoTime());
+    Reading read = new Reading(server.getAsLong(), SystemClock.nanos());
     last = read.nanoTime - asked < SLOWEST_READING_NANOS ? read : null;
     return read.micros;
   }

@@ -2,12 +2,12 @@ package dev.siding.internal.redis;
 
 import dev.siding.Queue;
 import dev.siding.QueueException;
-import dev.siding.internal.Setup;
-import dev.siding.internal.engine.Migration;
 import dev.siding.internal.json.JsonCodec;
+import dev.siding.internal.migration.Migration;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.StoreBackend;
-import dev.siding.internal.threaded.StoredQueue;
+import dev.siding.internal.stored.StoredQueue;
+import dev.siding.spi.BackendContext;
 import java.util.List;
 import java.util.Set;
 import java.util.function.LongSupplier;
@@ -21,35 +21,36 @@ public final class RedisBackend implements StoreBackend {
   }
 
   @Override
-  public Queue open(Setup setup) {
-    return StoredQueue.start(setup, openStore(setup, null), new JsonCodec(setup.settings()));
+  public Queue open(BackendContext context) {
+    return StoredQueue.start(context, openStore(context, null), new JsonCodec(context.settings()));
   }
 
   @Override
-  public SharedStore openStore(Setup setup, @Nullable LongSupplier clock) {
-    return Migration.finish(open(setup, clock, true), setup);
+  public SharedStore openStore(BackendContext context, @Nullable LongSupplier clock) {
+    return Migration.finish(open(context, clock, true), context);
   }
 
   @Override
-  public SharedStore openExisting(Setup setup) {
-    return Migration.checkFinished(open(setup, null, false));
+  public SharedStore openExisting(BackendContext context) {
+    return Migration.checkFinished(open(context, null, false));
   }
 
-  private static SharedStore open(Setup setup, @Nullable LongSupplier clock, boolean toKeepJobs) {
-    if (setup.dataSource() != null) {
+  private static SharedStore open(
+      BackendContext context, @Nullable LongSupplier clock, boolean toKeepJobs) {
+    if (context.dataSource() != null) {
       throw new QueueException(
           "The redis backend cannot use a DataSource. Remove it, or choose a SQL backend.");
     }
-    Server server = new Server(setup.settings());
+    Server server = new Server(context.settings());
     try {
-      Inspection.check(server, setup.settings(), toKeepJobs);
+      Inspection.check(server, context.settings(), toKeepJobs);
       RedisStore store = new RedisStore(server, clock);
       if (Inspection.format(server) == 1) {
         if (!toKeepJobs) {
           throw new QueueException(
               "Siding's data in Redis is in an older format. Run: siding migrate");
         }
-        Migration.awaitOldWorkers(prefix -> store.catalog().survey(Set.of(), prefix));
+        Migration.awaitOldWorkers(prefix -> store.reader().snapshot(Set.of(), prefix));
         server.call(Server.Access.WORK, "upgrade", List.of(Migration.KEY));
       }
       return store;

@@ -6,14 +6,14 @@ import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
 import dev.siding.JobState;
 import dev.siding.internal.redis.Server.Access;
-import dev.siding.internal.store.Catalog;
+import dev.siding.internal.store.Cursor;
 import dev.siding.internal.store.JobRecord;
-import dev.siding.internal.store.Key;
-import dev.siding.internal.store.Line;
-import dev.siding.internal.store.Link;
-import dev.siding.internal.store.Place;
-import dev.siding.internal.store.Row;
+import dev.siding.internal.store.JobRow;
+import dev.siding.internal.store.KeyRecord;
+import dev.siding.internal.store.ListEntry;
+import dev.siding.internal.store.QueuePartition;
 import dev.siding.internal.store.StateCodes;
+import dev.siding.internal.store.StoreReader;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -31,11 +31,11 @@ import redis.clients.jedis.Protocol.Command;
 /**
  * Every read of the store, for people and for transactions. Long ones are made a piece at a time.
  */
-record RedisCatalog(Server server, @Nullable LongSupplier clock) implements Catalog {
+record RedisCatalog(Server server, @Nullable LongSupplier clock) implements StoreReader {
   static final int PIECE = 1000;
 
   /** The counts of locks, and the values of keys and rows. Nothing stands for what is absent. */
-  record Snapshot(List<String> locks, Map<String, Key> keys, Map<Long, Row> rows) {}
+  record Read(List<String> locks, Map<String, KeyRecord> keys, Map<Long, JobRow> rows) {}
 
   long time(long servers) {
     return clock == null ? servers : clock.getAsLong();
@@ -47,8 +47,8 @@ record RedisCatalog(Server server, @Nullable LongSupplier clock) implements Cata
   }
 
   /** Each lock is read no later than what it guards. */
-  Snapshot read(List<String> locks, List<String> names, List<Long> ids) {
-    Snapshot snapshot = new Snapshot(new ArrayList<>(), new HashMap<>(), new HashMap<>());
+  Read read(List<String> locks, List<String> names, List<Long> ids) {
+    Read read = new Read(new ArrayList<>(), new HashMap<>(), new HashMap<>());
     int total = locks.size() + names.size() + ids.size();
     Layout layout = new Layout();
     for (int from = 0; from < total; from += 2 * PIECE) {
@@ -66,11 +66,11 @@ record RedisCatalog(Server server, @Nullable LongSupplier clock) implements Cata
                   .addAll(someNames)
                   .addAll(Lists.transform(someIds, Layout::id))
                   .build());
-      reply.get(0).list().forEach(count -> snapshot.locks().add(count.text()));
-      collect(someNames, reply.get(1), Layout::key, snapshot.keys());
-      collect(someIds, reply.get(2), (id, text) -> layout.read(id, text, ""), snapshot.rows());
+      reply.get(0).list().forEach(count -> read.locks().add(count.text()));
+      collect(someNames, reply.get(1), Layout::key, read.keys());
+      collect(someIds, reply.get(2), (id, text) -> layout.read(id, text, ""), read.rows());
     }
-    return snapshot;
+    return read;
   }
 
   private static <T> List<T> window(List<T> items, int from) {
@@ -90,7 +90,7 @@ record RedisCatalog(Server server, @Nullable LongSupplier clock) implements Cata
   }
 
   @Override
-  public Survey survey(Set<JobState> states, String keyPrefix) {
+  public Snapshot snapshot(Set<JobState> states, String keyPrefix) {
     Reply reply = lines(states, keyPrefix);
     List<Head> heads =
         reply.get(2).list().stream()
@@ -99,11 +99,12 @@ record RedisCatalog(Server server, @Nullable LongSupplier clock) implements Cata
                     new Head(
                         Layout.line(line.get(0).text()), Layout.timeOfMember(line.get(1).text())))
             .toList();
-    return new Survey(time(reply.get(0).number()), heads, Layout.keys(reply.get(1)));
+    return new Snapshot(time(reply.get(0).number()), heads, Layout.keys(reply.get(1)));
   }
 
   private Reply lines(Set<JobState> states, String keyPrefix) {
-    List<String> arguments = new ArrayList<>(List.of("[" + keyPrefix, "(" + Key.endOf(keyPrefix)));
+    List<String> arguments =
+        new ArrayList<>(List.of("[" + keyPrefix, "(" + KeyRecord.endOf(keyPrefix)));
     states.forEach(state -> arguments.add(Integer.toString(StateCodes.of(state))));
     return whole("survey", arguments);
   }
@@ -120,32 +121,33 @@ record RedisCatalog(Server server, @Nullable LongSupplier clock) implements Cata
   }
 
   @Override
-  public Optional<Row> find(long id) {
+  public Optional<JobRow> find(long id) {
     return Layout.rows(whole("find", List.of("-1", Layout.id(id)))).stream().findFirst();
   }
 
   @Override
-  public List<Row> page(Line line, Place from, boolean backwards, int limit) {
-    return range(line, from, backwards ? Place.FRONT : Place.BACK, limit, LISTED_PAYLOAD);
+  public List<JobRow> page(QueuePartition partition, Cursor from, boolean backwards, int limit) {
+    return range(partition, from, backwards ? Cursor.FIRST : Cursor.LAST, limit, LISTED_PAYLOAD);
   }
 
   /** The rows between two places, from the first towards the second. */
-  List<Row> range(Line line, Place from, Place to, int limit, int payloadBytes) {
-    List<Row> rows = new ArrayList<>();
-    for (Place next = from; rows.size() < limit; next = rows.get(rows.size() - 1).place()) {
+  List<JobRow> range(
+      QueuePartition partition, Cursor from, Cursor to, int limit, int payloadBytes) {
+    List<JobRow> rows = new ArrayList<>();
+    for (Cursor next = from; rows.size() < limit; next = rows.get(rows.size() - 1).cursor()) {
       int wanted = Math.min(PIECE, limit - rows.size());
       List<String> arguments =
           new ArrayList<>(
               List.of(
-                  Layout.line(line),
+                  Layout.line(partition),
                   "(" + Layout.member(next),
                   "(" + Layout.member(to),
                   Integer.toString(wanted),
                   Integer.toString(payloadBytes)));
-      if (to.equals(Place.FRONT)) {
+      if (to.equals(Cursor.FIRST)) {
         arguments.add("REV");
       }
-      List<Row> piece = Layout.rows(whole("page", arguments));
+      List<JobRow> piece = Layout.rows(whole("page", arguments));
       rows.addAll(piece);
       if (piece.size() < wanted) {
         break;
@@ -155,48 +157,48 @@ record RedisCatalog(Server server, @Nullable LongSupplier clock) implements Cata
   }
 
   @Override
-  public List<Key> keys(String prefix, String after, int limit) {
+  public List<KeyRecord> keys(String prefix, String after, int limit) {
     return Layout.keys(
         server.call(
             Access.READ,
             "keys",
             List.of(
                 after.isEmpty() ? "[" + prefix : "(" + after,
-                "(" + Key.endOf(prefix),
+                "(" + KeyRecord.endOf(prefix),
                 Integer.toString(limit))));
   }
 
   @Override
-  public List<Key> findKeys(Collection<String> names) {
+  public List<KeyRecord> findKeys(Collection<String> names) {
     return List.copyOf(read(List.of(), List.copyOf(names), List.of()).keys().values());
   }
 
   @Override
-  public List<Link> links(Link after, int limit) {
-    return links(Map.of(after, limit));
+  public List<ListEntry> entries(ListEntry after, int limit) {
+    return entries(Map.of(after, limit));
   }
 
-  List<Link> links(Map<Link, Integer> wanted) {
-    List<Link> found = new ArrayList<>();
-    Deque<Map.Entry<Link, Integer>> asks = new ArrayDeque<>(wanted.entrySet());
+  List<ListEntry> entries(Map<ListEntry, Integer> wanted) {
+    List<ListEntry> found = new ArrayList<>();
+    Deque<Map.Entry<ListEntry, Integer>> asks = new ArrayDeque<>(wanted.entrySet());
     while (!asks.isEmpty()) {
-      List<Map.Entry<Link, Integer>> some = new ArrayList<>();
+      List<Map.Entry<ListEntry, Integer>> some = new ArrayList<>();
       List<String> arguments = new ArrayList<>();
       for (int most = 0; most < 4 * PIECE && !asks.isEmpty(); ) {
-        Map.Entry<Link, Integer> ask = asks.remove();
+        Map.Entry<ListEntry, Integer> ask = asks.remove();
         int limit = Math.min(ask.getValue(), PIECE / 10);
         some.add(ask);
         arguments.addAll(
             List.of(
                 "(" + Layout.write(ask.getKey()),
-                "(" + Key.endOf(ask.getKey().name() + "\n"),
+                "(" + KeyRecord.endOf(ask.getKey().name() + "\n"),
                 Integer.toString(limit)));
         most += limit + 2;
       }
       List<Reply> replies = server.call(Access.READ, "links", arguments).list();
       for (int i = 0; i < some.size(); i++) {
         String name = some.get(i).getKey().name();
-        List<Link> links =
+        List<ListEntry> links =
             replies.get(i).list().stream().map(member -> Layout.link(name, member.text())).toList();
         found.addAll(links);
         if (links.size() == PIECE / 10 && some.get(i).getValue() > links.size()) {
@@ -229,8 +231,9 @@ record RedisCatalog(Server server, @Nullable LongSupplier clock) implements Cata
   }
 
   @Override
-  public long count(Line line, int cap) {
+  public long count(QueuePartition partition, int cap) {
     return Math.min(
-        cap, server.command(Command.ZCARD, server.prefix + "line:" + Layout.line(line)).number());
+        cap,
+        server.command(Command.ZCARD, server.prefix + "line:" + Layout.line(partition)).number());
   }
 }

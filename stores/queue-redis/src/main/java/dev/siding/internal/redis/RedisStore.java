@@ -3,16 +3,16 @@ package dev.siding.internal.redis;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.siding.JobState;
-import dev.siding.internal.Log;
-import dev.siding.internal.Text;
 import dev.siding.internal.redis.Server.Access;
-import dev.siding.internal.store.Catalog;
-import dev.siding.internal.store.News;
-import dev.siding.internal.store.Place;
-import dev.siding.internal.store.Row;
+import dev.siding.internal.store.Cursor;
+import dev.siding.internal.store.JobRow;
+import dev.siding.internal.store.Notifications;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.StoreException;
+import dev.siding.internal.store.StoreReader;
 import dev.siding.internal.store.Transaction;
+import dev.siding.internal.support.Log;
+import dev.siding.internal.support.Text;
 import java.sql.Connection;
 import java.time.Duration;
 import java.time.Instant;
@@ -44,7 +44,7 @@ final class RedisStore implements SharedStore {
   private final Server server;
   private final RedisCatalog catalog;
   private final RecentTime recent;
-  private volatile Listener listener = new News();
+  private volatile Listener listener = new Notifications();
   private volatile boolean mayUseChannel = true;
 
   RedisStore(Server server, @Nullable LongSupplier clock) {
@@ -66,7 +66,7 @@ final class RedisStore implements SharedStore {
         T result = work.apply(tx);
         tx.commit();
         recent.forget();
-        runs.news.tell(listener);
+        runs.notifications.replay(listener);
         return result;
       } catch (Commit.Conflict e) {
         runs.careful = true;
@@ -91,7 +91,7 @@ final class RedisStore implements SharedStore {
   }
 
   @Override
-  public boolean append(List<Row> rows, @Nullable Connection transaction) {
+  public boolean append(List<JobRow> rows, @Nullable Connection transaction) {
     if (transaction != null
         || catalog.clock() != null
         || rows.size() > MOST_APPENDED
@@ -100,14 +100,14 @@ final class RedisStore implements SharedStore {
     }
     long now = recent.now();
     RedisTransaction tx = new RedisTransaction(catalog, new RedisTransaction.Runs(), now);
-    tx.insert(Lists.transform(rows, row -> Row.fresh(row.id(), row.spec(), now, now)));
+    tx.insert(Lists.transform(rows, row -> JobRow.fresh(row.id(), row.spec(), now, now)));
     try {
       tx.commit();
     } catch (Commit.Conflict e) {
       // Large jobs are staged, and may lose the gate. A write tries again.
       return false;
     }
-    News.ofAppended(rows).tell(listener);
+    Notifications.ofAppended(rows).replay(listener);
     return true;
   }
 
@@ -129,23 +129,26 @@ final class RedisStore implements SharedStore {
   }
 
   @Override
-  public Map<Long, List<Long>> held() {
-    return catalog.survey(Set.of(JobState.RUNNING), "-").heads().stream()
+  public Map<Long, List<Long>> runningByWorker() {
+    return catalog.snapshot(Set.of(JobState.RUNNING), "-").heads().stream()
         .flatMap(
             head ->
-                catalog.range(head.line(), Place.FRONT, Place.BACK, Integer.MAX_VALUE, 0).stream())
+                catalog
+                    .range(head.partition(), Cursor.FIRST, Cursor.LAST, Integer.MAX_VALUE, 0)
+                    .stream())
         .collect(
-            Collectors.groupingBy(Row::worker, Collectors.mapping(Row::id, Collectors.toList())));
+            Collectors.groupingBy(
+                JobRow::worker, Collectors.mapping(JobRow::id, Collectors.toList())));
   }
 
   @Override
   public Map<Long, Integer> versions(Collection<Long> ids) {
     return Maps.transformValues(
-        catalog.read(List.of(), List.of(), List.copyOf(ids)).rows(), Row::version);
+        catalog.read(List.of(), List.of(), List.copyOf(ids)).rows(), JobRow::version);
   }
 
   @Override
-  public Watch watch(Duration renewalTimeout) {
+  public Heartbeat openHeartbeat(Duration renewalTimeout) {
     return new RedisWatch(catalog, renewalTimeout, this::doWithoutChannel);
   }
 
@@ -201,7 +204,7 @@ final class RedisStore implements SharedStore {
   }
 
   @Override
-  public Catalog catalog() {
+  public StoreReader reader() {
     return catalog;
   }
 

@@ -7,13 +7,13 @@ import com.google.common.primitives.Ints;
 import dev.siding.JobState;
 import dev.siding.internal.json.RowText;
 import dev.siding.internal.redis.Server.Access;
+import dev.siding.internal.store.Cursor;
 import dev.siding.internal.store.JobRecord;
-import dev.siding.internal.store.Key;
-import dev.siding.internal.store.Line;
-import dev.siding.internal.store.Link;
-import dev.siding.internal.store.News;
-import dev.siding.internal.store.Place;
-import dev.siding.internal.store.Row;
+import dev.siding.internal.store.JobRow;
+import dev.siding.internal.store.KeyRecord;
+import dev.siding.internal.store.ListEntry;
+import dev.siding.internal.store.Notifications;
+import dev.siding.internal.store.QueuePartition;
 import dev.siding.internal.store.StateCodes;
 import dev.siding.internal.store.Transaction;
 import java.util.ArrayList;
@@ -51,9 +51,9 @@ final class RedisTransaction implements Transaction {
   /** What outlives one run of the work. */
   static final class Runs {
     final String token = Long.toHexString(ThreadLocalRandom.current().nextLong());
-    final News news = new News();
+    final Notifications notifications = new Notifications();
     final Set<String> exhausted = new HashSet<>();
-    @Nullable List<Row> claimed;
+    @Nullable List<JobRow> claimed;
 
     /** After a conflict, a write's fence is read first, to tell which rows have moved on. */
     boolean careful;
@@ -67,13 +67,13 @@ final class RedisTransaction implements Transaction {
   private final Map<String, String> locks = new HashMap<>();
   private final Map<Long, String> fences = new HashMap<>();
   private final Set<Long> inserted = new LinkedHashSet<>();
-  private final Map<Long, Optional<Row>> rows = new LinkedHashMap<>();
-  private final Map<String, Optional<Key>> keys = new HashMap<>();
+  private final Map<Long, Optional<JobRow>> rows = new LinkedHashMap<>();
+  private final Map<String, Optional<KeyRecord>> keys = new HashMap<>();
 
   private final Map<String, String> records = new HashMap<>();
 
   /** For each list, the links to add (true) and to remove. */
-  private final Map<String, NavigableMap<Link, Boolean>> links = new HashMap<>();
+  private final Map<String, NavigableMap<ListEntry, Boolean>> links = new HashMap<>();
 
   RedisTransaction(RedisCatalog catalog, Runs runs, long now) {
     this.server = catalog.server();
@@ -105,7 +105,7 @@ final class RedisTransaction implements Transaction {
         .forEach(
             list ->
                 list.forEach(
-                    (link, added) -> commit.write("l", Layout.write(link), added ? "+" : "")));
+                    (entry, added) -> commit.write("l", Layout.write(entry), added ? "+" : "")));
     // Last, so that whoever reads while a large commit is being applied has to run again.
     locks.keySet().forEach(stripe -> commit.write("b", stripe, ""));
     commit.run();
@@ -113,7 +113,7 @@ final class RedisTransaction implements Transaction {
     inserted.clear();
   }
 
-  private RedisCatalog.Snapshot read(
+  private RedisCatalog.Read read(
       Collection<?> toLock, Collection<String> names, Collection<Long> ids) {
     List<String> stripes =
         toLock.stream()
@@ -121,7 +121,7 @@ final class RedisTransaction implements Transaction {
             .distinct()
             .filter(stripe -> !locks.containsKey(stripe))
             .toList();
-    RedisCatalog.Snapshot snapshot =
+    RedisCatalog.Read snapshot =
         catalog.read(
             stripes,
             names.stream().filter(name -> !keys.containsKey(name)).toList(),
@@ -141,7 +141,7 @@ final class RedisTransaction implements Transaction {
         .toList();
   }
 
-  private void fence(Collection<Row> read) {
+  private void fence(Collection<JobRow> read) {
     read.forEach(row -> fences.putIfAbsent(row.id(), Layout.fence(row.version(), row.worker())));
   }
 
@@ -151,18 +151,18 @@ final class RedisTransaction implements Transaction {
   }
 
   @Override
-  public void insert(List<Row> fresh) {
-    for (Row row : fresh) {
+  public void insert(List<JobRow> fresh) {
+    for (JobRow row : fresh) {
       inserted.add(row.id());
       rows.put(row.id(), Optional.of(row));
     }
   }
 
   @Override
-  public List<Row> claim(Map<String, Integer> shares, long worker) {
+  public List<JobRow> claim(Map<String, Integer> shares, long worker) {
     commit();
     if (runs.claimed == null) {
-      List<Row> claimed = new ArrayList<>();
+      List<JobRow> claimed = new ArrayList<>();
       String running = StateCodes.of(JobState.RUNNING) + Layout.place(0, now);
       shares.forEach(
           (queue, share) -> {
@@ -180,7 +180,7 @@ final class RedisTransaction implements Transaction {
                         Layout.id(worker),
                         running,
                         Long.toString(catalog.time(0)),
-                        CLOSED + queue));
+                        PAUSE_PREFIX + queue));
             claimed.addAll(Layout.rows(reply));
             if (reply.get(3).number() == 0) {
               runs.exhausted.add(queue);
@@ -197,44 +197,45 @@ final class RedisTransaction implements Transaction {
   }
 
   @Override
-  public List<Row> peek(Collection<Long> ids) {
+  public List<JobRow> peek(Collection<Long> ids) {
     return overlay(ids, rows, read(List.of(), List.of(), ids).rows());
   }
 
   @Override
-  public List<Row> lock(Collection<Long> ids) {
-    Map<Long, Row> stored = read(ids, List.of(), ids).rows();
+  public List<JobRow> lock(Collection<Long> ids) {
+    Map<Long, JobRow> stored = read(ids, List.of(), ids).rows();
     fence(stored.values());
     return overlay(ids, rows, stored);
   }
 
   @Override
-  public List<Row> tryLock(Collection<Long> ids) {
+  public List<JobRow> tryLock(Collection<Long> ids) {
     return lock(ids);
   }
 
   @Override
-  public List<Row> first(Line line, Place after, long until, int limit) {
-    List<Row> first = catalog.range(line, after, new Place(0, until, Long.MAX_VALUE), limit, 0);
+  public List<JobRow> lockFirst(QueuePartition partition, Cursor after, long until, int limit) {
+    List<JobRow> first =
+        catalog.range(partition, after, new Cursor(0, until, Long.MAX_VALUE), limit, 0);
     fence(first);
     return first;
   }
 
   @Override
-  public List<Long> apply(List<Row> changed) {
+  public List<Long> apply(List<JobRow> changed) {
     List<Long> unread =
         changed.stream()
-            .map(Row::id)
+            .map(JobRow::id)
             .filter(id -> runs.careful && !fences.containsKey(id))
             .toList();
     // To write a row is to lock it, or a job that begins to wait for it meanwhile would be missed.
-    List<Long> awaitable = changed.stream().filter(Row::isCoordinated).map(Row::id).toList();
-    Map<Long, Row> stored = read(awaitable, List.of(), unread).rows();
+    List<Long> awaitable = changed.stream().filter(JobRow::isCoordinated).map(JobRow::id).toList();
+    Map<Long, JobRow> stored = read(awaitable, List.of(), unread).rows();
     fence(stored.values());
     List<Long> stale = new ArrayList<>();
-    for (Row row : changed) {
+    for (JobRow row : changed) {
       String expected = Layout.fence(row.version() - 1, row.worker());
-      Optional<Row> written = rows.get(row.id());
+      Optional<JobRow> written = rows.get(row.id());
       String actual =
           written != null
               ? written.map(found -> Layout.fence(found.version(), found.worker())).orElse("")
@@ -251,7 +252,7 @@ final class RedisTransaction implements Transaction {
   }
 
   @Override
-  public void delete(List<Row> doomed) {
+  public void delete(List<JobRow> doomed) {
     doomed.forEach(row -> rows.put(row.id(), Optional.empty()));
   }
 
@@ -261,45 +262,45 @@ final class RedisTransaction implements Transaction {
   }
 
   @Override
-  public List<Key> peekKeys(Collection<String> names) {
+  public List<KeyRecord> findKeys(Collection<String> names) {
     return overlay(names, keys, read(List.of(), names, List.of()).keys());
   }
 
-  private List<Key> lockAndRead(Collection<String> names) {
+  private List<KeyRecord> lockAndRead(Collection<String> names) {
     return overlay(names, keys, read(names, names, List.of()).keys());
   }
 
   @Override
-  public Optional<List<Key>> lockKeys(Collection<String> names, boolean wait) {
+  public Optional<List<KeyRecord>> lockKeys(Collection<String> names, boolean wait) {
     return Optional.of(lockAndRead(names));
   }
 
   @Override
-  public List<Key> takeKeys(List<Key> wanted) {
-    Map<String, Key> there =
-        Maps.uniqueIndex(lockAndRead(Lists.transform(wanted, Key::name)), Key::name);
+  public List<KeyRecord> insertKeysIfAbsent(List<KeyRecord> wanted) {
+    Map<String, KeyRecord> there =
+        Maps.uniqueIndex(lockAndRead(Lists.transform(wanted, KeyRecord::name)), KeyRecord::name);
     putKeys(wanted.stream().filter(key -> !there.containsKey(key.name())).toList());
     return List.copyOf(there.values());
   }
 
   @Override
-  public List<String> dropKeys(List<Key> old) {
-    Map<String, Key> there =
-        Maps.uniqueIndex(lockAndRead(Lists.transform(old, Key::name)), Key::name);
+  public List<String> tryDeleteKeys(List<KeyRecord> old) {
+    Map<String, KeyRecord> there =
+        Maps.uniqueIndex(lockAndRead(Lists.transform(old, KeyRecord::name)), KeyRecord::name);
     List<String> dropped =
         old.stream()
             .filter(
                 key ->
                     there.containsKey(key.name())
                         && there.get(key.name()).counter() == key.counter())
-            .map(Key::name)
+            .map(KeyRecord::name)
             .toList();
     deleteKeys(dropped);
     return dropped;
   }
 
   @Override
-  public void putKeys(List<Key> changed) {
+  public void putKeys(List<KeyRecord> changed) {
     changed.forEach(key -> keys.put(key.name(), Optional.of(key)));
   }
 
@@ -309,51 +310,51 @@ final class RedisTransaction implements Transaction {
   }
 
   @Override
-  public List<Link> links(Map<Link, Integer> after) {
+  public List<ListEntry> entries(Map<ListEntry, Integer> after) {
     // Enough more are read to make up for those that this transaction has removed.
-    Map<Link, Integer> wanted = new HashMap<>();
+    Map<ListEntry, Integer> wanted = new HashMap<>();
     after.forEach(
         (from, limit) ->
             wanted.put(from, Ints.saturatedCast((long) limit + changesAfter(from).size())));
-    Map<String, List<Link>> stored =
-        catalog.links(wanted).stream().collect(Collectors.groupingBy(Link::name));
-    List<Link> found = new ArrayList<>();
+    Map<String, List<ListEntry>> stored =
+        catalog.entries(wanted).stream().collect(Collectors.groupingBy(ListEntry::name));
+    List<ListEntry> found = new ArrayList<>();
     after.forEach(
         (from, limit) -> {
-          Set<Link> list = new TreeSet<>(stored.getOrDefault(from.name(), List.of()));
+          Set<ListEntry> list = new TreeSet<>(stored.getOrDefault(from.name(), List.of()));
           changesAfter(from)
               .forEach(
-                  (link, added) -> {
-                    var unused = added ? list.add(link) : list.remove(link);
+                  (entry, added) -> {
+                    var unused = added ? list.add(entry) : list.remove(entry);
                   });
           Iterables.addAll(found, Iterables.limit(list, limit));
         });
     return found;
   }
 
-  private Map<Link, Boolean> changesAfter(Link from) {
+  private Map<ListEntry, Boolean> changesAfter(ListEntry from) {
     return links.getOrDefault(from.name(), Collections.emptyNavigableMap()).tailMap(from, false);
   }
 
   @Override
-  public void link(List<Link> added) {
+  public void addEntries(List<ListEntry> added) {
     added.forEach(
-        link -> links.computeIfAbsent(link.name(), name -> new TreeMap<>()).put(link, true));
+        entry -> links.computeIfAbsent(entry.name(), name -> new TreeMap<>()).put(entry, true));
   }
 
   @Override
-  public void unlink(List<Link> removed) {
+  public void removeEntries(List<ListEntry> removed) {
     removed.forEach(
-        link -> links.computeIfAbsent(link.name(), name -> new TreeMap<>()).put(link, false));
+        entry -> links.computeIfAbsent(entry.name(), name -> new TreeMap<>()).put(entry, false));
   }
 
   @Override
   public void announce(String queue, long due) {
-    runs.news.heard(queue, due);
+    runs.notifications.onJobAvailable(queue, due);
   }
 
   @Override
   public void announceChange() {
-    runs.news.heardOfChange();
+    runs.notifications.onChange();
   }
 }

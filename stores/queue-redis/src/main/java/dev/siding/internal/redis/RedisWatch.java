@@ -1,11 +1,11 @@
 package dev.siding.internal.redis;
 
-import dev.siding.internal.Alarms;
 import dev.siding.internal.redis.Server.Access;
-import dev.siding.internal.store.Catalog;
-import dev.siding.internal.store.Key;
+import dev.siding.internal.store.KeyRecord;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.StoreException;
+import dev.siding.internal.store.StoreReader;
+import dev.siding.internal.support.SharedTimer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +20,7 @@ import redis.clients.jedis.exceptions.JedisException;
  * A worker's own two connections: one renews its lease, and one subscribes to other processes'
  * news.
  */
-final class RedisWatch implements SharedStore.Watch {
+final class RedisWatch implements SharedStore.Heartbeat {
   private final RedisCatalog catalog;
   private final Connection renewals;
   private final Connection subscription;
@@ -59,7 +59,7 @@ final class RedisWatch implements SharedStore.Watch {
       disconnect(renewals);
       throw e;
     }
-    Alarms.daemon("siding-subscriber", this::subscribe).start();
+    SharedTimer.daemon("siding-subscriber", this::subscribe).start();
   }
 
   private void subscribe() {
@@ -75,7 +75,7 @@ final class RedisWatch implements SharedStore.Watch {
   }
 
   @Override
-  public Catalog.Survey renew(Key key, String keyPrefix) {
+  public StoreReader.Snapshot renew(KeyRecord key, String keyPrefix) {
     List<String> arguments =
         List.of(
             key.name(),
@@ -83,16 +83,16 @@ final class RedisWatch implements SharedStore.Watch {
             Long.toString(catalog.time(0)),
             key.text(),
             "[" + keyPrefix,
-            "(" + Key.endOf(keyPrefix));
+            "(" + KeyRecord.endOf(keyPrefix));
     Reply reply = catalog.server().call(renewals, Access.WORK, "renew", arguments);
-    return new Catalog.Survey(reply.get(0).number(), List.of(), Layout.keys(reply.get(1)));
+    return new StoreReader.Snapshot(reply.get(0).number(), List.of(), Layout.keys(reply.get(1)));
   }
 
   @Override
   public List<String> await(Duration longest) {
     if (deaf) {
       throw new StoreException(
-          StoreException.Kind.PASSING, "The connection that listens to Redis was closed.", null);
+          StoreException.Kind.TRANSIENT, "The connection that listens to Redis was closed.", null);
     }
     List<String> messages = new ArrayList<>();
     com.google.common.collect.Queues.drainUninterruptibly(heard, messages, 1, longest);

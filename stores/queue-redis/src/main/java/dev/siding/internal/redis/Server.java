@@ -6,11 +6,11 @@ import com.google.common.base.Throwables;
 import com.google.common.hash.Hashing;
 import com.google.common.io.Resources;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.siding.internal.Passwords;
-import dev.siding.internal.Setting;
-import dev.siding.internal.Settings;
-import dev.siding.internal.Text;
+import dev.siding.internal.config.Setting;
+import dev.siding.internal.config.Settings;
+import dev.siding.internal.store.Passwords;
 import dev.siding.internal.store.StoreException;
+import dev.siding.internal.support.Text;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.SocketTimeoutException;
@@ -156,9 +156,9 @@ final class Server implements AutoCloseable {
       StoreException.Kind kind =
           e instanceof JedisDataException
               ? PASSING.matcher(message).find()
-                  ? StoreException.Kind.PASSING
-                  : StoreException.Kind.LASTING
-              : committing ? StoreException.Kind.UNKNOWN : StoreException.Kind.PASSING;
+                  ? StoreException.Kind.TRANSIENT
+                  : StoreException.Kind.PERMANENT
+              : committing ? StoreException.Kind.UNKNOWN : StoreException.Kind.TRANSIENT;
       if (e instanceof JedisConnectionException || message.startsWith("READONLY")) {
         // The idle connections lead to the same server, which has gone or been demoted.
         pool.clear();

@@ -1,0 +1,52 @@
+package dev.siding.internal.coordination.batches;
+
+import dev.siding.Batch;
+import dev.siding.QueueException;
+import dev.siding.internal.engine.Engine;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A batch as its pusher and its members see it. */
+public final class BatchHandle implements Batch {
+  private final Engine engine;
+  private final String id;
+  private volatile @Nullable Progress lastSeen;
+
+  public BatchHandle(Engine engine, String id) {
+    this.engine = engine;
+    this.id = id;
+  }
+
+  @Override
+  public String id() {
+    return id;
+  }
+
+  public Optional<Progress> read() {
+    Optional<Progress> progress =
+        engine.store.reader().findKeys(List.of(BatchCounts.PREFIX + id)).stream()
+            .findFirst()
+            .map(key -> BatchCounts.of(key).progress());
+    progress.ifPresent(seen -> lastSeen = seen);
+    return progress;
+  }
+
+  @Override
+  public Progress progress() {
+    return read()
+        .or(() -> Optional.ofNullable(lastSeen).filter(seen -> seen.pending() == 0))
+        .orElseThrow(
+            () ->
+                new QueueException(
+                    "Batch "
+                        + id
+                        + " is not in the store. It ended and was pruned, or the transaction that"
+                        + " pushed it has not committed."));
+  }
+
+  @Override
+  public String toString() {
+    return "batch " + id;
+  }
+}

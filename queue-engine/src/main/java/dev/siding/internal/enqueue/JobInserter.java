@@ -1,0 +1,230 @@
+package dev.siding.internal.enqueue;
+
+import com.google.common.collect.Sets;
+import dev.siding.JobState;
+import dev.siding.PushException;
+import dev.siding.internal.coordination.Coordination;
+import dev.siding.internal.coordination.batches.BatchCounts;
+import dev.siding.internal.coordination.batches.Batches;
+import dev.siding.internal.coordination.dependencies.Dependencies;
+import dev.siding.internal.coordination.limits.Limit;
+import dev.siding.internal.coordination.unique.UniqueKeys;
+import dev.siding.internal.engine.Engine;
+import dev.siding.internal.lifecycle.Ids;
+import dev.siding.internal.lifecycle.Tombstones;
+import dev.siding.internal.lifecycle.UnitOfWork;
+import dev.siding.internal.store.JobRow;
+import dev.siding.internal.store.KeyRecord;
+import dev.siding.internal.store.ListEntry;
+import dev.siding.internal.store.Notes;
+import dev.siding.internal.store.Notes.Mark;
+import dev.siding.internal.store.SharedStore;
+import dev.siding.internal.support.Parent;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * Stores pushed jobs. Those with keys, parents or a batch are settled at once if the transaction is
+ * Siding's own and short. Otherwise it locks nothing that a worker needs, and leaves some of them
+ * scheduled for now: falling due has a worker settle them after the commit.
+ */
+public final class JobInserter {
+  private static final int MOST_COORDINATED_AT_ONCE = 10_000;
+
+  private final UnitOfWork unit;
+  private final boolean inCallersTransaction;
+  private final Map<String, BatchCounts> newBatches = new LinkedHashMap<>();
+  private final List<ListEntry> links = new ArrayList<>();
+
+  /** For each gate, the pass of the last job in this push that will have it looked at. */
+  private final Map<String, Limit> lastLimits = new HashMap<>();
+
+  /** Parents that have succeeded and are gone. */
+  private Set<Long> pruned = Set.of();
+
+  public JobInserter(UnitOfWork unit, boolean inCallersTransaction) {
+    this.unit = unit;
+    this.inCallersTransaction = inCallersTransaction;
+  }
+
+  /** Whatever refuses the push comes before its first write, since memory has no rollback. */
+  public void insert(List<NewJob> newJobs) {
+    Engine engine = unit.engine;
+    List<JobRow> plain = new ArrayList<>(newJobs.size());
+    List<NewJob> others = new ArrayList<>(0);
+    for (NewJob newJob : newJobs) {
+      if (newJob.spec().coordinated) {
+        others.add(newJob);
+      } else {
+        plain.add(firstRow(newJob));
+      }
+    }
+    if (others.isEmpty()) {
+      unit.insert(plain);
+      return;
+    }
+    boolean later =
+        inCallersTransaction
+            || (engine.store instanceof SharedStore && others.size() > MOST_COORDINATED_AT_ONCE);
+    checkParents(others, newJobs);
+    others.stream()
+        .filter(newJob -> newJob.role == NewJob.Role.BATCH)
+        .forEach(
+            batch ->
+                newBatches.put(Long.toString(batch.id()), new BatchCounts(batch.id(), unit.now)));
+    keepBatchesOpen(others.stream().filter(newJob -> newJob.role != NewJob.Role.BATCH).toList());
+    UniqueKeys.take(unit, others, inCallersTransaction);
+    unit.tx.putKeys(newBatches.keySet().stream().map(Batches::openKey).toList());
+    Map<Long, Long> standIns = new HashMap<>();
+    List<JobRow> rows = new ArrayList<>();
+    for (NewJob newJob : others) {
+      JobRow original = newJob.duplicateOf;
+      if (original != null) {
+        standIns.put(newJob.id(), original.id());
+      } else if (newJob.role != NewJob.Role.BATCH) {
+        JobRow row = marked(newJob, standIns);
+        (needsNoCoordination(row) ? plain : rows).add(later ? leftForWorker(row) : row);
+      }
+    }
+    unit.tx.addEntries(links);
+    if (later) {
+      plain.addAll(rows);
+    }
+    unit.insert(plain);
+    Coordination coordination = unit.coordination();
+    newBatches.values().forEach(coordination.batches::created);
+    if (!later) {
+      rows.forEach(coordination::change);
+    }
+  }
+
+  private JobRow firstRow(NewJob newJob) {
+    return unit.engine.hooks.runsAtOnce()
+        ? JobRow.fresh(newJob.id(), newJob.spec(), unit.now, unit.now)
+        : newJob.row(unit.now, unit.engine.store);
+  }
+
+  private static boolean needsNoCoordination(JobRow row) {
+    return !row.notes().has(Mark.UNATTACHED) && Limit.of(row.options()).isEmpty();
+  }
+
+  /**
+   * Refuses a job whose parent has no row, unless it was named by its handle and is known to have
+   * succeeded.
+   */
+  private void checkParents(List<NewJob> children, List<NewJob> all) {
+    Set<Long> parents = new HashSet<>();
+    for (NewJob child : children) {
+      parents.addAll(Dependencies.parentsOf(child.spec().options));
+    }
+    if (parents.isEmpty()) {
+      return;
+    }
+    all.stream().filter(NewJob::isJob).forEach(newJob -> parents.remove(newJob.id()));
+    Set<Long> absent = absent(parents);
+    if (!absent.isEmpty() && unit.engine.history != null) {
+      // A plain job in memory has no row until someone looks.
+      unit.engine.hooks.beforeRead();
+      absent = absent(parents);
+    }
+    pruned = absent;
+    Set<Long> succeeded = Tombstones.succeeded(unit, absent);
+    for (NewJob child : children) {
+      for (String id : child.spec().options.afterIds()) {
+        long parent = Ids.parse(id).orElseThrow();
+        if (absent.contains(parent)
+            && Parent.byHandle(child.spec().options, id)
+                .filter(known -> known.succeeded || succeeded.contains(parent))
+                .isEmpty()) {
+          throw new PushException(
+              "There is no job "
+                  + parent
+                  + " to wait for. It was pruned, deleted or lost, or is in another transaction"
+                  + " that has not committed.");
+        }
+      }
+    }
+  }
+
+  private Set<Long> absent(Set<Long> ids) {
+    return Sets.difference(ids, unit.idsWhere(ids, any -> true));
+  }
+
+  /** Keeps the batches that these jobs join from ending before this transaction does. */
+  private void keepBatchesOpen(List<NewJob> newJobs) {
+    Set<String> joined = new TreeSet<>();
+    newJobs.forEach(
+        newJob ->
+            newJob
+                .spec()
+                .options
+                .batch()
+                .filter(id -> !newBatches.containsKey(id))
+                .ifPresent(joined::add));
+    for (String batch : joined) {
+      KeyRecord door = Batches.openKey(batch);
+      if (unit.tx.insertKeysIfAbsent(List.of(door)).isEmpty()) {
+        unit.tx.deleteKeys(List.of(door.name()));
+        throw new PushException(
+            "The batch "
+                + batch
+                + " has ended, or never was, so no job can join it. Add jobs from one of its"
+                + " running members.");
+      }
+    }
+  }
+
+  private JobRow marked(NewJob newJob, Map<Long, Long> standIns) {
+    JobRow row = firstRow(newJob);
+    Notes notes = row.notes();
+    for (long parent : Dependencies.parentsOf(row.options())) {
+      if (!pruned.contains(parent)) {
+        links.add(Dependencies.need(row.id(), standIns.getOrDefault(parent, parent)));
+        notes = notes.with(Mark.UNATTACHED, true);
+      }
+    }
+    BatchCounts batch = row.options().batch().map(newBatches::get).orElse(null);
+    if (batch != null && newJob.role != NewJob.Role.JOB) {
+      batch.onSuccess = newJob.role == NewJob.Role.ON_SUCCESS ? row.id() : batch.onSuccess;
+      batch.onEnd = newJob.role == NewJob.Role.ON_END ? row.id() : batch.onEnd;
+      return row.noting(notes.with(Mark.CALLBACK, true).with(Mark.NEEDS_JOBS, true))
+          .movedTo(JobState.BLOCKED, row.due())
+          .withVersion(0);
+    }
+    if (batch != null) {
+      batch.total++;
+    } else if (row.options().batch().isPresent()) {
+      links.add(Batches.joining(row));
+      notes = notes.with(Mark.UNATTACHED, true).with(Mark.JOINING, true);
+    }
+    return row.noting(notes).withVersion(0);
+  }
+
+  /** Its tickets are written now, so that a job pushed after the commit cannot overtake it. */
+  private JobRow leftForWorker(JobRow row) {
+    if (needsNoCoordination(row) || row.notes().has(Mark.CALLBACK)) {
+      return row;
+    }
+    List<Limit> limits = Limit.of(row.options());
+    boolean arrived = !row.notes().has(Mark.UNATTACHED) && row.due() <= unit.now;
+    limits.stream().filter(Limit::isOrdered).forEach(limit -> links.add(limit.entryOf(row)));
+    if (arrived) {
+      Limit first = Collections.min(limits, Limit.NARROWEST_FIRST);
+      if (!first.isOrdered()) {
+        links.add(first.entryOf(row));
+      }
+      if (first.equals(lastLimits.put(first.key(), first))) {
+        return row.movedTo(JobState.BLOCKED, row.due()).withVersion(0);
+      }
+    }
+    return row.movedTo(JobState.SCHEDULED, row.notes().has(Mark.UNATTACHED) ? unit.now : row.due())
+        .withVersion(0);
+  }
+}

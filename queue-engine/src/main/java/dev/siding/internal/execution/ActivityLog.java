@@ -1,0 +1,169 @@
+package dev.siding.internal.execution;
+
+import com.google.common.base.Splitter;
+import com.google.common.base.Strings;
+import com.google.common.primitives.Longs;
+import dev.siding.admin.Activity;
+import dev.siding.internal.engine.Engine;
+import dev.siding.internal.lifecycle.Outcome;
+import dev.siding.internal.store.KeyRecord;
+import dev.siding.internal.store.Micros;
+import dev.siding.internal.store.SharedStore;
+import dev.siding.internal.store.StoreException;
+import dev.siding.internal.store.StoreReader;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.LongStream;
+
+/**
+ * Counts this process's attempts by stretch of time. Each stretch becomes a key of this process's
+ * own, so that counting costs a job no write and no lock in the store.
+ */
+public final class ActivityLog {
+  private static final String PREFIX = "activity/";
+  private static final long STEP = Micros.of(Activity.STEP);
+  private static final long KEPT = Micros.of(Activity.KEPT);
+  private static final int PAGE = 5000;
+
+  private static final class Counts {
+    long succeeded;
+    long failed;
+    long timed;
+    long waitedMillis;
+    boolean changed;
+
+    KeyRecord toKey(long start, long process) {
+      return new KeyRecord(
+          name(start) + process, succeeded, start, Longs.join(" ", failed, timed, waitedMillis));
+    }
+
+    void add(KeyRecord key) {
+      List<String> numbers = Splitter.on(' ').splitToList(key.text());
+      succeeded += key.counter();
+      failed += Long.parseLong(numbers.get(0));
+      timed += Long.parseLong(numbers.get(1));
+      waitedMillis += Long.parseLong(numbers.get(2));
+    }
+
+    Activity toActivity(Instant start) {
+      return new Activity(
+          start, succeeded, failed, Duration.ofMillis(waitedMillis / Math.max(1, timed)));
+    }
+  }
+
+  private final Engine engine;
+  private final NavigableMap<Long, Counts> byStart = new TreeMap<>();
+
+  public ActivityLog(Engine engine) {
+    this.engine = engine;
+  }
+
+  private Counts at(long now) {
+    long start = now - now % STEP;
+    Map.Entry<Long, Counts> last = byStart.lastEntry();
+    if (last == null || last.getKey() < start) {
+      byStart.headMap(start - KEPT).clear();
+    }
+    Counts counts =
+        last != null && last.getKey() == start
+            ? last.getValue()
+            : byStart.computeIfAbsent(start, any -> new Counts());
+    counts.changed = true;
+    return counts;
+  }
+
+  public synchronized void record(List<ClaimedJob> ended, long now) {
+    Counts counts = null;
+    for (ClaimedJob claim : ended) {
+      boolean failed = claim.outcome() instanceof Outcome.Failed;
+      if (!claim.isDeferred() && (failed || claim.outcome() instanceof Outcome.Done)) {
+        counts = counts == null ? at(now) : counts;
+        counts.failed += failed ? 1 : 0;
+        counts.succeeded += failed ? 0 : 1;
+        counts.timed++;
+        counts.waitedMillis += Math.max(0, claim.row.started() - claim.row.due()) / 1000;
+      }
+    }
+  }
+
+  /** For jobs that succeeded with no row, and so with no times. */
+  public synchronized void recordUntimed(long succeeded, long now) {
+    at(now).succeeded += succeeded;
+  }
+
+  private synchronized List<KeyRecord> takeChanged(long process) {
+    List<KeyRecord> keys = new ArrayList<>();
+    byStart.forEach(
+        (start, counts) -> {
+          if (counts.changed) {
+            keys.add(counts.toKey(start, process));
+            counts.changed = false;
+          }
+        });
+    return keys;
+  }
+
+  /** Writes the stretches that have changed, and removes those of any process that are too old. */
+  public void flush(long process) {
+    List<KeyRecord> keys = takeChanged(process);
+    try {
+      if (!keys.isEmpty()) {
+        write(keys);
+      }
+    } catch (StoreException e) {
+      markChanged(keys);
+      throw e;
+    }
+  }
+
+  private synchronized void markChanged(List<KeyRecord> unwritten) {
+    unwritten.forEach(key -> at(key.time()));
+  }
+
+  private void write(List<KeyRecord> keys) {
+    long oldest = keys.get(0).time() - KEPT;
+    List<String> old =
+        engine.store.reader().keys(PREFIX, "", 100).stream()
+            .filter(key -> key.time() < oldest)
+            .map(KeyRecord::name)
+            .toList();
+    engine.write(
+        unit -> {
+          unit.tx.deleteKeys(old);
+          unit.tx.putKeys(keys);
+          return keys;
+        });
+  }
+
+  /** Every stretch of the window, oldest first, the last being the one that is still going on. */
+  public List<Activity> read(Duration window) {
+    StoreReader reader = engine.look();
+    if (!(engine.store instanceof SharedStore)) {
+      flush(0);
+    }
+    long now = reader.now();
+    long first = Math.max(0, now - Math.min(KEPT, Micros.of(window))) / STEP * STEP;
+    Map<Long, Counts> sums = new TreeMap<>();
+    LongStream.iterate(first, start -> start <= now, start -> start + STEP)
+        .forEach(start -> sums.put(start, new Counts()));
+    for (List<KeyRecord> keys = reader.keys(PREFIX, name(first), PAGE);
+        !keys.isEmpty();
+        keys =
+            keys.size() < PAGE ? List.of() : reader.keys(PREFIX, keys.get(PAGE - 1).name(), PAGE)) {
+      keys.forEach(key -> sums.getOrDefault(key.time(), new Counts()).add(key));
+    }
+    long wallOffset = engine.store.wallOffset();
+    List<Activity> activity = new ArrayList<>();
+    sums.forEach((start, sum) -> activity.add(sum.toActivity(Micros.instant(start + wallOffset))));
+    return activity;
+  }
+
+  private static String name(long start) {
+    return PREFIX + Strings.padStart(Long.toString(start / 1_000_000), 12, '0') + "/";
+  }
+}

@@ -1,0 +1,145 @@
+package dev.siding.internal.maintenance;
+
+import com.google.common.collect.Lists;
+import dev.siding.JobState;
+import dev.siding.internal.config.Setting;
+import dev.siding.internal.config.Settings;
+import dev.siding.internal.coordination.batches.Batches;
+import dev.siding.internal.dispatch.QueuePauses;
+import dev.siding.internal.engine.Engine;
+import dev.siding.internal.lifecycle.Tombstones;
+import dev.siding.internal.lifecycle.Traces;
+import dev.siding.internal.store.Cursor;
+import dev.siding.internal.store.JobRow;
+import dev.siding.internal.store.KeyRecord;
+import dev.siding.internal.store.Micros;
+import dev.siding.internal.store.QueuePartition;
+import dev.siding.internal.store.SharedStore;
+import dev.siding.internal.store.StoreReader;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Removes a shared store's history a little at a time. Dead jobs stay until someone deletes them.
+ */
+public final class JobPruner {
+  private static final int STEP = 1000;
+  private static final Set<JobState> PRUNED = EnumSet.of(JobState.SUCCEEDED, JobState.CANCELLED);
+
+  /** The more jobs are kept for others, the more seldom they are looked at again. */
+  private static final long MICROS_PER_KEPT = 10_000;
+
+  private final Engine engine;
+  private final Duration keep;
+  private final Duration least;
+  private final Traces traces;
+  private String lastTombstone = "";
+
+  /** How far each line has been read, while jobs before that point are kept for others' sake. */
+  private final Map<QueuePartition, Cursor> passed = new HashMap<>();
+
+  private long kept;
+  private long passBegan;
+  private boolean midPass;
+
+  public JobPruner(Engine engine, Settings settings) {
+    this.engine = engine;
+    traces = new Traces(engine);
+    // A push whose answer was lost is tried again, and must still find its job's id taken.
+    least = Setting.pushTimeout(settings).multipliedBy(3);
+    this.keep =
+        Collections.max(
+            List.of(least, settings.find(Setting.KEEP_SUCCEEDED).orElse(Duration.ofDays(1))));
+  }
+
+  /** How long to wait once a step has found nothing more. */
+  public Duration interval() {
+    return Duration.ofMillis(Math.max(250, Math.min(30_000, keep.toMillis() / 10)));
+  }
+
+  /** Returns whether there may be more to do. */
+  public boolean step() {
+    StoreReader.Snapshot snapshot = engine.store.reader().snapshot(PRUNED, QueuePauses.PREFIX);
+    long now = snapshot.now();
+    if (!midPass && now - passBegan > kept * MICROS_PER_KEPT) {
+      passed.clear();
+      kept = 0;
+      passBegan = now;
+    }
+    boolean full =
+        !snapshot.heads().isEmpty()
+            && engine.store instanceof SharedStore shared
+            && shared.isHistoryTooLarge();
+    long until = now - Micros.of(keep);
+    boolean more = false;
+    if (full) {
+      // The longest line gives way, and the others only down to the same age.
+      QueuePartition longest =
+          Collections.max(
+              Lists.transform(snapshot.heads(), StoreReader.Head::partition),
+              Comparator.comparingLong(
+                  partition -> engine.store.reader().count(partition, Integer.MAX_VALUE)));
+      Piece piece = prune(longest, now - Micros.of(least));
+      List<JobRow> read = piece.read();
+      until = read.isEmpty() ? until : Math.max(until, read.get(read.size() - 1).at() - 1);
+      more = piece.more();
+    }
+    for (StoreReader.Head head : snapshot.heads()) {
+      if (head.at() <= until) {
+        more |= prune(head.partition(), until).more();
+      }
+    }
+    midPass = more;
+    more |= pruneBatches(until);
+    return more || engine.upkeep.step() || pruneTombstones(now) || traces.prune(now);
+  }
+
+  private boolean pruneBatches(long until) {
+    return engine.store.reader().entries(Batches.FIRST_FINISHED, 1).stream()
+            .anyMatch(first -> first.order() <= until)
+        && engine.write(unit -> Batches.pruneUntil(unit, until, STEP)) == STEP;
+  }
+
+  private record Piece(List<JobRow> read, int removed, boolean more) {}
+
+  private Piece prune(QueuePartition partition, long until) {
+    Cursor after = passed.getOrDefault(partition, Cursor.FIRST);
+    Piece piece =
+        engine.write(
+            unit -> {
+              List<JobRow> first = unit.tx.lockFirst(partition, after, until, STEP);
+              List<JobRow> old = first.stream().takeWhile(unit::hasRoomFor).toList();
+              List<JobRow> unneeded = Retention.unneeded(unit, old);
+              unit.delete(unneeded);
+              return new Piece(
+                  old, unneeded.size(), first.size() == STEP || old.size() < first.size());
+            });
+    if (piece.removed() < piece.read().size()) {
+      kept += piece.read().size() - piece.removed();
+      passed.put(partition, piece.read().get(piece.read().size() - 1).cursor());
+    }
+    return piece;
+  }
+
+  private boolean pruneTombstones(long now) {
+    List<KeyRecord> keys = engine.store.reader().keys(Tombstones.PREFIX, lastTombstone, STEP);
+    lastTombstone = keys.size() < STEP ? "" : keys.get(STEP - 1).name();
+    List<String> old =
+        keys.stream()
+            .filter(key -> key.time() < now - Micros.of(Tombstones.KEPT))
+            .map(KeyRecord::name)
+            .toList();
+    return !old.isEmpty()
+        && engine.write(
+            unit -> {
+              unit.tx.deleteKeys(old);
+              return keys.size() == STEP;
+            });
+  }
+}

@@ -1,0 +1,67 @@
+package dev.siding.internal.maintenance;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.siding.JobFailure;
+import dev.siding.JobState;
+import dev.siding.QueueException;
+import dev.siding.internal.engine.Engine;
+import dev.siding.internal.store.JobRow;
+import dev.siding.internal.store.memory.MemoryStore;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** What becomes of waiting jobs when a queue that keeps them only in memory closes. */
+public final class ShutdownSweep {
+  private final Engine engine;
+  private final MemoryStore store;
+  private final Set<Long> madeDue = new HashSet<>();
+
+  public ShutdownSweep(Engine engine, MemoryStore store) {
+    this.engine = engine;
+    this.store = store;
+  }
+
+  /** Makes each job that waits for a retry due now, once. Returns whether there were any. */
+  @CanIgnoreReturnValue
+  public boolean makeRetriesDue() {
+    return engine.write(
+        unit -> {
+          List<JobRow> due = new ArrayList<>();
+          for (JobRow row : store.all(Set.of(JobState.SCHEDULED))) {
+            if (row.attempts() > 0 && row.due() > unit.now && madeDue.add(row.id())) {
+              due.add(row.waiting(unit.now, unit.now, row.attempts(), row.notes()));
+            }
+          }
+          unit.apply(due);
+          return !due.isEmpty();
+        });
+  }
+
+  /** Cancels every waiting job and hands it to the error handler. Returns how many there were. */
+  @CanIgnoreReturnValue
+  public int abandon(String why) {
+    List<JobRow> rows =
+        engine.write(
+            unit -> {
+              List<JobRow> waiting = store.allWaiting();
+              unit.apply(waiting.stream().map(row -> row.cancelled(unit.now)).toList());
+              return waiting;
+            });
+    QueueException reason = new QueueException(why);
+    for (JobRow row : rows) {
+      engine.config.failures.report(
+          new JobFailure(
+              Long.toString(row.id()),
+              engine.decode(row.spec()),
+              reason,
+              row.attempts(),
+              JobFailure.Next.NOT_RUN,
+              Optional.empty(),
+              row.options()));
+    }
+    return rows.size();
+  }
+}

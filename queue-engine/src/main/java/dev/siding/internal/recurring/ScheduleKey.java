@@ -1,0 +1,69 @@
+package dev.siding.internal.recurring;
+
+import com.google.common.base.Joiner;
+import com.google.common.base.Splitter;
+import dev.siding.internal.config.RecurringJob;
+import dev.siding.internal.store.KeyRecord;
+import java.util.List;
+
+/**
+ * What all processes know of one schedule. Its times are the wall clock's.
+ *
+ * @param next its next tick
+ * @param lastJob the job of its last run; 0 if none
+ * @param lastTick its last tick, or when it was first declared
+ * @param lastRun when it last pushed a job
+ * @param requested whether someone has asked for a run apart from its ticks
+ * @param declarer the newest process known to have this definition
+ */
+public record ScheduleKey(
+    String name,
+    long next,
+    long lastJob,
+    long lastTick,
+    long lastRun,
+    boolean requested,
+    long declarer,
+    String type,
+    String definition) {
+  public static final String PREFIX = "schedule/";
+
+  public static ScheduleKey of(KeyRecord key) {
+    List<String> lines = Splitter.on('\n').splitToList(key.text());
+    return new ScheduleKey(
+        key.name().substring(PREFIX.length()),
+        key.time(),
+        key.counter(),
+        Long.parseLong(lines.get(0)),
+        Long.parseLong(lines.get(1)),
+        Boolean.parseBoolean(lines.get(2)),
+        Long.parseLong(lines.get(3)),
+        lines.get(4),
+        lines.get(5));
+  }
+
+  KeyRecord toKey() {
+    return new KeyRecord(
+        PREFIX + name,
+        lastJob,
+        next,
+        Joiner.on('\n').join(lastTick, lastRun, requested, declarer, type, definition));
+  }
+
+  ScheduleKey asRequested() {
+    return new ScheduleKey(
+        name, next, lastJob, lastTick, lastRun, true, declarer, type, definition);
+  }
+
+  boolean isDue(long now) {
+    return requested || next <= now;
+  }
+
+  boolean isDefinedAs(RecurringJob recurring) {
+    return definition.equals(recurring.schedule().toString()) && type.equals(typeOf(recurring));
+  }
+
+  static String typeOf(RecurringJob recurring) {
+    return recurring.job().getClass().getName();
+  }
+}

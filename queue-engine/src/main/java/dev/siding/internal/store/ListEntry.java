@@ -1,0 +1,14 @@
+package dev.siding.internal.store;
+
+/** A job's place on a named list, apart from its row's line. A list is in order, then by id. */
+public record ListEntry(String name, long order, long id) implements Comparable<ListEntry> {
+  /** Comes before every link on this list. */
+  public static ListEntry start(String name) {
+    return new ListEntry(name, Long.MIN_VALUE, Long.MIN_VALUE);
+  }
+
+  @Override
+  public int compareTo(ListEntry other) {
+    return order != other.order ? Long.compare(order, other.order) : Long.compare(id, other.id);
+  }
+}

@@ -1,0 +1,85 @@
+package dev.siding.internal.store;
+
+import com.google.common.base.Splitter;
+import com.google.common.primitives.Longs;
+import dev.siding.JobState;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+
+/** What was announced, gathered until it can be passed on. Not thread-safe. */
+public final class Notifications implements Store.Listener {
+  private final Set<String> ready = new HashSet<>();
+  private final Map<String, Long> due = new HashMap<>();
+  private boolean changed;
+
+  /**
+   * For {@link SharedStore#append}, after which only the store knows when a scheduled row is due.
+   */
+  public static Notifications ofAppended(List<JobRow> rows) {
+    Notifications notifications = new Notifications();
+    for (JobRow row : rows) {
+      if (row.state() == JobState.READY) {
+        notifications.onJobAvailable(row.queue(), Store.NOW);
+      } else {
+        notifications.onChange();
+      }
+    }
+    return notifications;
+  }
+
+  @Override
+  public void onJobAvailable(String queue, long at) {
+    if (at == Store.NOW) {
+      ready.add(queue);
+    } else {
+      due.merge(queue, at, Math::min);
+    }
+  }
+
+  @Override
+  public void onChange() {
+    changed = true;
+  }
+
+  public boolean isEmpty() {
+    return !changed && ready.isEmpty() && due.isEmpty();
+  }
+
+  public void replay(Store.Listener listener) {
+    if (changed) {
+      listener.onChange();
+    }
+    ready.forEach(queue -> listener.onJobAvailable(queue, Store.NOW));
+    due.forEach(listener::onJobAvailable);
+  }
+
+  /**
+   * A line for each queue: the time, a space and the name. Empty for news too large or too vague.
+   */
+  public String toMessage() {
+    if (changed || ready.size() + due.size() > 8) {
+      return "";
+    }
+    StringJoiner lines = new StringJoiner("\n");
+    ready.forEach(queue -> lines.add(Store.NOW + " " + queue));
+    due.forEach((queue, at) -> lines.add(at + " " + queue));
+    return lines.toString();
+  }
+
+  /** Reads {@link #toMessage}. Anything else counts as news of a change. */
+  public static void replay(String message, Store.Listener listener) {
+    for (String line : Splitter.on('\n').split(message)) {
+      int space = line.indexOf(' ');
+      Long at = space < 0 ? null : Longs.tryParse(line.substring(0, space));
+      if (at == null) {
+        listener.onChange();
+      } else {
+        listener.onJobAvailable(line.substring(space + 1), at);
+      }
+    }
+  }
+}

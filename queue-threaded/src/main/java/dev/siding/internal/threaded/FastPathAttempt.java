@@ -1,0 +1,83 @@
+package dev.siding.internal.threaded;
+
+import dev.siding.Job;
+import dev.siding.JobOptions;
+import dev.siding.JobState;
+import dev.siding.internal.execution.Attempt;
+import dev.siding.internal.execution.RunningJobWriter;
+import dev.siding.internal.store.Codec;
+import dev.siding.internal.store.JobRow;
+import dev.siding.internal.store.Notes;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+
+/**
+ * The first attempt of a job from the lane. It has no row unless it fails, or someone looks: its
+ * worker and the looker race to move it on from {@code RUNNING}.
+ */
+public final class FastPathAttempt extends Attempt {
+  private static final AtomicIntegerFieldUpdater<FastPathAttempt> PHASE =
+      AtomicIntegerFieldUpdater.newUpdater(FastPathAttempt.class, "phase");
+  private static final int RUNNING = 0;
+  private static final int SUCCEEDED = 1;
+  private static final int HELD = 2;
+  private static final int FILED = 3;
+
+  private final FastPath fastPath;
+  final long pushed;
+  private volatile int phase;
+
+  FastPathAttempt(FastPath fastPath, long id, Job job, JobOptions options, long pushed) {
+    super(fastPath.config, id, job, options, 1);
+    this.fastPath = fastPath;
+    this.pushed = pushed;
+  }
+
+  /** False if it has a row by now, so that its outcome must be written. */
+  boolean succeed() {
+    return PHASE.compareAndSet(this, RUNNING, SUCCEEDED);
+  }
+
+  @Override
+  protected RunningJobWriter makeWriter() {
+    return fastPath.ownRow(this);
+  }
+
+  boolean isRunningWithoutRow() {
+    return phase == RUNNING;
+  }
+
+  public boolean hasSucceeded() {
+    return phase == SUCCEEDED || phase == FILED;
+  }
+
+  /** Its row, if it is running and has none yet. */
+  Optional<JobRow> hold() {
+    return PHASE.compareAndSet(this, RUNNING, HELD)
+        ? Optional.of(row(JobState.RUNNING, 0))
+        : Optional.empty();
+  }
+
+  /** Its row, if it has succeeded and has none yet. */
+  Optional<JobRow> file() {
+    return PHASE.compareAndSet(this, SUCCEEDED, FILED)
+        ? Optional.of(row(JobState.SUCCEEDED, 1))
+        : Optional.empty();
+  }
+
+  private JobRow row(JobState state, int attempts) {
+    return new JobRow(
+        rowId(),
+        Codec.IN_MEMORY.encode(job(), options()),
+        state,
+        pushed,
+        pushed,
+        pushed,
+        0,
+        attempts,
+        0,
+        0,
+        0,
+        Notes.NONE);
+  }
+}

@@ -1,0 +1,355 @@
+package dev.siding.internal.threaded;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.siding.JobOptions;
+import dev.siding.internal.admin.Census;
+import dev.siding.internal.admin.DispatcherHooks;
+import dev.siding.internal.bootstrap.PushInterceptors;
+import dev.siding.internal.coordination.PendingWork;
+import dev.siding.internal.dispatch.ReadyQueues;
+import dev.siding.internal.dispatch.WorkerGroups;
+import dev.siding.internal.engine.Engine;
+import dev.siding.internal.enqueue.NewJob;
+import dev.siding.internal.execution.ClaimedJob;
+import dev.siding.internal.execution.ExecutionConfig;
+import dev.siding.internal.lifecycle.Outcome;
+import dev.siding.internal.maintenance.ShutdownSweep;
+import dev.siding.internal.store.Codec;
+import dev.siding.internal.store.JobRow;
+import dev.siding.internal.store.Store;
+import dev.siding.internal.store.memory.MemoryStore;
+import dev.siding.internal.store.memory.MonotonicClock;
+import dev.siding.internal.support.Validation;
+import dev.siding.internal.worker.CapacityLimiter;
+import dev.siding.internal.worker.Pool;
+import dev.siding.internal.worker.Task;
+import dev.siding.internal.worker.Worker;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Drives the engine for the threaded backend. Workers claim from the memory store themselves, one
+ * job at a time, so the order is exact. While a crew has ready jobs, a {@link Turn} waits on its
+ * lane to send one more worker here.
+ *
+ * <p>All state is guarded by the store's lock.
+ */
+final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
+  final MonotonicClock clock;
+  final MemoryStore store;
+  final Engine engine;
+  final FastPath fastPath;
+  final Entrance entrance;
+
+  private final WorkerGroups groups;
+  private final CapacityLimiter limiter;
+  private final ReadyQueues readyQueues;
+  private final DueTimer dueTimer;
+  private final ShutdownSweep shutdownSweep;
+  private final List<WakeToken> tokens = new ArrayList<>();
+  private final int fastPathGroup;
+
+  /** How many of the room's places belong to rows. */
+  private long counted;
+
+  private volatile boolean abandoned;
+
+  /** The closer has reported the waiting jobs, so a worker must report any that it leaves. */
+  private volatile boolean swept;
+
+  private final AtomicInteger pendingCalls = new AtomicInteger();
+  private final AtomicLong notRun = new AtomicLong();
+
+  /** {@code pools} has one pool for each crew. */
+  MemoryDispatcher(
+      ExecutionConfig config,
+      WorkerGroups groups,
+      List<Pool<Task>> pools,
+      CapacityLimiter limiter,
+      InstantSource wall) {
+    this.groups = groups;
+    this.limiter = limiter;
+    clock = new MonotonicClock(wall);
+    readyQueues = new ReadyQueues(groups);
+    store = new MemoryStore(clock::now, clock::wallOffset, this::afterWrite);
+    engine = new Engine(store, Codec.IN_MEMORY, config, this);
+    dueTimer = new DueTimer(engine, store, readyQueues, clock);
+    shutdownSweep = new ShutdownSweep(engine, store);
+    pools.forEach(pool -> tokens.add(new WakeToken(tokens.size(), pool)));
+    fastPathGroup = groups.groupOf(JobOptions.DEFAULT_QUEUE);
+    fastPath = new FastPath(this, pools.get(Math.max(0, fastPathGroup)), limiter, config);
+    fastPath.suspended = fastPathGroup == WorkerGroups.NONE;
+    entrance = new Entrance(this, groups, limiter);
+    store.listen(this);
+  }
+
+  /** Has the writer make rows of drafts, whose places in the room pass to those rows. */
+  void enqueue(List<NewJob> newJobs, Consumer<List<NewJob>> writer) {
+    store.runLocked(
+        () -> {
+          counted += newJobs.size();
+          if (swept) {
+            // Drafted long ago, for a transaction or a batch. Nobody is left to run or report them.
+            throw PushInterceptors.closed();
+          }
+          for (NewJob newJob : newJobs) {
+            if (newJob.spec().options.at().isPresent()) {
+              dueTimer.watchWallClock();
+            }
+          }
+          writer.accept(newJobs);
+        });
+  }
+
+  void adoptWaiting(List<JobRow> rows, int places) {
+    counted += places;
+    engine.adopt(rows);
+  }
+
+  void adoptRunning(ClaimedJob claim, Worker worker) {
+    engine.adopt(List.of(claim.row));
+    readyQueues.claimed(claim.row.queue());
+    worker.claim = claim;
+  }
+
+  private final class WakeToken implements Task {
+    final int crew;
+    final Pool<Task> pool;
+    volatile boolean queued;
+
+    WakeToken(int crew, Pool<Task> pool) {
+      this.crew = crew;
+      this.pool = pool;
+    }
+
+    @Override
+    public void runOn(Worker worker) {
+      // Jobs and submitted work alternate, so that neither starves the other.
+      for (Task next = this;
+          next != null;
+          next = othersWait() && !abandoned ? pool.source.poll() : null) {
+        boolean taken = next == this;
+        if (!taken) {
+          worker.run(next);
+        }
+        ClaimedJob claim =
+            store.locked(
+                () -> {
+                  if (taken) {
+                    queued = false;
+                  }
+                  return completeAndClaim(List.of(), worker, this);
+                });
+        if (claim == null) {
+          return;
+        }
+        while (claim != null) {
+          claim.run(engine, worker::starting);
+          claim = finish(claim, worker, this);
+        }
+      }
+    }
+
+    boolean othersWait() {
+      return pool.source.size() > (queued ? 1 : 0);
+    }
+  }
+
+  void finish(ClaimedJob claim, Worker worker) {
+    finish(claim, worker, null);
+  }
+
+  @CanIgnoreReturnValue
+  private @Nullable ClaimedJob finish(ClaimedJob claim, Worker worker, @Nullable WakeToken token) {
+    worker.ended();
+    worker.resetThread();
+    if (engine.config.closing && claim.outcome() instanceof Outcome.Snoozed) {
+      // Else a job that snoozes because the queue is closing would keep it from closing.
+      claim.setOutcome(new Outcome.Snoozed(Validation.LONGEST));
+    }
+    ClaimedJob next =
+        store.locked(
+            () -> {
+              readyQueues.released(claim.row.queue());
+              return completeAndClaim(
+                  List.of(claim), worker, token == null || token.othersWait() ? null : token);
+            });
+    if (swept) {
+      sweep();
+    }
+    return next;
+  }
+
+  private @Nullable ClaimedJob completeAndClaim(
+      List<ClaimedJob> ended, Worker worker, @Nullable WakeToken token) {
+    Map<String, Integer> shares =
+        token == null || abandoned ? Map.of() : readyQueues.shares(token.crew, 1);
+    List<ClaimedJob> claims = engine.completeAndClaim(ended, shares, 0, readyQueues);
+    worker.claim = claims.isEmpty() ? null : claims.get(0);
+    return worker.claim;
+  }
+
+  /** Brings the lane, the room, the workers and the timer into step with the store. */
+  private void afterWrite() {
+    boolean divert =
+        fastPathGroup == WorkerGroups.NONE
+            || abandoned
+            || readyQueues.hasReady(fastPathGroup)
+            || readyQueues.isPaused(JobOptions.DEFAULT_QUEUE);
+    if (divert && !fastPath.suspended) {
+      fastPath.suspend();
+    } else if (!divert && fastPath.suspended) {
+      fastPath.suspended = false;
+    }
+    long waiting = store.waiting();
+    if (waiting > counted) {
+      limiter.forceAcquire(waiting - counted);
+    } else if (waiting < counted) {
+      limiter.release(counted - waiting);
+    }
+    counted = waiting;
+    for (WakeToken token : tokens) {
+      if (!token.queued && readyQueues.hasReady(token.crew)) {
+        token.queued = true;
+        token.pool.source.add(token);
+      }
+    }
+    dueTimer.arm();
+  }
+
+  void beginClosing() {
+
+    store.runLocked(
+        () -> {
+          engine.config.lastAttempt = Math.min(2, engine.config.lastAttempt);
+          shutdownSweep.makeRetriesDue();
+        });
+  }
+
+  /** Closes the room if nothing runs, and nothing more can. */
+  boolean closeIfQuiet(BooleanSupplier workersIdle) {
+    return store.locked(
+        () -> {
+          engine.promoteAllDue(readyQueues);
+          boolean closed =
+              pendingCalls.get() == 0
+                  && tokens.stream().noneMatch(token -> readyQueues.hasReady(token.crew))
+                  && limiter.closeIfIdle(
+                      counted, () -> workersIdle.getAsBoolean() && !shutdownSweep.makeRetriesDue());
+          if (closed) {
+            // In the same step, or a job that falls due now would start with nobody waiting for it.
+            abandon();
+          }
+          return closed;
+        });
+  }
+
+  /** From now on no job starts, and none is retried. */
+  void abandon() {
+    store.runLocked(
+        () -> {
+          abandoned = true;
+          engine.config.lastAttempt = 1;
+          dueTimer.stop();
+        });
+  }
+
+  /** Hands every waiting job to the error handler. Returns how many have gone that way so far. */
+  long reportNotRun() {
+    // The bulk goes on the closer's thread: nothing waits for a worker that is reporting.
+    sweep();
+    swept = true;
+    return sweep();
+  }
+
+  @CanIgnoreReturnValue
+  private long sweep() {
+    store.runLocked(fastPath::moveWaitingToStore);
+    return notRun.addAndGet(shutdownSweep.abandon("The queue closed before its turn came."));
+  }
+
+  /** The thread that left the work may hold the store's lock, which others need between pieces. */
+  @Override
+  public boolean takesPendingWork() {
+    if (pendingCalls.getAndIncrement() == 0) {
+      DueTimer.THREADS.execute(this::finishPending);
+    }
+    return true;
+  }
+
+  private void finishPending() {
+    try {
+      for (int calls = pendingCalls.get(); calls > 0; calls = pendingCalls.addAndGet(-calls)) {
+        while (engine.pending.step() == PendingWork.Progress.MADE) {}
+      }
+    } catch (RuntimeException | Error e) {
+      pendingCalls.set(0);
+      throw e;
+    }
+  }
+
+  @Override
+  public void checkRunnable() {
+    if (abandoned) {
+      throw PushInterceptors.closed();
+    }
+  }
+
+  @Override
+  public boolean acceptsTransactions() {
+    return false;
+  }
+
+  void followWallClock() {
+    store.runLocked(dueTimer::followWallClock);
+  }
+
+  @Override
+  public Optional<WorkerGroups> crews() {
+    return Optional.of(groups);
+  }
+
+  @Override
+  public List<Census.Group> countOutside(int front) {
+    return fastPath.count(front);
+  }
+
+  @Override
+  public void beforeRead() {
+    store.runLocked(
+        () -> {
+          dueTimer.followWallClock();
+          fastPath.moveAllToStore();
+        });
+  }
+
+  @Override
+  public void stopCancelled(JobRow row) {
+    store.runLocked(
+        () ->
+            tokens.stream()
+                .flatMap(token -> token.pool.workers().stream())
+                .map(worker -> worker.claim)
+                .filter(Objects::nonNull)
+                .forEach(claim -> claim.cancelIfHolds(row)));
+  }
+
+  @Override
+  public void onJobAvailable(String queue, long due) {
+    readyQueues.onJobAvailable(queue, due);
+  }
+
+  @Override
+  public void onChange() {
+    engine.survey(readyQueues);
+  }
+}

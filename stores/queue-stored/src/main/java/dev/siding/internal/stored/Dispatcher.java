@@ -1,0 +1,388 @@
+package dev.siding.internal.stored;
+
+import dev.siding.JobOptions;
+import dev.siding.internal.bootstrap.ShutdownHook;
+import dev.siding.internal.dispatch.ReadyQueues;
+import dev.siding.internal.dispatch.WorkerGroups;
+import dev.siding.internal.engine.Engine;
+import dev.siding.internal.execution.ClaimedJob;
+import dev.siding.internal.lifecycle.Outcome;
+import dev.siding.internal.maintenance.JobRescuer;
+import dev.siding.internal.maintenance.Leases;
+import dev.siding.internal.store.JobRow;
+import dev.siding.internal.store.SharedStore;
+import dev.siding.internal.store.Store;
+import dev.siding.internal.support.Log;
+import dev.siding.internal.support.SharedTimer;
+import dev.siding.internal.support.SystemClock;
+import dev.siding.internal.support.Waits;
+import dev.siding.internal.worker.BackgroundLoop;
+import dev.siding.internal.worker.Interval;
+import dev.siding.internal.worker.Pool;
+import dev.siding.internal.worker.Task;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+
+/**
+ * The one thread that trades with a shared store for a process's workers: it writes the outcomes
+ * that have piled up and claims the next jobs in the same transaction. If that fails, the write is
+ * tried again, never the jobs.
+ */
+final class Dispatcher implements Store.Listener {
+  private static final long LONGEST_HOLD_BACK_NANOS = Duration.ofMillis(5).toNanos();
+
+  private static final long LONGEST_REST_NANOS = Duration.ofMillis(2).toNanos();
+
+  /** From this many outcomes on, a second commit costs less than waiting for one server process. */
+  private static final int WORTH_SPLITTING = 200;
+
+  private static final Executor SIDE =
+      Executors.newCachedThreadPool(work -> SharedTimer.daemon("siding-outcomes", work));
+
+  /** How long a job waits that is still running here under an earlier claim. */
+  private static final Duration UNTIL_STOPPED = Duration.ofSeconds(1);
+
+  final Engine engine;
+
+  private final Leases leases;
+  private final JobRescuer rescuer;
+  private final WorkerGroups groups;
+  private final ReadyQueues readyQueues;
+  private final Poller poller;
+  private final List<Prefetcher> prefetchers = new ArrayList<>();
+  private final Set<PrefetchedJob> claimed = ConcurrentHashMap.newKeySet();
+  private final SuspectIsolation suspects = new SuspectIsolation(claimed);
+
+  /** By id, the jobs whose outcomes have yet to be collected. */
+  private final Map<Long, PrefetchedJob> unfinished = new HashMap<>();
+
+  private final ConcurrentLinkedQueue<PrefetchedJob> finished = new ConcurrentLinkedQueue<>();
+  private final List<PrefetchedJob> unwritten = new ArrayList<>();
+  private final Interval check = new Interval(Duration.ofMillis(500));
+  private final Interval reconciliation;
+  private final BackgroundLoop loop;
+  private final boolean inParallel;
+  private final BooleanSupplier pushing;
+
+  private Runnable afterwards = () -> {};
+  private boolean hasNewOutcomes;
+  private long lastClaim = SystemClock.nanos();
+  private long lastSuccess = SystemClock.nanos();
+  private long restNanos;
+
+  /** Whether an exchange has failed, perhaps after it had claimed jobs. */
+  private boolean answerLost;
+
+  private volatile boolean finishing;
+  private volatile boolean onlyRunningLeft;
+
+  Dispatcher(
+      Engine engine,
+      Leases leases,
+      JobRescuer rescuer,
+      WorkerGroups groups,
+      List<Pool<Task>> pools,
+      SharedStore store,
+      BooleanSupplier pushing) {
+    this.pushing = pushing;
+    inParallel = store.writesInParallel();
+    this.engine = engine;
+    this.leases = leases;
+    this.rescuer = rescuer;
+    this.groups = groups;
+    readyQueues = new ReadyQueues(groups);
+    poller = new Poller(engine, readyQueues, store.pollInterval());
+    reconciliation = new Interval(leases.lease);
+    pools.forEach(pool -> prefetchers.add(new Prefetcher(prefetchers.size(), pool)));
+    loop =
+        new BackgroundLoop(
+            "dispatcher",
+            "claim jobs or write their outcomes",
+            Duration.ofSeconds(1),
+            this::step,
+            () -> afterwards.run());
+  }
+
+  void start(Runnable whenStopped) {
+    afterwards = whenStopped;
+    loop.thread.start();
+  }
+
+  void wake() {
+    loop.wake();
+  }
+
+  /** After a long freeze the claim may be another's. */
+  boolean mayStart(long waitedNanos) {
+    return !engine.config.closing && leases.isFresh() && waitedNanos < leases.lease.toNanos() / 2;
+  }
+
+  void finished(PrefetchedJob job) {
+    finished.add(job);
+    if (!job.prefetcher.isWellSupplied()) {
+      wake();
+    }
+  }
+
+  private long step() {
+    boolean last = finishing;
+    if (last && SystemClock.nanos() - lastSuccess > leases.lease.toNanos()) {
+      loop.stop();
+    }
+    boolean closing = engine.config.closing;
+    if (closing) {
+      prefetchers.forEach(Prefetcher::handBackWaiting);
+    } else if (poller.poll(!claimed.isEmpty())) {
+      recallPaused();
+    }
+    collect(closing);
+    long wait = dispatch(closing);
+    if (check.isDue()) {
+      checkRunning();
+    }
+    // An idle process asks the store nothing more for this.
+    if (!closing
+        && reconciliation.isDue()
+        && (answerLost || !claimed.isEmpty() || rescuer.isNamedByRows())) {
+      reconcile();
+    }
+    lastSuccess = SystemClock.nanos();
+    if (last && claimed.isEmpty()) {
+      loop.stop();
+    }
+    onlyRunningLeft =
+        last && wait > 0 && !claimed.isEmpty() && unwritten.isEmpty() && finished.isEmpty();
+    return Math.min(wait, closing ? Prefetcher.STALE_NANOS : poller.nanosToNextPoll());
+  }
+
+  /** Only for the dispatcher's thread, where no claim can be under way. */
+  void reconcile() {
+    rescuer.reconcile(claimed.stream().map(job -> job.claim).toList());
+    answerLost = false;
+    reconciliation.done();
+  }
+
+  private void recallPaused() {
+    for (Prefetcher prefetcher : prefetchers) {
+      if (readyQueues.isAnyPaused()
+          && prefetcher.pool.source.stream()
+              .anyMatch(task -> readyQueues.isPaused(((PrefetchedJob) task).claim.row.queue()))) {
+        prefetcher.handBackWaiting();
+      }
+    }
+  }
+
+  private void collect(boolean closing) {
+    long now = SystemClock.nanos();
+    prefetchers.stream()
+        .filter(prefetcher -> prefetcher.isStale(now))
+        .forEach(Prefetcher::handBackWaiting);
+    for (PrefetchedJob job = finished.poll(); job != null; job = finished.poll()) {
+      job.collected = true;
+      job.prefetcher.finished(job);
+      readyQueues.released(job.claim.row.queue());
+      unfinished.remove(job.claim.row.id(), job);
+      if (job.superseded) {
+        claimed.remove(job);
+      } else {
+        unwritten.add(job);
+        hasNewOutcomes = true;
+      }
+    }
+    suspects.step(now, closing);
+  }
+
+  /** Returns how long to wait before the next step. */
+  private long dispatch(boolean closing) {
+    long now = SystemClock.nanos();
+    long sinceExchange = now - lastClaim;
+    boolean supplied = prefetchers.stream().anyMatch(Prefetcher::isWellSupplied);
+    long holdBack = supplied ? LONGEST_HOLD_BACK_NANOS : closing ? 0 : restNanos;
+    if (sinceExchange < holdBack) {
+      return holdBack - sinceExchange;
+    }
+    Map<String, Integer> shares =
+        closing || suspects.isIsolating() || !leases.isFresh() ? Map.of() : shares(now);
+    if (shares.isEmpty()
+        && !hasNewOutcomes
+        && (unwritten.isEmpty() || sinceExchange < Prefetcher.STALE_NANOS)) {
+      return supplied
+          ? LONGEST_HOLD_BACK_NANOS
+          : claimed.isEmpty() ? Long.MAX_VALUE : Prefetcher.STALE_NANOS / 2;
+    }
+    completeAndClaim(shares);
+    // Having caught up with a busy pusher, it would trade for each job, and slow every push.
+    boolean caughtUp =
+        prefetchers.stream().noneMatch(prefetcher -> readyQueues.hasReady(prefetcher.group));
+    restNanos =
+        caughtUp && pushing.getAsBoolean()
+            ? Math.min(8 * (lastClaim - now), LONGEST_REST_NANOS)
+            : 0;
+    return 0;
+  }
+
+  private void completeAndClaim(Map<String, Integer> shares) {
+    List<ClaimedJob> outcomes = unwritten.stream().map(job -> job.claim).toList();
+    CompletableFuture<?> aside =
+        inParallel
+                && !shares.isEmpty()
+                && outcomes.size() >= WORTH_SPLITTING
+                // A job that is handed back must be in line again before the next claim.
+                && outcomes.stream()
+                    .noneMatch(claim -> claim.outcome() instanceof Outcome.HandedBack)
+            ? CompletableFuture.runAsync(() -> engine.settle(outcomes), SIDE)
+            : null;
+    List<ClaimedJob> claims;
+    try {
+      claims =
+          engine.completeAndClaim(
+              aside == null ? outcomes : List.of(), shares, leases.worker, readyQueues);
+    } catch (RuntimeException | Error e) {
+      answerLost = true;
+      reconciliation.makeDue();
+      if (aside != null) {
+        aside.exceptionally(same -> null).join();
+      }
+      throw e;
+    }
+    lastClaim = SystemClock.nanos();
+    if (!claims.isEmpty()) {
+      distribute(claims);
+    }
+    // If that failed, the outcomes stay for the next exchange.
+    if (aside == null || aside.handle((result, failure) -> failure == null).join()) {
+      hasNewOutcomes = false;
+      unwritten.removeIf(job -> !job.claim.isDeferred() && claimed.remove(job));
+    }
+  }
+
+  private Map<String, Integer> shares(long now) {
+    Map<String, Integer> shares = new LinkedHashMap<>();
+    for (Prefetcher prefetcher : prefetchers) {
+      shares.putAll(readyQueues.shares(prefetcher.group, suspects.limit(prefetcher.wanted(now))));
+    }
+    return shares;
+  }
+
+  private void distribute(List<ClaimedJob> claims) {
+    List<PrefetchedJob> jobs = new ArrayList<>(claims.size());
+    for (ClaimedJob claim : claims) {
+      PrefetchedJob job =
+          new PrefetchedJob(
+              claim, prefetchers.get(groups.groupOf(claim.row.queue())), lastClaim, this);
+      claimed.add(job);
+      PrefetchedJob earlier = unfinished.putIfAbsent(claim.row.id(), job);
+      if (earlier == null) {
+        jobs.add(job);
+      } else {
+        // After a restore the two claims can have one token, so only the later may write.
+        earlier.superseded = true;
+        earlier.claim.stop(ClaimedJob.Stop.TAKEN_BACK);
+        job.postpone(UNTIL_STOPPED);
+      }
+    }
+    Map<Prefetcher, List<PrefetchedJob>> byShift =
+        suspects.withoutSuspects(jobs, lastClaim).stream()
+            .collect(Collectors.groupingBy(job -> job.prefetcher));
+    if (suspects.isIsolating()) {
+      byShift.forEach(Prefetcher::refuse);
+      prefetchers.forEach(Prefetcher::handBackWaiting);
+    } else {
+      byShift.forEach(Prefetcher::handToWorkers);
+    }
+  }
+
+  /** Learns of cancels in other processes, and of jobs that were taken from this one. */
+  private void checkRunning() {
+    long now = SystemClock.nanos();
+    List<ClaimedJob> running =
+        claimed.stream()
+            .filter(job -> now - job.claimedAt > Prefetcher.STALE_NANOS)
+            .map(job -> job.claim)
+            .toList();
+    if (!running.isEmpty()) {
+      rescuer.check(running);
+    }
+    check.done();
+  }
+
+  /**
+   * Called by a timer, since a dispatcher that is cut off from the store may be stuck in a call.
+   */
+  void stopLimitedJobs() {
+    List<Long> interrupted = new ArrayList<>();
+    for (PrefetchedJob job : claimed) {
+      JobOptions options = job.claim.row.options();
+      if (!options.ordered().isEmpty() || !options.concurrency().isEmpty()) {
+        boolean returned = job.ranNanos >= 0;
+        job.claim.stop(ClaimedJob.Stop.TAKEN_BACK);
+        if (!returned && job.worker != null) {
+          interrupted.add(job.claim.row.id());
+        }
+      }
+    }
+    if (!interrupted.isEmpty()) {
+      String message =
+          "This process could not renew its lease in time, so it interrupted its jobs that must not"
+              + " overlap others. They will run again: "
+              + interrupted;
+      // The log may block, and the timer's thread serves every job.
+      SharedTimer.daemon("siding-report", () -> Log.warn(message)).start();
+    }
+  }
+
+  void stopCancelled(JobRow row) {
+    claimed.forEach(job -> job.claim.cancelIfHolds(row));
+  }
+
+  /** Interrupts every job but those that are themselves inside close() or System.exit. */
+  void takeBackRunning() {
+    for (PrefetchedJob job : claimed) {
+      if (!job.isEndingProcess()) {
+        job.claim.stop(ClaimedJob.Stop.TAKEN_BACK);
+      }
+    }
+  }
+
+  /** Whether this process is shutting down, and not at the call of one of its jobs. */
+  boolean isShutDownFromOutside() {
+    return (engine.config.closing || ShutdownHook.isJvmExiting())
+        && claimed.stream().noneMatch(PrefetchedJob::isEndingProcess);
+  }
+
+  /**
+   * Has the dispatcher stop once it holds nothing. False if outcomes were still unwritten at the
+   * limit.
+   */
+  boolean finish(Duration limit) {
+    finishing = true;
+    wake();
+    long deadline = SystemClock.nanos() + limit.toNanos();
+    while (loop.thread.isAlive() && !onlyRunningLeft && Waits.pause(deadline)) {}
+    return claimed.isEmpty() || onlyRunningLeft;
+  }
+
+  @Override
+  public void onJobAvailable(String queue, long due) {
+    poller.onJobAvailable(queue, due);
+    wake();
+  }
+
+  @Override
+  public void onChange() {
+    poller.onChange();
+    wake();
+  }
+}
