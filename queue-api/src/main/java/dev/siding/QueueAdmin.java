@@ -2,6 +2,7 @@ package dev.siding;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.admin.Activity;
+import dev.siding.admin.Backlog;
 import dev.siding.admin.BatchInfo;
 import dev.siding.admin.DeadGroups;
 import dev.siding.admin.JobFilter;
@@ -10,12 +11,13 @@ import dev.siding.admin.KeyInfo;
 import dev.siding.admin.QueueInfo;
 import dev.siding.admin.ScheduleInfo;
 import dev.siding.admin.WorkerInfo;
+import dev.siding.internal.support.Refusal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.LongConsumer;
 
-/** Looks at a queue's jobs and steers them. It needs none of the jobs' classes. */
+/** Looks at a queue's jobs and changes them. It needs none of the jobs' classes. */
 public interface QueueAdmin {
   /** How many jobs are in this state. In memory, ended jobs that are no longer kept count too. */
   long count(JobState state);
@@ -110,4 +112,29 @@ public interface QueueAdmin {
    * full.
    */
   List<KeyInfo> busyKeys();
+
+  /**
+   * The depth of each named queue by state and job type, cheap enough to read every few seconds.
+   */
+  default Backlog backlog() {
+    throw Refusal.of(this, "backlog()");
+  }
+
+  /** As {@link Queues.Builder#listener}, for a queue that is running already. */
+  default void addListener(JobListener listener) {
+    throw Refusal.of(this, "addListener()");
+  }
+
+  /** Undoes {@link #addListener}. */
+  default void removeListener(JobListener listener) {}
+
+  /** False if the store answers but takes no writes, as a replica does. */
+  default boolean isWritable() {
+    return true;
+  }
+
+  /** Whether {@link Queue#close} has been called in this process. */
+  default boolean isClosing() {
+    return false;
+  }
 }

@@ -66,6 +66,7 @@ public final class Queues {
     private final Services services = new Services();
     private final List<PushInterceptor> pushInterceptors = new ArrayList<>();
     private final List<RunInterceptor> runInterceptors = new ArrayList<>();
+    private final List<JobListener> listeners = new ArrayList<>();
     private final List<RecurringJob> schedules = new ArrayList<>();
     private @Nullable Settings settings;
     private @Nullable DataSource dataSource;
@@ -116,6 +117,13 @@ public final class Queues {
       return this;
     }
 
+    /** Tells the listener of each push, start and outcome in this process. */
+    @CanIgnoreReturnValue
+    public Builder listener(JobListener listener) {
+      listeners.add(requireNonNull(listener, "listener"));
+      return this;
+    }
+
     /** Pushes a job at each tick. However many processes declare the name, a tick gives one run. */
     @CanIgnoreReturnValue
     public Builder schedule(String name, Schedule schedule, Job job) {
@@ -146,6 +154,7 @@ public final class Queues {
               services.copy(),
               List.copyOf(pushInterceptors),
               List.copyOf(runInterceptors),
+              List.copyOf(listeners),
               errorHandler != null
                   ? errorHandler
                   : chosen.instance(Setting.ERROR_HANDLER, ErrorHandler.class).orElse(null),

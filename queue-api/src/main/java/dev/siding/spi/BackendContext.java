@@ -2,6 +2,7 @@ package dev.siding.spi;
 
 import com.google.common.collect.ImmutableList;
 import dev.siding.ErrorHandler;
+import dev.siding.JobListener;
 import dev.siding.PushInterceptor;
 import dev.siding.RunInterceptor;
 import dev.siding.internal.bootstrap.Services;
@@ -18,6 +19,7 @@ public record BackendContext(
     Services services,
     List<PushInterceptor> pushInterceptors,
     List<RunInterceptor> runInterceptors,
+    List<JobListener> listeners,
     @Nullable ErrorHandler errorHandler,
     @Nullable ThreadFactory threadFactory,
     @Nullable DataSource dataSource,
@@ -35,7 +37,15 @@ public record BackendContext(
 
   private static BackendContext bare(Settings settings, @Nullable ErrorHandler errorHandler) {
     return new BackendContext(
-        settings, new Services(), List.of(), List.of(), errorHandler, null, null, List.of());
+        settings,
+        new Services(),
+        List.of(),
+        List.of(),
+        List.of(),
+        errorHandler,
+        null,
+        null,
+        List.of());
   }
 
   public HostIntegration host() {
@@ -51,6 +61,7 @@ public record BackendContext(
         services,
         all,
         runInterceptors,
+        listeners,
         errorHandler,
         threadFactory,
         dataSource,
@@ -66,6 +77,7 @@ public record BackendContext(
         services,
         pushInterceptors,
         all,
+        listeners,
         errorHandler,
         threadFactory,
         dataSource,

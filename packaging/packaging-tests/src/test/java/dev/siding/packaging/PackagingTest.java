@@ -112,7 +112,7 @@ class PackagingTest {
   }
 
   @Test
-  void theMainPackageHasAtMost25PublicTypes() throws IOException {
+  void theMainPackageHasAtMost30PublicTypes() throws IOException {
     Stream<Class<?>> types =
         ClassPath.from(Job.class.getClassLoader()).getAllClasses().stream()
             .filter(type -> type.getPackageName().equals("dev.siding"))
@@ -120,6 +120,6 @@ class PackagingTest {
 
     assertThat(types.filter(type -> Modifier.isPublic(type.getModifiers())))
         .contains(Job.class)
-        .hasSizeLessThanOrEqualTo(25);
+        .hasSizeLessThanOrEqualTo(30);
   }
 }

@@ -55,6 +55,9 @@ final class CustomQueue implements Queue {
     if (!context.runInterceptors().isEmpty()) {
       asked.add("run interceptors");
     }
+    if (!context.listeners().isEmpty()) {
+      asked.add("listeners");
+    }
     if (context.errorHandler() != null) {
       asked.add("an error handler");
     }

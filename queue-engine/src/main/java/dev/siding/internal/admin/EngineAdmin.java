@@ -54,6 +54,7 @@ public class EngineAdmin implements QueueAdmin {
     return !(engine.store instanceof SharedStore shared) || shared.isWritable();
   }
 
+  @Override
   public final boolean isClosing() {
     return engine.config.closing;
   }
