@@ -12,7 +12,7 @@ import dev.siding.Job;
 import dev.siding.JobHandle;
 import dev.siding.JobOptions;
 import dev.siding.admin.JobFilter;
-import dev.siding.stores.Stage.Quick;
+import dev.siding.stores.JobControl.Quick;
 
 class BulkChangesTest extends StoreFixture {
   @OnEachBackend
@@ -47,8 +47,8 @@ class BulkChangesTest extends StoreFixture {
       app.queue.pushAtomically(
           all -> {
             JobHandle last = all.push(new Parcel("first"), LATER);
-            for (Job link : Parcel.many(1200)) {
-              last = all.push(link, PLAIN.after(last));
+            for (Job job : Parcel.many(1200)) {
+              last = all.push(job, PLAIN.after(last));
             }
           });
 

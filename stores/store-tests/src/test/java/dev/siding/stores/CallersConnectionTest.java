@@ -28,7 +28,7 @@ class CallersConnectionTest extends StoreFixture {
 
       transaction.commit();
 
-      assertThat(job.await(PATIENCE)).isEqualTo(SUCCEEDED);
+      assertThat(job.await(MAX_WAIT)).isEqualTo(SUCCEEDED);
     }
   }
 
@@ -91,7 +91,7 @@ class CallersConnectionTest extends StoreFixture {
         JobHandle job = new Parcel("pooled").pushTo(queue);
 
         assertThat(database.jobIds()).containsExactly(job.id());
-        assertThat(job.await(PATIENCE)).isEqualTo(SUCCEEDED);
+        assertThat(job.await(MAX_WAIT)).isEqualTo(SUCCEEDED);
       }
       assertThat(pool.isClosed()).isFalse();
     }
@@ -118,7 +118,7 @@ class CallersConnectionTest extends StoreFixture {
             });
 
     try (Queue queue = Queues.builder().dataSource(lender).build()) {
-      assertThat(new Parcel("borrowed").pushTo(queue).await(PATIENCE)).isEqualTo(SUCCEEDED);
+      assertThat(new Parcel("borrowed").pushTo(queue).await(MAX_WAIT)).isEqualTo(SUCCEEDED);
     }
 
     patiently().until(() -> returned.size() == lent.size());

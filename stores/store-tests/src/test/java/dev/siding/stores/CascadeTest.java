@@ -14,7 +14,7 @@ import dev.siding.JobOptions;
 import dev.siding.Queue;
 import dev.siding.admin.JobFilter;
 import dev.siding.internal.coordination.PendingWork;
-import dev.siding.stores.Stage.Held;
+import dev.siding.stores.JobControl.Held;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
@@ -113,8 +113,8 @@ class CascadeTest extends StoreFixture {
       app.queue.pushAtomically(
           all -> {
             JobHandle last = first;
-            for (Job link : Parcel.many(300)) {
-              last = all.push(link, PLAIN.after(last));
+            for (Job job : Parcel.many(300)) {
+              last = all.push(job, PLAIN.after(last));
             }
           });
 
@@ -130,7 +130,7 @@ class CascadeTest extends StoreFixture {
     try (Running app = new Running(Backend.THREADED, directory, "siding.shutdown-timeout=60s")) {
       JobOptions after = PLAIN.after(app.queue.push(new Held("parent"), PLAIN));
       Parcel.many(4 * CHILDREN).forEach(child -> app.queue.push(child, after));
-      app.stage.release("parent");
+      app.control.release("parent");
 
       app.queue.close();
 

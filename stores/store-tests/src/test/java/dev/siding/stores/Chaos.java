@@ -75,13 +75,13 @@ final class Chaos implements AutoCloseable {
     RESTORE
   }
 
-  /** {@code patience} is how long a few unrelated jobs may take. */
+  /** {@code maxWait} is how long a few unrelated jobs may take. */
   record Plan(
       int jobs,
       Multiset<Event> events,
       int failing,
       Duration lease,
-      Duration patience,
+      Duration maxWait,
       Duration limit,
       long seed) {
     static Plan of(int jobs, long seed) {
@@ -123,7 +123,7 @@ final class Chaos implements AutoCloseable {
     random = new Random(plan.seed());
     deadline = System.nanoTime() + plan.limit().toNanos();
     files = new ChaosFiles(directory);
-    probe = new ChaosProbe(plan.patience());
+    probe = new ChaosProbe(plan.maxWait());
     database = BreakableStore.of(store, directory);
   }
 
@@ -277,9 +277,9 @@ final class Chaos implements AutoCloseable {
       audit.rows.addAll(Sql.numbers(database.url(), ChaosJobs.ROWS));
     }
     // The dead jobs are still there, and keep their stack traces.
-    KeyAudit.leftovers(new Database(database.url())).stream()
+    KeyAudit.orphans(new Database(database.url())).stream()
         .filter(name -> !name.startsWith("trace/"))
-        .forEach(audit.keys.leftovers::add);
+        .forEach(audit.keys.orphans::add);
     return audit.verdict();
   }
 

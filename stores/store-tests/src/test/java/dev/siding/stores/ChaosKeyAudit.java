@@ -26,8 +26,8 @@ final class ChaosKeyAudit {
   /** When each job of a schedule that ticks every second was pushed. */
   final List<Instant> ticks = new ArrayList<>();
 
-  /** The keys and links that outlived all jobs. */
-  final List<String> leftovers = new ArrayList<>();
+  /** The keys and list entries that outlived all jobs. */
+  final List<String> orphans = new ArrayList<>();
 
   /** What each process wrote that was not for the audit. */
   final List<String> errors = new ArrayList<>();
@@ -39,7 +39,7 @@ final class ChaosKeyAudit {
     IntStream.range(0, ticks.size())
         .filter(tick -> !seconds.add(ticks.get(tick).getEpochSecond()))
         .forEach(tick -> violations.put("a tick fired twice", tick));
-    leftovers.forEach(name -> violations.put(name + " was left behind", 0));
+    orphans.forEach(name -> violations.put(name + " was left behind", 0));
     IntStream.range(0, errors.size())
         .filter(process -> errors.get(process).contains("deadlock"))
         .forEach(process -> violations.put("a process met a deadlock", process));

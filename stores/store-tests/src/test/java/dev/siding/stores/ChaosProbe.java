@@ -9,7 +9,7 @@ import dev.siding.JobState;
 import dev.siding.Queue;
 import java.time.Duration;
 
-/** Checks that work which has nothing to do with a chaos run's troubles keeps flowing. */
+/** Checks that work which has nothing to do with a chaos run's faults keeps flowing. */
 final class ChaosProbe {
   static final String QUEUE = "probes";
 
@@ -18,12 +18,12 @@ final class ChaosProbe {
     public void run() {}
   }
 
-  private final Duration patience;
+  private final Duration maxWait;
   private Duration slowest = Duration.ZERO;
   private int count;
 
-  ChaosProbe(Duration patience) {
-    this.patience = patience;
+  ChaosProbe(Duration maxWait) {
+    this.maxWait = maxWait;
   }
 
   /** Pushes jobs, each once the one before has run, and throws unless all have run in time. */
@@ -32,7 +32,7 @@ final class ChaosProbe {
     for (int done = 0; done < jobs; done++) {
       Stopwatch one = Stopwatch.createStarted();
       JobHandle job = queue.push(new Nothing(), JobOptions.defaults().queue(QUEUE));
-      JobState state = job.await(Comparators.max(Duration.ZERO, patience.minus(all.elapsed())));
+      JobState state = job.await(Comparators.max(Duration.ZERO, maxWait.minus(all.elapsed())));
       if (state != JobState.SUCCEEDED) {
         throw new IllegalStateException(
             "Unrelated work stopped %s: %d of %d jobs ran in %s. %s"

@@ -37,7 +37,7 @@ class ChaosTest {
             ImmutableMultiset.copyOf(Event.values()),
             100,
             Duration.ofSeconds(3),
-            Deployment.PATIENCE,
+            Deployment.MAX_WAIT,
             Duration.ofSeconds(200),
             1);
     try (Chaos chaos = new Chaos(store, plan, directory)) {
@@ -55,7 +55,7 @@ class ChaosTest {
     audit.spans.addAll(List.of(new Span(13, 0, 5), new Span(14, 4, 6), new Span(413, 6, 7)));
     audit.spans.addAll(List.of(new Span(411, 0, 1), new Span(11, 2, 3)));
     audit.ticks.addAll(List.of(Instant.ofEpochMilli(7000), Instant.ofEpochMilli(7900)));
-    audit.leftovers.add("key/order/file-0");
+    audit.orphans.add("key/order/file-0");
     audit.errors.addAll(List.of("", "ERROR: deadlock detected", "java.lang.OutOfMemoryError"));
     audit.errors.add("x".repeat(ChaosKeyAudit.LONGEST_LOG + 1));
     Multimap<String, Integer> violations = HashMultimap.create();

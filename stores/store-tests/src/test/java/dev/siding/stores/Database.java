@@ -88,7 +88,7 @@ record Database(String url) {
         "SELECT name FROM siding_links",
         redis ->
             redis.zrange("siding:links", 0, -1).stream()
-                .map(link -> link.substring(0, link.lastIndexOf('\n'))));
+                .map(entry -> entry.substring(0, entry.lastIndexOf('\n'))));
   }
 
   private List<String> read(String sql, Function<Jedis, Stream<String>> inRedis)

@@ -29,7 +29,7 @@ import org.awaitility.core.ThrowingRunnable;
 /** An application on one store: a queue that only pushes, and the workers that a test starts. */
 final class Deployment implements AutoCloseable {
   static final Duration LEASE = Duration.ofSeconds(2);
-  static final Duration PATIENCE = Duration.ofSeconds(60);
+  static final Duration MAX_WAIT = Duration.ofSeconds(60);
 
   final Stores store;
   final String url;
@@ -37,7 +37,7 @@ final class Deployment implements AutoCloseable {
   private final Closer closer = Closer.create();
 
   /** A worker in this process, and what its jobs have said. */
-  record Local(Queue queue, Stage stage, List<String> said) {
+  record Local(Queue queue, JobControl control, List<String> said) {
     void awaitLine(String line) {
       eventually().untilAsserted(() -> assertThat(said).contains(line));
     }
@@ -58,7 +58,7 @@ final class Deployment implements AutoCloseable {
     return Awaitility.await()
         .dontCatchUncaughtExceptions()
         .pollInterval(Duration.ofMillis(25))
-        .atMost(PATIENCE);
+        .atMost(MAX_WAIT);
   }
 
   /** Checks that something stays true for this many leases. */
@@ -77,7 +77,7 @@ final class Deployment implements AutoCloseable {
   }
 
   static void assertEnds(JobHandle job, JobState state, int attempts) {
-    assertThat(job.await(PATIENCE)).isEqualTo(state);
+    assertThat(job.await(MAX_WAIT)).isEqualTo(state);
     assertThat(job.info().attempts()).as("attempts").isEqualTo(attempts);
   }
 
@@ -107,14 +107,14 @@ final class Deployment implements AutoCloseable {
 
   Local local(Queues.Builder builder) {
     List<String> said = new CopyOnWriteArrayList<>();
-    Stage stage = new Stage(said::add);
-    Queue worker = builder.service(Stage.class, stage).build();
+    JobControl control = new JobControl(said::add);
+    Queue worker = builder.service(JobControl.class, control).build();
     closer.register(worker::close);
-    return new Local(worker, stage, said);
+    return new Local(worker, control, said);
   }
 
   ChildJvm process(String... more) throws IOException {
-    return process(Stores.child(Stage.class, settings(more)));
+    return process(Stores.child(JobControl.class, settings(more)));
   }
 
   ChildJvm process(ChildJvm.Builder builder) throws IOException {

@@ -15,7 +15,7 @@ import dev.siding.QueueException;
 import dev.siding.fixtures.ChildJvm;
 import dev.siding.fixtures.ChildJvm.Signal;
 import dev.siding.stores.Deployment.Local;
-import dev.siding.stores.Stage.Quick;
+import dev.siding.stores.JobControl.Quick;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -45,7 +45,7 @@ class ExactlyOnceTest {
         reach(Point.BEFORE_COMMIT);
         transaction.commit();
       } catch (QueueException e) {
-        Stage.current().say("refused: " + e.getMessage());
+        JobControl.current().say("refused: " + e.getMessage());
         throw e;
       }
       reach(Point.AFTER_COMMIT);
@@ -53,7 +53,7 @@ class ExactlyOnceTest {
 
     private void reach(Point point) {
       if (point == holdAt) {
-        Stage.current().holdStubbornly("pay");
+        JobControl.current().holdStubbornly("pay");
       }
     }
   }
@@ -110,28 +110,29 @@ class ExactlyOnceTest {
   @OnSqlStores
   @Execution(ExecutionMode.CONCURRENT)
   void aJobKilledBeforeItsCommitRunsAgainAndWritesOnce(Stores store) throws Exception {
-    assertThat(heirsLinesAfterKill(store, Point.BEFORE_COMMIT)).containsExactly("holding pay");
+    assertThat(successorsOutputAfterKill(store, Point.BEFORE_COMMIT))
+        .containsExactly("holding pay");
   }
 
   @OnSqlStores
   @Execution(ExecutionMode.CONCURRENT)
   void aJobKilledAfterItsCommitHasSucceededAndDoesNotRunAgain(Stores store) throws Exception {
-    assertThat(heirsLinesAfterKill(store, Point.AFTER_COMMIT)).isEmpty();
+    assertThat(successorsOutputAfterKill(store, Point.AFTER_COMMIT)).isEmpty();
   }
 
-  private List<String> heirsLinesAfterKill(Stores store, Point point) throws Exception {
+  private List<String> successorsOutputAfterKill(Stores store, Point point) throws Exception {
     try (Deployment app = shop(store)) {
       JobHandle job = app.push(new Pay(app.url, point));
       ChildJvm killed = app.process();
       killed.awaitLine("holding pay");
 
       killed.signal(Signal.KILL);
-      Local heir = app.local();
-      heir.stage().release("pay");
+      Local successor = app.local();
+      successor.control().release("pay");
 
       assertSucceedsAtFirstAttempt(job);
       assertThat(payments(app)).hasSize(1);
-      return heir.said();
+      return successor.said();
     }
   }
 
@@ -143,13 +144,13 @@ class ExactlyOnceTest {
       ChildJvm frozen = app.process();
       frozen.awaitLine("holding pay");
       app.freeze(frozen);
-      Local heir = app.local();
-      heir.awaitLine("holding pay");
+      Local successor = app.local();
+      successor.awaitLine("holding pay");
 
       frozen.send("pay");
       frozen.signal(Signal.CONT);
       assertThat(frozen.awaitLine("refused")).contains(job.id(), "Roll the transaction back");
-      heir.stage().release("pay");
+      successor.control().release("pay");
 
       assertSucceedsAtFirstAttempt(job);
       assertThat(payments(app)).hasSize(1);
@@ -165,7 +166,7 @@ class ExactlyOnceTest {
       frozen.awaitLine("holding pay");
       frozen.signal(Signal.STOP);
       // On SQLite even starting waits for the frozen transaction.
-      CompletableFuture<Local> heir =
+      CompletableFuture<Local> successor =
           CompletableFuture.supplyAsync(
               () -> app.local("siding.push-timeout=60s"), work -> new Thread(work).start());
 
@@ -174,7 +175,7 @@ class ExactlyOnceTest {
       frozen.signal(Signal.CONT);
 
       assertSucceedsAtFirstAttempt(job);
-      assertThat(heir.join().said()).isEmpty();
+      assertThat(successor.join().said()).isEmpty();
       assertThat(payments(app)).hasSize(1);
     }
   }
@@ -214,7 +215,7 @@ class ExactlyOnceTest {
       worker.awaitLine("holding pay");
 
       assertThat(job.cancel()).isTrue();
-      worker.stage().release("pay");
+      worker.control().release("pay");
 
       assertEnds(job, JobState.CANCELLED, 1);
       assertThat(payments(app)).isEmpty();

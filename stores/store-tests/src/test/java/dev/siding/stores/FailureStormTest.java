@@ -68,7 +68,7 @@ class FailureStormTest extends StoreFixture {
         if (queue instanceof TestQueue manual) {
           manual.retryFailures().advance(Duration.ofSeconds(1));
         } else {
-          checkState(queue.push(new Parcel("prompt"), PLAIN).await(PATIENCE) == SUCCEEDED);
+          checkState(queue.push(new Parcel("prompt"), PLAIN).await(MAX_WAIT) == SUCCEEDED);
           longest = Math.max(longest, System.nanoTime() - start);
           Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(250));
         }

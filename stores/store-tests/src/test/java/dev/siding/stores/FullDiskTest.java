@@ -29,17 +29,17 @@ class FullDiskTest {
   record Bulky(String filling) implements Job {
     @Override
     public void run() {
-      Stage.current().say("ran");
+      JobControl.current().say("ran");
     }
   }
 
   @Test
   @Execution(ExecutionMode.CONCURRENT)
-  void aFullSqliteFileFailsThePushAndWorkGoesOnWhenThereIsRoom() throws Throwable {
+  void aFullSqliteFileFailsThePushAndWorkGoesOnWhenSpaceIsFreed() throws Throwable {
     String url = Stores.SQLITE.newUrl(directory);
     Sql.execute(url, "CREATE TABLE ballast AS SELECT zeroblob(4000000) AS bytes");
 
-    fillThenMakeRoom(
+    fillThenFreeSpace(
         Stores.SQLITE,
         url + "?max_page_count=2000",
         "disk is full",
@@ -54,7 +54,7 @@ class FullDiskTest {
       // Just above the size of a segment of the write-ahead log, so that a table is first to fail.
       store.server().limitFileSize("17000000");
 
-      fillThenMakeRoom(
+      fillThenFreeSpace(
           Stores.POSTGRES,
           store.url(),
           "could not extend file",
@@ -62,8 +62,8 @@ class FullDiskTest {
     }
   }
 
-  private static void fillThenMakeRoom(Stores store, String url, String reason, Executable makeRoom)
-      throws Throwable {
+  private static void fillThenFreeSpace(
+      Stores store, String url, String reason, Executable freeSpace) throws Throwable {
     byte[] noise = new byte[300_000];
     new Random(1).nextBytes(noise);
     Job bulky = new Bulky(Base64.getEncoder().encodeToString(noise));
@@ -75,7 +75,7 @@ class FullDiskTest {
       assertThat(app.queue.admin().count(JobState.READY)).isPositive().isEqualTo(taken.size());
       Local worker = app.local();
 
-      makeRoom.execute();
+      freeSpace.execute();
       taken.add(app.push(bulky));
 
       taken.forEach(Deployment::assertSucceedsAtFirstAttempt);

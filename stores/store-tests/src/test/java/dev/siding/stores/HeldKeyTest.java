@@ -142,7 +142,7 @@ class HeldKeyTest extends StoreFixture {
       patiently().during(Duration.ofMillis(1500)).until(() -> waitingSessions(observer) <= 1);
       for (int n = 0; n < 5; n++) {
         JobHandle other = queue.push(new Parcel("other"), PLAIN.unique("other " + n));
-        assertThat(other.await(PATIENCE)).isEqualTo(SUCCEEDED);
+        assertThat(other.await(MAX_WAIT)).isEqualTo(SUCCEEDED);
       }
       assertThat(rivals).noneMatch(FutureTask::isDone);
     } finally {

@@ -18,7 +18,7 @@ class IdleTest extends StoreFixture {
   void anIdleProcessSendsAtMostThreeStatementsASecond() {
     try (Postgres postgres = Postgres.launch("log_statement = all", "log_line_prefix = '%n '");
         Queue queue = new Database(postgres.newDatabase()).open()) {
-      assertThat(new Parcel("last").pushTo(queue).await(PATIENCE)).isEqualTo(SUCCEEDED);
+      assertThat(new Parcel("last").pushTo(queue).await(MAX_WAIT)).isEqualTo(SUCCEEDED);
       // The first seconds still belong to the job, whose count is written for the charts.
       double from = Iterables.getLast(statementTimes(postgres)) + 3;
       // One whole round of everything that recurs.

@@ -51,7 +51,7 @@ final class KeyAudit {
   }
 
   /** What should be gone once all jobs have ended. Rates and finished batches go with time. */
-  static List<String> leftovers(Database database) throws SQLException {
+  static List<String> orphans(Database database) throws SQLException {
     Pattern passing = Pattern.compile("^(key/(order|concurrency|unique|coalesce)|batch-door)/");
     return Stream.concat(
             database.linkNames().stream().filter(name -> !name.endsWith("batches")),

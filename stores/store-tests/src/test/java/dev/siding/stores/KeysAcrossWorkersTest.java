@@ -11,8 +11,8 @@ import dev.siding.JobState;
 import dev.siding.fixtures.ChildJvm;
 import dev.siding.fixtures.Proxy;
 import dev.siding.stores.Deployment.Local;
-import dev.siding.stores.Stage.Held;
-import dev.siding.stores.Stage.Quick;
+import dev.siding.stores.JobControl.Held;
+import dev.siding.stores.JobControl.Quick;
 import java.nio.file.Path;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -36,8 +36,8 @@ class KeysAcrossWorkersTest {
 
       assertThat(cutOff.said()).containsExactly("holding limited", "interrupted limited");
       network.heal();
-      rival.stage().release("limited");
-      assertThat(job.await(Deployment.PATIENCE)).isEqualTo(JobState.SUCCEEDED);
+      rival.control().release("limited");
+      assertThat(job.await(Deployment.MAX_WAIT)).isEqualTo(JobState.SUCCEEDED);
       assertSucceedsAtFirstAttempt(app.queue.push(new Quick("next"), ALONE));
     }
   }
@@ -52,7 +52,7 @@ class KeysAcrossWorkersTest {
         worker.queue().push(new Held(name), options);
         worker.awaitLine("holding " + name);
 
-        worker.stage().release(name);
+        worker.control().release(name);
         JobHandle racer = app.queue.push(new Quick("racer " + round), options);
 
         worker.awaitLine("ran racer " + round);
@@ -71,9 +71,9 @@ class KeysAcrossWorkersTest {
           () -> {
             for (int row = context.cursor().map(Integer::parseInt).orElse(0); row < 3; row++) {
               if (row == 2) {
-                Stage.current().hold("last row");
+                JobControl.current().hold("last row");
               }
-              Stage.current().say("row " + row);
+              JobControl.current().say("row " + row);
               context.checkpoint(Integer.toString(row + 1));
             }
           });
@@ -90,7 +90,7 @@ class KeysAcrossWorkersTest {
       old.signal(ChildJvm.Signal.TERM);
       old.awaitExit();
       Local next = app.local();
-      next.stage().release("last row");
+      next.control().release("last row");
 
       assertSucceedsAtFirstAttempt(job);
       assertThat(old.stdout()).containsSubsequence("ran download", "row 0", "row 1");

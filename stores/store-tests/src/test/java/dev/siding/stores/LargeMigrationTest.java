@@ -35,7 +35,7 @@ import redis.clients.jedis.Jedis;
 class LargeMigrationTest {
   private static final int SAMPLES = 5;
   private static final int COPIES = Integer.getInteger("migration.jobs", 10_000) / SAMPLES;
-  private static final Duration PATIENCE = Deployment.PATIENCE.plusMillis(10L * COPIES);
+  private static final Duration MAX_WAIT = Deployment.MAX_WAIT.plusMillis(10L * COPIES);
 
   @TempDir Path directory;
 
@@ -51,7 +51,7 @@ class LargeMigrationTest {
       ChildJvm.Builder migrator = upgrade.current(NO_WORKERS).option("-Xmx256m");
       ChildJvm killed = upgrade.start(migrator);
       eventually()
-          .atMost(PATIENCE)
+          .atMost(MAX_WAIT)
           .pollInterval(Duration.ofMillis(Math.max(10, COPIES / 100)))
           .until(() -> !killed.isAlive() || converted(upgrade) > COPIES / 4);
       Upgrade.kill(killed);
@@ -59,7 +59,7 @@ class LargeMigrationTest {
       assertThatThrownBy(upgrade::openStore).hasMessageContaining("has not finished");
 
       List<ChildJvm> others = List.of(upgrade.start(migrator), upgrade.start(migrator));
-      others.forEach(other -> Upgrade.awaitLine(other, "started", PATIENCE));
+      others.forEach(other -> Upgrade.awaitLine(other, "started", MAX_WAIT));
       System.out.printf("%s: migrated %d jobs in %s%n", store, COPIES * SAMPLES, watch);
       checkEveryJob(upgrade);
     }
@@ -87,12 +87,12 @@ class LargeMigrationTest {
               """
               local row = redis.call('HGET', 'siding:jobs', ARGV[1])
               local payload = redis.call('HGET', 'siding:payloads', ARGV[1])
-              local line = 'siding:line:' .. row:sub(25, 25) .. ':' .. row:match('[^\\n]*', 74)
+              local partition = 'siding:line:' .. row:sub(25, 25) .. ':' .. row:match('[^\\n]*', 74)
               for n = ARGV[2], ARGV[3] do
                 local id = string.format('%08x', n) .. ARGV[1]:sub(9)
                 redis.call('HSET', 'siding:jobs', id, row)
                 redis.call('HSET', 'siding:payloads', id, payload)
-                redis.call('ZADD', line, 0, row:sub(26, 49) .. id)
+                redis.call('ZADD', partition, 0, row:sub(26, 49) .. id)
               end
               """,
               0, id, Integer.toString(first), Integer.toString(Math.min(first + 1000, COPIES) - 1));
@@ -121,10 +121,10 @@ class LargeMigrationTest {
       for (JobState state : JobState.values()) {
         JobFilter filter = JobFilter.in(state).limit(1000);
         JobPage page = admin.list(filter);
-        tally(store.reader(), page.jobs(), found);
+        count(store.reader(), page.jobs(), found);
         while (page.next().isPresent()) {
           page = admin.list(filter.after(page.next().orElseThrow()));
-          tally(store.reader(), page.jobs(), found);
+          count(store.reader(), page.jobs(), found);
         }
       }
     }
@@ -138,7 +138,7 @@ class LargeMigrationTest {
     assertThat(found.entrySet()).allMatch(kind -> kind.getCount() == COPIES);
   }
 
-  private static void tally(StoreReader reader, List<JobInfo> jobs, Multiset<String> found) {
+  private static void count(StoreReader reader, List<JobInfo> jobs, Multiset<String> found) {
     List<Long> ids = Lists.transform(jobs, job -> Long.valueOf(job.id()));
     Multimap<Long, JobRecord> steps =
         Multimaps.index(reader.records(ids, Set.of(JobRecord.Kind.STEP)), JobRecord::job);

@@ -15,8 +15,8 @@ import dev.siding.JobInfo;
 import dev.siding.JobOptions;
 import dev.siding.Queue;
 import dev.siding.stores.Deployment.Local;
-import dev.siding.stores.Stage.Held;
-import dev.siding.stores.Stage.Quick;
+import dev.siding.stores.JobControl.Held;
+import dev.siding.stores.JobControl.Quick;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -105,7 +105,7 @@ class LockedRowsTest {
     JobHandle running = app.push(new Held("a"));
     worker.awaitLine("holding a");
     lock(running);
-    worker.stage().release("a");
+    worker.control().release("a");
     worker.awaitLine("ran a");
 
     assertSucceedsAtFirstAttempt(app.push(new Quick("other")));
@@ -122,7 +122,7 @@ class LockedRowsTest {
     worker.awaitLine("holding a");
     lock(next);
     lock(child);
-    worker.stage().release("a");
+    worker.control().release("a");
 
     assertSucceedsAtFirstAttempt(first);
     transaction.commit();
@@ -150,7 +150,7 @@ class LockedRowsTest {
               contents.onSuccess(new Quick("callback"));
             });
     within.push(new Quick("joiner"), PLAIN.batch(batch.id()));
-    worker.stage().release("member");
+    worker.control().release("member");
     assertSucceedsAtFirstAttempt(members.get(0));
 
     transaction.rollback();

@@ -15,8 +15,8 @@ import dev.siding.Queues;
 import dev.siding.fixtures.ChildJvm;
 import dev.siding.fixtures.ChildJvm.Signal;
 import dev.siding.stores.Deployment.Local;
-import dev.siding.stores.Stage.Held;
-import dev.siding.stores.Stage.Stubborn;
+import dev.siding.stores.JobControl.Held;
+import dev.siding.stores.JobControl.Stubborn;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.time.Duration;
@@ -50,7 +50,7 @@ class LostWorkerTest {
     public void run() throws Exception {
       Connection taken = JobContext.current().service(DataSource.class).getConnection();
       try (taken) {
-        Stage.current().hold(name);
+        JobControl.current().hold(name);
       }
     }
   }
@@ -77,7 +77,7 @@ class LostWorkerTest {
       Local rival = app.local("siding.lease=1s");
 
       throughout(Duration.ofSeconds(10), () -> assertThat(rival.said()).isEmpty());
-      worker.stage().release("hog");
+      worker.control().release("hog");
 
       jobs.forEach(Deployment::assertSucceedsAtFirstAttempt);
       assertThat(worker.said()).containsExactly("holding hog", "holding hog", "holding hog");
@@ -91,8 +91,8 @@ class LostWorkerTest {
       ChildJvm frozen = app.process("siding.workers=1");
       frozen.awaitLine("holding a");
       app.freeze(frozen);
-      Local heir = app.local("siding.workers=1");
-      heir.awaitLine("holding a");
+      Local successor = app.local("siding.workers=1");
+      successor.awaitLine("holding a");
 
       frozen.signal(Signal.CONT);
       frozen.awaitLine("interrupted a");
@@ -105,9 +105,9 @@ class LostWorkerTest {
 
       throughout(1, () -> assertThat(third.state()).isEqualTo(JobState.READY));
       assertThat(job.state()).isEqualTo(JobState.RUNNING);
-      heir.stage().release("a");
+      successor.control().release("a");
       assertSucceedsAtFirstAttempt(job);
-      assertThat(heir.said()).containsOnlyOnce("holding a").doesNotContain("interrupted a");
+      assertThat(successor.said()).containsOnlyOnce("holding a").doesNotContain("interrupted a");
     }
   }
 
@@ -117,15 +117,15 @@ class LostWorkerTest {
     try (Deployment app = new Deployment(store, directory)) {
       Properties defaults = Stores.settings(app.url);
       JobHandle job = app.push(new Held("a"));
-      ChildJvm killed = app.process(Stores.child(Stage.class, defaults));
+      ChildJvm killed = app.process(Stores.child(JobControl.class, defaults));
       killed.awaitLine("holding a");
-      Local heir = app.local(Queues.builder().properties(defaults));
-      heir.stage().release("a");
+      Local successor = app.local(Queues.builder().properties(defaults));
+      successor.control().release("a");
 
       killed.signal(Signal.KILL);
 
       assertThat(job.await(Duration.ofSeconds(15))).isEqualTo(JobState.SUCCEEDED);
-      assertThat(heir.said()).containsExactly("holding a", "ran a");
+      assertThat(successor.said()).containsExactly("holding a", "ran a");
     }
   }
 
@@ -178,7 +178,7 @@ class LostWorkerTest {
       killed.awaitLine("holding a");
 
       killed.signal(Signal.KILL);
-      app.local().stage().release("a");
+      app.local().control().release("a");
 
       assertSucceedsAtFirstAttempt(job);
     }

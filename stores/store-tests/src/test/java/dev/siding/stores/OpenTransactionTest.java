@@ -10,8 +10,8 @@ import dev.siding.JobOptions;
 import dev.siding.JobState;
 import dev.siding.Queue;
 import dev.siding.stores.Deployment.Local;
-import dev.siding.stores.Stage.Held;
-import dev.siding.stores.Stage.Quick;
+import dev.siding.stores.JobControl.Held;
+import dev.siding.stores.JobControl.Quick;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -41,7 +41,7 @@ class OpenTransactionTest {
   @BeforeEach
   void begin(@TempDir Path directory) throws SQLException {
     app = new Deployment(Stores.POSTGRES, directory);
-    // Upkeep, which ends a batch after a rollback, runs more often when history is short.
+    // The cleanup, which ends a batch after a rollback, runs more often when history is short.
     worker = app.local("siding.keep-succeeded=20s", "siding.queues=default");
     transaction = new Database(app.url).begin();
     within = app.queue.within(transaction);
@@ -87,7 +87,7 @@ class OpenTransactionTest {
 
     assertThat(rival.get().id()).isEqualTo(first.id());
     assertSucceedsAtFirstAttempt(other);
-    worker.stage().release("first");
+    worker.control().release("first");
   }
 
   @Test
@@ -164,7 +164,7 @@ class OpenTransactionTest {
 
   /** Sees that the held job ends, and that another can be pushed and run. */
   private void finish(JobHandle held) {
-    worker.stage().release("first");
+    worker.control().release("first");
     assertSucceedsAtFirstAttempt(held);
     assertSucceedsAtFirstAttempt(app.queue.push(new Quick("other"), LIMITED.unique("unrelated")));
   }

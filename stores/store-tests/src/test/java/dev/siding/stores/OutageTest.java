@@ -17,8 +17,8 @@ import dev.siding.fixtures.Proxy;
 import dev.siding.fixtures.Redis;
 import dev.siding.stores.BreakableStore.OnPostgres;
 import dev.siding.stores.Deployment.Local;
-import dev.siding.stores.Stage.Held;
-import dev.siding.stores.Stage.Quick;
+import dev.siding.stores.JobControl.Held;
+import dev.siding.stores.JobControl.Quick;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -55,14 +55,14 @@ class OutageTest {
       Local rival = app.local(QUICK_TO_GIVE_UP, "siding.lease=1s");
 
       broken.goAway();
-      worker.stage().release("ending");
+      worker.control().release("ending");
       worker.awaitLine("ran ending");
       throughout(3, () -> assertThat(worker.said()).hasSize(3));
       broken.comeBack();
 
       assertSucceedsAtFirstAttempt(ending);
       throughout(3, () -> assertThat(worker.said()).hasSize(3));
-      worker.stage().release("lasting");
+      worker.control().release("lasting");
       assertSucceedsAtFirstAttempt(lasting);
       assertThat(rival.said()).isEmpty();
     }
@@ -126,7 +126,7 @@ class OutageTest {
 
     assertThatCode(forbidWrites).doesNotThrowAnyException();
     eventually().until(() -> refusedWrites.getAsLong() > 0);
-    worker.stage().release("before");
+    worker.control().release("before");
     assertRefusesPushes(worker.queue());
     long refused = refusedWrites.getAsLong();
     throughout(1, () -> assertThat(job.state()).isEqualTo(JobState.RUNNING));

@@ -11,7 +11,7 @@ import dev.siding.Queues;
 import dev.siding.Schedule;
 import dev.siding.admin.ScheduleInfo;
 import dev.siding.stores.Deployment.Local;
-import dev.siding.stores.Stage.Quick;
+import dev.siding.stores.JobControl.Quick;
 import java.sql.Connection;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;

@@ -16,8 +16,8 @@ import dev.siding.JobOptions;
 import dev.siding.PushException;
 import dev.siding.Queue;
 import dev.siding.QueueException;
+import dev.siding.stores.JobControl.Quick;
 import dev.siding.stores.Running.Hopeless;
-import dev.siding.stores.Stage.Quick;
 import java.io.IOException;
 import java.net.URI;
 import java.sql.SQLException;
@@ -35,7 +35,7 @@ class ParentsTest extends StoreFixture {
     public void run() throws Exception {
       JobContext job = JobContext.current();
       JobHandle child = job.queue().push(new Quick("child"), PLAIN.afterIds(List.of(job.id())));
-      Stage.current().say("the child is " + child.state());
+      JobControl.current().say("the child is " + child.state());
       if (fails) {
         throw new IOException("broken");
       }
@@ -58,7 +58,8 @@ class ParentsTest extends StoreFixture {
     @Override
     public void run() {
       Optional<JobHandle> found = JobContext.current().queue().find(parent);
-      Stage.current().say("read " + found.flatMap(job -> job.info().result()).orElse("nothing"));
+      JobControl.current()
+          .say("read " + found.flatMap(job -> job.info().result()).orElse("nothing"));
     }
   }
 

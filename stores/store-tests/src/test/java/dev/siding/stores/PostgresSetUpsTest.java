@@ -125,11 +125,11 @@ class PostgresSetUpsTest extends StoreFixture {
                     + "&hostRecheckSeconds=0");
         try (Queue pusher = both.open("siding.workers=0", "siding.push-timeout=20s");
             Queue worker = both.open("siding.lease=2s")) {
-          assertThat(new Parcel("before").pushTo(pusher).await(PATIENCE)).isEqualTo(SUCCEEDED);
+          assertThat(new Parcel("before").pushTo(pusher).await(MAX_WAIT)).isEqualTo(SUCCEEDED);
 
           first.switchOverTo(second);
 
-          assertThat(new Parcel("after").pushTo(pusher).await(PATIENCE)).isEqualTo(SUCCEEDED);
+          assertThat(new Parcel("after").pushTo(pusher).await(MAX_WAIT)).isEqualTo(SUCCEEDED);
           assertThat(worker.admin().trouble()).isEmpty();
         }
       }

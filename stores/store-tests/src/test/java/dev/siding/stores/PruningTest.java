@@ -112,7 +112,7 @@ class PruningTest extends StoreFixture {
             store.fresh(directory, "siding.keep-succeeded=1ms", "siding.push-timeout=100ms"))) {
       JobHandle dead =
           queue.push(new RandomOperations.Wobbly(1, true, "broken"), JobOptions.defaults());
-      assertThat(dead.await(PATIENCE)).isEqualTo(JobState.DEAD);
+      assertThat(dead.await(MAX_WAIT)).isEqualTo(JobState.DEAD);
       JobHandle waiting = queue.push(new Parcel("waiting"), later);
       JobHandle cancelled = queue.push(new Parcel("cancelled"), later);
       queue.admin().cancel(cancelled.id());
@@ -121,7 +121,7 @@ class PruningTest extends StoreFixture {
       patiently()
           .until(() -> queue.find(done.id()).isEmpty() && queue.find(cancelled.id()).isEmpty());
 
-      assertThat(done.await(PATIENCE)).isEqualTo(SUCCEEDED);
+      assertThat(done.await(MAX_WAIT)).isEqualTo(SUCCEEDED);
       assertThat(done.info().arguments()).contains("done");
       assertThat(done.cancel()).isFalse();
       assertThat(cancelled.state()).isEqualTo(JobState.CANCELLED);

@@ -32,7 +32,7 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** What {@link SameOnEveryStoreTest} does to a store. A new feature adds its lines here. */
+/** What {@link SameOnEveryStoreTest} does to a store. A new feature adds its operations here. */
 final class RandomOperations {
   /** {@code action} returns what a user could see of it. A weight is a share of the steps. */
   record Operation(String name, int weight, Supplier<Object> action) {}

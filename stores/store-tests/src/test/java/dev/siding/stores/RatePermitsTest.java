@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.siding.JobHandle;
 import dev.siding.JobOptions;
 import dev.siding.internal.lifecycle.Outcome;
-import dev.siding.stores.Stage.Quick;
+import dev.siding.stores.JobControl.Quick;
 import java.time.Duration;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -32,7 +32,7 @@ class RatePermitsTest extends StoreFixture {
   }
 
   @OnEachBackend
-  void retryingTheFirstInLineKeepsItsPlace(Backend backend) {
+  void retryingTheFirstWaiterKeepsItFirst(Backend backend) {
     try (Running app = new Running(backend, directory, "siding.workers=1")) {
       app.until(SUCCEEDED, app.queue.push(new Quick("first"), HOURLY));
       JobHandle second = app.queue.push(new Quick("second"), HOURLY);

@@ -43,7 +43,7 @@ class RedisStartUpTest extends StoreFixture {
     public static void main(String[] urls) {
       for (String url : urls) {
         try (Queue queue = open(url)) {
-          System.out.println(new Parcel("sealed").pushTo(queue).await(PATIENCE));
+          System.out.println(new Parcel("sealed").pushTo(queue).await(MAX_WAIT));
         } catch (QueueException e) {
           System.out.println(e.getMessage());
         }

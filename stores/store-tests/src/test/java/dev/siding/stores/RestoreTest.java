@@ -11,9 +11,9 @@ import dev.siding.JobOptions;
 import dev.siding.JobState;
 import dev.siding.Queue;
 import dev.siding.stores.Deployment.Local;
-import dev.siding.stores.Stage.Held;
-import dev.siding.stores.Stage.Quick;
-import dev.siding.stores.Stage.Stubborn;
+import dev.siding.stores.JobControl.Held;
+import dev.siding.stores.JobControl.Quick;
+import dev.siding.stores.JobControl.Stubborn;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -38,8 +38,8 @@ class RestoreTest {
       worker.awaitLine("holding cancelled");
       cancelled.cancel();
       Snapshot snapshot = Snapshot.take(app.url);
-      worker.stage().release("first");
-      worker.stage().release("cancelled");
+      worker.control().release("first");
+      worker.control().release("cancelled");
       eventually().until(() -> next.state().hasEnded() && cancelled.state().hasEnded());
 
       snapshot.restore();
@@ -63,7 +63,7 @@ class RestoreTest {
       assertSucceedsAtFirstAttempt(app.push(new Quick("behind it")));
       worker.awaitLine("interrupted a");
       assertThat(worker.said()).containsOnlyOnce("holding a");
-      worker.stage().release("a");
+      worker.control().release("a");
 
       assertSucceedsAtFirstAttempt(job);
       assertThat(worker.said()).filteredOn("holding a"::equals).hasSize(2);

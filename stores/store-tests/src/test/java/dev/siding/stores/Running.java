@@ -25,7 +25,7 @@ final class Running implements AutoCloseable {
   final Queue queue;
   final QueueAdmin admin;
   final List<String> said = new CopyOnWriteArrayList<>();
-  final Stage stage = new Stage(said::add);
+  final JobControl control = new JobControl(said::add);
   private final Backend backend;
 
   record Hopeless() implements Job {
@@ -48,7 +48,7 @@ final class Running implements AutoCloseable {
     queue =
         Queues.builder()
             .properties(settings)
-            .service(Stage.class, stage)
+            .service(JobControl.class, control)
             .errorHandler(failure -> {})
             .build();
     if (queue instanceof TestQueue manual) {

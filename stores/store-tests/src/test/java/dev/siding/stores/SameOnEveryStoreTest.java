@@ -38,7 +38,7 @@ class SameOnEveryStoreTest {
         inMemory.drain();
         onStore.drain();
         assertThat(stored.ran).as("seed %d", seed).isEqualTo(memory.ran);
-        assertThat(KeyAudit.leftovers(database)).as("seed %d", seed).isEmpty();
+        assertThat(KeyAudit.orphans(database)).as("seed %d", seed).isEmpty();
       }
     }
   }

@@ -15,7 +15,7 @@ import dev.siding.internal.config.RecurringJob;
 import dev.siding.internal.recurring.RecurringJobs;
 import dev.siding.internal.store.Micros;
 import dev.siding.stores.Deployment.Local;
-import dev.siding.stores.Stage.Quick;
+import dev.siding.stores.JobControl.Quick;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -9,7 +9,7 @@ import com.google.common.base.Stopwatch;
 import dev.siding.JobHandle;
 import dev.siding.JobState;
 import dev.siding.stores.Deployment.Local;
-import dev.siding.stores.Stage.Quick;
+import dev.siding.stores.JobControl.Quick;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.io.TempDir;

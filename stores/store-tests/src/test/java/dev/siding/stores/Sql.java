@@ -14,9 +14,9 @@ final class Sql {
   private Sql() {}
 
   static Connection connect(String url) throws SQLException {
-    Properties patient = new Properties();
-    patient.setProperty("busy_timeout", "60000");
-    return DriverManager.getConnection(url, patient);
+    Properties settings = new Properties();
+    settings.setProperty("busy_timeout", "60000");
+    return DriverManager.getConnection(url, settings);
   }
 
   static void execute(Connection connection, String sql) throws SQLException {

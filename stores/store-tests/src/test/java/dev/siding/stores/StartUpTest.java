@@ -89,7 +89,7 @@ class StartUpTest extends StoreFixture {
 
   private static void assertRunsAJob(Queue queue) {
     try (queue) {
-      assertThat(new Parcel("by hand").pushTo(queue).await(PATIENCE)).isEqualTo(SUCCEEDED);
+      assertThat(new Parcel("by hand").pushTo(queue).await(MAX_WAIT)).isEqualTo(SUCCEEDED);
     }
   }
 

@@ -63,7 +63,7 @@ class StoreContractTest {
     }
 
     @Test
-    void keysAndLinksAreGoneOnceTheirJobsHaveEnded() throws SQLException {
+    void keysAndListEntriesAreGoneOnceTheirJobsHaveEnded() throws SQLException {
       Database database = new Database(newUrl());
       JobOptions keys = JobOptions.defaults().ordered("file").concurrency("api", 2);
       try (Queue queue = database.open()) {
@@ -77,8 +77,8 @@ class StoreContractTest {
         assertThat(cancelled.cancel()).isTrue();
         assertThat(queue.admin().retry(first.id())).isTrue();
 
-        assertThat(last.await(StoreFixture.PATIENCE)).isEqualTo(JobState.SUCCEEDED);
-        // A cancelled job can be retried, so it keeps its links.
+        assertThat(last.await(StoreFixture.MAX_WAIT)).isEqualTo(JobState.SUCCEEDED);
+        // A cancelled job can be retried, so it keeps its list entries.
         queue.admin().deleteAll(JobFilter.in(JobState.CANCELLED), done -> {});
         assertThat(database.keyNames()).noneMatch(name -> name.startsWith("key/"));
         assertThat(database.linkNames()).isEmpty();

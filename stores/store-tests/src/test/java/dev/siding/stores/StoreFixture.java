@@ -8,7 +8,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** What tests of one new store at a time share. */
 abstract class StoreFixture {
-  static final Duration PATIENCE = Duration.ofSeconds(60);
+  static final Duration MAX_WAIT = Duration.ofSeconds(60);
 
   @TempDir Path directory;
 
@@ -17,6 +17,6 @@ abstract class StoreFixture {
   }
 
   static ConditionFactory patiently() {
-    return Awaitility.await().pollInterval(Duration.ofMillis(20)).atMost(PATIENCE);
+    return Awaitility.await().pollInterval(Duration.ofMillis(20)).atMost(MAX_WAIT);
   }
 }

@@ -15,9 +15,9 @@ import dev.siding.admin.JobFilter;
 import dev.siding.fixtures.ChildJvm;
 import dev.siding.fixtures.ChildJvm.Signal;
 import dev.siding.stores.Deployment.Local;
-import dev.siding.stores.Stage.Held;
-import dev.siding.stores.Stage.Quick;
-import dev.siding.stores.Stage.Stubborn;
+import dev.siding.stores.JobControl.Held;
+import dev.siding.stores.JobControl.Quick;
+import dev.siding.stores.JobControl.Stubborn;
 import java.nio.file.Path;
 import java.util.Collections;
 import org.junit.jupiter.api.io.TempDir;
@@ -32,11 +32,11 @@ class StoredClosingTest {
     @Override
     public void run() throws InterruptedException {
       JobContext context = JobContext.current();
-      Stage.current().say("lingering");
+      JobControl.current().say("lingering");
       while (!context.closing()) {
         Thread.sleep(10);
       }
-      Stage.current().hold("last words");
+      JobControl.current().hold("last words");
       context.queue().push(new Quick("sequel"));
     }
   }
@@ -84,7 +84,7 @@ class StoredClosingTest {
       assertThat(worker.awaitExit()).isEqualTo(143);
       assertThat(worker.stdout()).contains("interrupted a");
       assertUntouched(job);
-      app.local().stage().release("a");
+      app.local().control().release("a");
       assertSucceedsAtFirstAttempt(job);
     }
   }
@@ -112,14 +112,14 @@ class StoredClosingTest {
       JobHandle job = app.push(new Stubborn("a"));
       Local worker = app.local();
       worker.awaitLine("holding a");
-      Local heir = app.local();
-      heir.stage().release("a");
+      Local successor = app.local();
+      successor.control().release("a");
 
       worker.queue().close();
 
       worker.awaitLine("interrupted a");
-      throughout(2, () -> assertThat(heir.said()).isEmpty());
-      worker.stage().release("a");
+      throughout(2, () -> assertThat(successor.said()).isEmpty());
+      worker.control().release("a");
       assertSucceedsAtFirstAttempt(job);
     }
   }

@@ -41,7 +41,7 @@ class StoredPushTest extends StoreFixture {
       assertThat(database.jobIds()).containsExactly(id);
     }
     try (Queue worker = database.open()) {
-      assertThat(worker.find(id).orElseThrow().await(PATIENCE)).isEqualTo(SUCCEEDED);
+      assertThat(worker.find(id).orElseThrow().await(MAX_WAIT)).isEqualTo(SUCCEEDED);
     }
   }
 

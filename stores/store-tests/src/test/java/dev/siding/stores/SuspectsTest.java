@@ -15,8 +15,8 @@ import dev.siding.Queues;
 import dev.siding.fixtures.ChildJvm;
 import dev.siding.fixtures.ChildJvm.Signal;
 import dev.siding.stores.Deployment.Local;
-import dev.siding.stores.Stage.Held;
-import dev.siding.stores.Stage.Quick;
+import dev.siding.stores.JobControl.Held;
+import dev.siding.stores.JobControl.Quick;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -39,7 +39,7 @@ class SuspectsTest {
     public void run() throws InterruptedException {
       JobContext context = JobContext.current();
       context.checkpoint(moves ? context.cursor().orElse("") + "+" : "stuck");
-      Stage.current().hold(name);
+      JobControl.current().hold(name);
     }
   }
 
@@ -101,7 +101,7 @@ class SuspectsTest {
 
       assertSucceedsAtFirstAttempt(app.push(new Quick("other")));
       throughout(1, () -> assertThat(worker.said()).doesNotContain("ran second"));
-      worker.stage().release("first");
+      worker.control().release("first");
 
       assertSucceedsAtFirstAttempt(second);
     }
@@ -157,7 +157,7 @@ class SuspectsTest {
           .until(() -> new Database(app.url).keyDetails().toString().contains("v2 closing "));
       assertThat(app.queue.admin().workers().get(0).process()).startsWith(deployed.pid() + "@");
       deployed.signal(Signal.KILL);
-      app.local().stage().release("long");
+      app.local().control().release("long");
 
       assertSucceedsAtFirstAttempt(job);
     }
@@ -193,7 +193,7 @@ class SuspectsTest {
       killed.signal(Signal.KILL);
       app.local(ONLY_RECOVERS);
 
-      assertThat(job.await(Deployment.PATIENCE)).isEqualTo(JobState.DEAD);
+      assertThat(job.await(Deployment.MAX_WAIT)).isEqualTo(JobState.DEAD);
     }
   }
 
@@ -206,7 +206,7 @@ class SuspectsTest {
 
       app.local(ONLY_RECOVERS);
 
-      assertThat(job.await(Deployment.PATIENCE)).isEqualTo(JobState.DEAD);
+      assertThat(job.await(Deployment.MAX_WAIT)).isEqualTo(JobState.DEAD);
     }
   }
 }

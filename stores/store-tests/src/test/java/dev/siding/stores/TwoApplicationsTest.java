@@ -84,7 +84,7 @@ class TwoApplicationsTest extends StoreFixture {
       JobHandle joined = queue.within(transaction).push(new Parcel("joined"), keyed);
       transaction.commit();
 
-      assertThat(joined.await(PATIENCE)).isEqualTo(SUCCEEDED);
+      assertThat(joined.await(MAX_WAIT)).isEqualTo(SUCCEEDED);
       patiently().until(() -> queue.admin().count(SUCCEEDED) == 301);
       assertThat(database.jobIds()).isEmpty();
       assertThat(database.keyNames()).isEmpty();
@@ -111,8 +111,8 @@ class TwoApplicationsTest extends StoreFixture {
       }
       other.push(new Parcel("other"), JobOptions.defaults().queue("others"));
 
-      var heard = listener.unwrap(PGConnection.class).getNotifications(60_000);
-      assertThat(heard[0].getParameter()).contains("others");
+      var received = listener.unwrap(PGConnection.class).getNotifications(60_000);
+      assertThat(received[0].getParameter()).contains("others");
     }
   }
 
@@ -173,7 +173,7 @@ class TwoApplicationsTest extends StoreFixture {
             .build()) {
       JobHandle job = queue.push(new SucceedsWithin(), JobOptions.defaults().maxAttempts(1));
 
-      assertThat(job.await(PATIENCE)).isEqualTo(JobState.DEAD);
+      assertThat(job.await(MAX_WAIT)).isEqualTo(JobState.DEAD);
       assertThat(job.info().errors().toString()).contains(ELSEWHERE);
     }
   }

@@ -92,9 +92,9 @@ final class Upgrade implements AutoCloseable {
     }
   }
 
-  static void awaitLine(ChildJvm app, String line, Duration patience) {
+  static void awaitLine(ChildJvm app, String line, Duration maxWait) {
     Deployment.eventually()
-        .atMost(patience)
+        .atMost(maxWait)
         .until(() -> !app.isAlive() || app.stdout().contains(line));
     app.awaitLine(line);
   }
@@ -133,7 +133,7 @@ final class Upgrade implements AutoCloseable {
   }
 
   Jedis redis() {
-    return new Jedis(URI.create(url), (int) Deployment.PATIENCE.toMillis());
+    return new Jedis(URI.create(url), (int) Deployment.MAX_WAIT.toMillis());
   }
 
   void runSqlByHand() throws IOException, SQLException {

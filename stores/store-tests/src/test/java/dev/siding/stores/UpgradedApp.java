@@ -41,7 +41,7 @@ import java.util.stream.Stream;
  */
 final class UpgradedApp {
   static final String SHOWN = "shown ";
-  private static final Duration PATIENCE = Duration.ofMinutes(3);
+  private static final Duration MAX_WAIT = Duration.ofMinutes(3);
 
   private final Queue queue;
   private final QueueAdmin admin;
@@ -105,7 +105,7 @@ final class UpgradedApp {
 
   private JobHandle run(Job job, JobOptions options) {
     JobHandle handle = queue.push(job, options);
-    handle.await(PATIENCE);
+    handle.await(MAX_WAIT);
     return handle;
   }
 
@@ -145,7 +145,7 @@ final class UpgradedApp {
         });
     admin.runNow("report");
     await()
-        .atMost(PATIENCE)
+        .atMost(MAX_WAIT)
         .ignoreExceptionsInstanceOf(NoSuchElementException.class)
         .until(
             () ->
@@ -162,7 +162,7 @@ final class UpgradedApp {
     push(paused("coalesced").coalesce("c"));
     push(paused("first").ordered("o"));
     push(named("second").ordered("o"));
-    push(named("rated").rate("r", 1, Duration.ofDays(1))).await(PATIENCE);
+    push(named("rated").rate("r", 1, Duration.ofDays(1))).await(MAX_WAIT);
     push(named("over-rate").rate("r", 1, Duration.ofDays(1)));
   }
 

@@ -13,14 +13,14 @@ import dev.siding.admin.JobFilter;
 import dev.siding.fixtures.ChildJvm;
 import dev.siding.fixtures.ChildJvm.Signal;
 import dev.siding.stores.Deployment.Local;
-import dev.siding.stores.Stage.Held;
-import dev.siding.stores.Stage.Quick;
-import dev.siding.stores.Stage.Stubborn;
+import dev.siding.stores.JobControl.Held;
+import dev.siding.stores.JobControl.Quick;
+import dev.siding.stores.JobControl.Stubborn;
 import java.nio.file.Path;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.io.TempDir;
 
-class RemoteControlTest {
+class RemoteAdminTest {
   @TempDir Path directory;
 
   @OnEachStore
@@ -49,10 +49,10 @@ class RemoteControlTest {
       killed.signal(Signal.KILL);
 
       assertThat(job.cancel()).isTrue();
-      Local heir = app.local();
+      Local successor = app.local();
 
       assertEnds(job, JobState.CANCELLED, 1);
-      assertThat(heir.said()).isEmpty();
+      assertThat(successor.said()).isEmpty();
     }
   }
 

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Jedis;
 
 /** A Redis that fills up, restarts, or is lost in the middle of a push. */
-class RedisTroubleTest extends StoreFixture {
+class RedisFailureTest extends StoreFixture {
   /** Enough jobs for five staged pieces. */
   private static final int LARGE = 5000;
 

@@ -14,32 +14,35 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
 
-/** A service through which a test sees and steers the jobs of one worker, in any process. */
-final class Stage {
-  private final Consumer<String> audience;
-  private final Map<String, CountDownLatch> gates = new ConcurrentHashMap<>();
+/**
+ * A service through which a test watches, holds and releases the jobs of one worker, in any
+ * process.
+ */
+final class JobControl {
+  private final Consumer<String> output;
+  private final Map<String, CountDownLatch> latches = new ConcurrentHashMap<>();
 
-  Stage(Consumer<String> audience) {
-    this.audience = audience;
+  JobControl(Consumer<String> output) {
+    this.output = output;
   }
 
-  static Stage current() {
-    return JobContext.current().service(Stage.class);
+  static JobControl current() {
+    return JobContext.current().service(JobControl.class);
   }
 
   void say(String line) {
-    audience.accept(line);
+    output.accept(line);
   }
 
   void release(String name) {
-    gate(name).countDown();
+    latch(name).countDown();
   }
 
   /** Waits until the test releases this name. */
   void hold(String name) throws InterruptedException {
     say("holding " + name);
     try {
-      gate(name).await();
+      latch(name).await();
     } catch (InterruptedException e) {
       say("interrupted " + name);
       throw e;
@@ -51,12 +54,12 @@ final class Stage {
     try {
       hold(name);
     } catch (InterruptedException e) {
-      Uninterruptibles.awaitUninterruptibly(gate(name));
+      Uninterruptibles.awaitUninterruptibly(latch(name));
     }
   }
 
-  private CountDownLatch gate(String name) {
-    return gates.computeIfAbsent(name, any -> new CountDownLatch(1));
+  private CountDownLatch latch(String name) {
+    return latches.computeIfAbsent(name, any -> new CountDownLatch(1));
   }
 
   record Quick(String name) implements Job {
@@ -84,9 +87,9 @@ final class Stage {
 
   /** A worker process, which releases each name that it reads. */
   public static void main(String[] args) throws IOException {
-    Stage stage = new Stage(System.out::println);
-    Queues.builder().properties(System.getProperties()).service(Stage.class, stage).build();
+    JobControl control = new JobControl(System.out::println);
+    Queues.builder().properties(System.getProperties()).service(JobControl.class, control).build();
     System.out.println("ready");
-    new BufferedReader(new InputStreamReader(System.in, UTF_8)).lines().forEach(stage::release);
+    new BufferedReader(new InputStreamReader(System.in, UTF_8)).lines().forEach(control::release);
   }
 }

@@ -12,8 +12,8 @@ import dev.siding.JobOptions;
 import dev.siding.JobState;
 import dev.siding.fixtures.ChildJvm;
 import dev.siding.stores.Deployment.Local;
-import dev.siding.stores.Stage.Held;
-import dev.siding.stores.Stage.Quick;
+import dev.siding.stores.JobControl.Held;
+import dev.siding.stores.JobControl.Quick;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,13 +28,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Processes that differ in their code, their clocks or their time zones. */
-class MixedFleetTest {
+class MixedWorkersTest {
   @TempDir Path directory;
 
   record Added(String name) implements Job {
     @Override
     public void run() {
-      Stage.current().say("ran added " + name);
+      JobControl.current().say("ran added " + name);
     }
   }
 
@@ -71,16 +71,16 @@ class MixedFleetTest {
   }
 
   private ChildJvm workerWithoutTheAddedClass(Deployment app, String... more) throws Exception {
-    Path classes = Path.of(Stage.class.getResource("Stage.class").toURI()).getParent();
+    Path classes = Path.of(JobControl.class.getResource("JobControl.class").toURI()).getParent();
     Path release = directory.resolve("release");
     Path copies = Files.createDirectories(release.resolve("dev/siding/stores"));
-    try (DirectoryStream<Path> stage = Files.newDirectoryStream(classes, "Stage*.class")) {
-      for (Path file : stage) {
+    try (DirectoryStream<Path> control = Files.newDirectoryStream(classes, "JobControl*.class")) {
+      for (Path file : control) {
         Files.copy(file, copies.resolve(file.getFileName()));
       }
     }
     return app.process(
-        Stores.child(Stage.class, app.settings(more)).without("store-tests").with(release));
+        Stores.child(JobControl.class, app.settings(more)).without("store-tests").with(release));
   }
 
   @OnEachStore
@@ -128,7 +128,7 @@ class MixedFleetTest {
     throughout(2, () -> assertThat(other.stdout()).doesNotContain("holding a", "ran later"));
 
     assertThat(later.state()).isEqualTo(JobState.SCHEDULED);
-    holder.stage().release("a");
+    holder.control().release("a");
     assertSucceedsAtFirstAttempt(running);
   }
 }
