@@ -106,7 +106,7 @@ class SettingsTest {
           siding.backend=java.lang.String        | does not implement dev.siding.Queue
           siding.backend=dev.siding.Queue        | constructor
           siding.error-handler=java.lang.String  | does not implement dev.siding.ErrorHandler
-          siding.url=ftp://localhost/jobs        | jdbc:sqlite:
+          siding.url=ftp://localhost/jobs        | dev.siding:queue-jdbc
           siding.workers=many                    | whole number
           siding.workers=-1                      | whole number
           siding.workers=2.5                     | whole number

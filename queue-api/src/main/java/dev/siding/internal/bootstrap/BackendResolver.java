@@ -1,7 +1,8 @@
 package dev.siding.internal.bootstrap;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.base.Ascii;
-import com.google.common.collect.ImmutableMap;
 import dev.siding.Queue;
 import dev.siding.QueueException;
 import dev.siding.internal.config.Setting;
@@ -12,172 +13,189 @@ import dev.siding.internal.support.Log;
 import dev.siding.internal.support.Text;
 import dev.siding.spi.BackendContext;
 import dev.siding.spi.BackendProvider;
+import dev.siding.spi.HostIntegration;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses the backend from the settings, and opens it. */
+/** Chooses the backend from the settings and the providers on the class path, and opens it. */
 public final class BackendResolver {
-  private static final ImmutableMap<String, String> MODULES =
-      ImmutableMap.of(
-          "inline", "queue-inline",
-          "test", "queue-inline",
-          "threaded", "queue-threaded",
-          "sqlite", "queue-jdbc",
-          "postgres", "queue-jdbc",
-          "redis", "queue-redis");
-  private static final ImmutableMap<String, String> SCHEMES =
-      ImmutableMap.of(
-          "jdbc:sqlite:", "sqlite",
-          "jdbc:postgresql:", "postgres",
-          "redis://", "redis",
-          "rediss://", "redis");
+  private static final String DEFAULT = "threaded";
 
-  private record Choice(String name, String chosenBy) {}
+  /** A module that is absent cannot declare its backends, so messages list the modules. */
+  private static final String ADD_A_MODULE =
+      "add the backend's module: dev.siding:queue-jdbc for a SQL database, dev.siding:queue-redis,"
+          + " dev.siding:queue-threaded, or dev.siding:queue-inline for tests";
 
-  private BackendResolver() {}
+  private record Choice(BackendProvider provider, String chosenBy) {}
+
+  private final Map<String, BackendProvider> providers = new TreeMap<>();
+
+  private BackendResolver() {
+    ServiceLoader.load(BackendProvider.class, BackendProvider.class.getClassLoader())
+        .forEach(provider -> providers.put(provider.name(), provider));
+  }
 
   public static Queue open(BackendContext context) {
     Log.start();
-    Settings settings = context.settings();
-    if (isCustom(settings)) {
-      return openCustom(context, settings.find(Setting.BACKEND).orElseThrow());
+    Choice choice = new BackendResolver().choose(context);
+    if (choice == null) {
+      return openCustom(context);
     }
-    Choice choice = choose(context, present().values());
-    BackendProvider backend = backendFor(choice);
-    Queue queue = backend.open(context);
-    announce(
-        choice,
-        backend.survivesRestart() ? "jobs survive a restart" : "jobs do not survive a restart");
+    Queue queue = choice.provider.open(context);
+    logChoice(
+        choice.provider.name(),
+        choice.chosenBy,
+        choice.provider.survivesRestart()
+            ? "jobs survive a restart"
+            : "jobs do not survive a restart");
     return queue;
   }
 
-  /** Whether the settings name a user's own backend. */
+  /** Whether the settings name a backend that has no provider, as a user's own class has not. */
   public static boolean isCustom(Settings settings) {
     return settings
         .find(Setting.BACKEND)
-        .filter(name -> !MODULES.containsKey(Ascii.toLowerCase(name)))
+        .filter(name -> !new BackendResolver().providers.containsKey(Ascii.toLowerCase(name)))
         .isPresent();
   }
 
-  /** The built-in backend that the settings choose; null for a user's own. */
+  /** The provider that the settings choose; null for a user's own class. */
   public static @Nullable BackendProvider chosen(BackendContext context) {
-    Choice choice = choose(context, present().values());
-    return MODULES.containsKey(choice.name) ? backendFor(choice) : null;
+    Choice choice = new BackendResolver().choose(context);
+    return choice == null ? null : choice.provider;
   }
 
-  /** The built-in backend of this name, for a queue that reads no settings. */
+  /** The provider of this name, for a queue that reads no settings. */
   public static BackendProvider named(String name) {
-    return backendFor(new Choice(name, "its name"));
-  }
-
-  private static Map<String, BackendProvider> present() {
-    Map<String, BackendProvider> present = new TreeMap<>();
-    ServiceLoader.load(BackendProvider.class, BackendProvider.class.getClassLoader())
-        .forEach(backend -> present.put(backend.name(), backend));
-    return present;
-  }
-
-  private static BackendProvider backendFor(Choice choice) {
-    BackendProvider backend = present().get(choice.name);
-    if (backend == null) {
+    BackendProvider provider = new BackendResolver().providers.get(name);
+    if (provider == null) {
       throw new QueueException(
-          "The %s backend, chosen by %s, is not on the class path. Add the dependency dev.siding:%s."
-              .formatted(choice.name, choice.chosenBy, MODULES.get(choice.name)));
+          "The %s backend is not on the class path. To use it, %s.".formatted(name, ADD_A_MODULE));
     }
-    return backend;
+    return provider;
   }
 
-  private static Choice choose(BackendContext context, Collection<BackendProvider> present) {
+  /** Null for a user's own class. */
+  private @Nullable Choice choose(BackendContext context) {
     Settings settings = context.settings();
-    Optional<String> named = settings.find(Setting.BACKEND).map(Ascii::toLowerCase);
-    if (named.isPresent()) {
-      return new Choice(named.get(), settings.where(Setting.BACKEND));
+    Optional<String> name = settings.find(Setting.BACKEND);
+    if (name.isPresent()) {
+      return byName(name.get(), settings);
     }
     Optional<String> url = settings.find(Setting.URL);
     if (url.isPresent()) {
-      return new Choice(backendOf(url.get(), settings), settings.where(Setting.URL));
+      return byUrl(url.get(), settings);
     }
     DataSource dataSource = context.dataSource();
-    if (dataSource != null) {
-      return new Choice(backendOf(dataSource), "the DataSource");
+    return dataSource != null ? byProduct(productOf(dataSource)) : byDefault(context.host());
+  }
+
+  private @Nullable Choice byName(String name, Settings settings) {
+    BackendProvider provider = providers.get(Ascii.toLowerCase(name));
+    if (provider != null) {
+      return new Choice(provider, settings.where(Setting.BACKEND));
     }
+    // Only a single word is shown. Anything else may be a URL with a password in it.
+    if (name.matches("[\\w-]+\\.?") && Classes.find(name).isEmpty()) {
+      throw settings.invalid(
+          Setting.BACKEND,
+          "is \"%s\", which is not a backend on the class path. %sUse %s, or %s"
+              .formatted(
+                  Text.printable(name),
+                  Spelling.suggestion(Ascii.toLowerCase(name), providers.keySet()),
+                  Stream.concat(providers.keySet().stream(), Stream.of("the class name of a Queue"))
+                      .collect(joining(", ")),
+                  ADD_A_MODULE));
+    }
+    return null;
+  }
+
+  private Choice byUrl(String url, Settings settings) {
+    for (BackendProvider provider : providers.values()) {
+      if (provider.acceptsUrl(url)) {
+        return new Choice(provider, settings.where(Setting.URL));
+      }
+    }
+    throw settings.invalid(
+        Setting.URL,
+        "fits no backend on the class path%s. Correct it, or %s"
+            .formatted(accepted(BackendProvider::urlSchemes), ADD_A_MODULE));
+  }
+
+  private Choice byProduct(String product) {
+    for (BackendProvider provider : providers.values()) {
+      if (provider.databaseProducts().contains(product)) {
+        return new Choice(provider, "the DataSource");
+      }
+    }
+    String accepted = accepted(BackendProvider::databaseProducts);
+    throw new QueueException(
+        "The DataSource leads to %s, which fits no backend on the class path%s. %s, or set siding.url, or set siding.backend to threaded or test."
+            .formatted(
+                product,
+                accepted,
+                accepted.isEmpty()
+                    ? "Add the dependency dev.siding:queue-jdbc"
+                    : "Give it another"));
+  }
+
+  private Choice byDefault(HostIntegration host) {
     List<String> stores =
-        present.stream()
+        providers.values().stream()
             .filter(BackendProvider::survivesRestart)
             .map(BackendProvider::name)
-            .filter(name -> !context.host().bundles(name))
+            .filter(name -> !host.bundles(name))
             .toList();
     if (!stores.isEmpty()) {
       throw new QueueException(
           "No backend is chosen, and a store is on the class path. Set siding.url, or set siding.backend to %s, or to threaded for jobs that do not survive a restart."
               .formatted(String.join(" or ", stores)));
     }
-    return new Choice("threaded", "default");
+    BackendProvider provider = providers.get(DEFAULT);
+    if (provider == null) {
+      throw new QueueException(
+          "The threaded backend, chosen by default, is not on the class path. Add the dependency"
+              + " dev.siding:queue-threaded.");
+    }
+    return new Choice(provider, "default");
   }
 
-  private static String backendOf(String url, Settings settings) {
-    for (Map.Entry<String, String> scheme : SCHEMES.entrySet()) {
-      if (Ascii.toLowerCase(url).startsWith(scheme.getKey())) {
-        return scheme.getValue();
-      }
-    }
-    // For the redis backend to refuse by name.
-    if (url.matches("(?i)rediss?[+-](sentinel|cluster)://.*")) {
-      return "redis";
-    }
-    throw settings.invalid(
-        Setting.URL, "must start with one of " + String.join(" ", SCHEMES.keySet()));
+  /** For a message: " (they accept a, b)", or nothing. */
+  private String accepted(Function<BackendProvider, List<String>> declared) {
+    String all =
+        providers.values().stream().map(declared).flatMap(List::stream).collect(joining(", "));
+    return all.isEmpty() ? "" : " (they accept " + all + ")";
   }
 
-  private static String backendOf(DataSource dataSource) {
+  private static String productOf(DataSource dataSource) {
     try (Connection connection = dataSource.getConnection()) {
-      String product = connection.getMetaData().getDatabaseProductName();
-      return switch (product) {
-        case "SQLite" -> "sqlite";
-        case "PostgreSQL" -> "postgres";
-        default ->
-            throw new QueueException(
-                "The DataSource leads to "
-                    + product
-                    + ", and Siding keeps jobs only in SQLite and PostgreSQL. Give it another, or"
-                    + " set siding.url, or set siding.backend to threaded or test.");
-      };
+      return connection.getMetaData().getDatabaseProductName();
     } catch (SQLException e) {
       throw new QueueException("The DataSource gave no connection.", e);
     }
   }
 
-  private static Queue openCustom(BackendContext context, String name) {
+  private static Queue openCustom(BackendContext context) {
     Settings settings = context.settings();
-    // Only a single word is shown. Anything else may be a URL with a password in it.
-    if (name.matches("[\\w-]+\\.?") && Classes.find(name).isEmpty()) {
-      throw settings.invalid(
-          Setting.BACKEND,
-          "is \"%s\", which is not a backend. %sUse one of %s, or the class name of a Queue"
-              .formatted(
-                  Text.printable(name),
-                  Spelling.suggestion(Ascii.toLowerCase(name), MODULES.keySet()),
-                  String.join(", ", MODULES.keySet())));
-    }
     Queue queue =
         CustomQueue.around(settings.instance(Setting.BACKEND, Queue.class).orElseThrow(), context);
-    announce(
-        new Choice(name, settings.where(Setting.BACKEND)),
+    logChoice(
+        settings.find(Setting.BACKEND).orElseThrow(),
+        settings.where(Setting.BACKEND),
         "that class decides whether jobs survive a restart");
     return queue;
   }
 
-  private static void announce(Choice choice, String durability) {
-    Log.info(
-        "Siding uses the %s backend, chosen by %s; %s."
-            .formatted(choice.name, choice.chosenBy, durability));
+  private static void logChoice(String name, String chosenBy, String durability) {
+    Log.info("Siding uses the %s backend, chosen by %s; %s.".formatted(name, chosenBy, durability));
   }
 }

@@ -13,6 +13,7 @@ import dev.siding.internal.support.Text;
 import dev.siding.spi.BackendContext;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
@@ -44,6 +45,16 @@ public abstract class JdbcBackend implements StoreBackend {
   @Override
   public final String name() {
     return type.backend;
+  }
+
+  @Override
+  public final List<String> urlSchemes() {
+    return List.of(type.scheme);
+  }
+
+  @Override
+  public final List<String> databaseProducts() {
+    return List.of(type.title);
   }
 
   @Override

@@ -21,6 +21,17 @@ public final class RedisBackend implements StoreBackend {
   }
 
   @Override
+  public List<String> urlSchemes() {
+    return List.of("redis://", "rediss://");
+  }
+
+  /** Also the URLs of Sentinel and Cluster, so that opening can refuse them by name. */
+  @Override
+  public boolean acceptsUrl(String url) {
+    return url.matches("(?is)rediss?([+-](sentinel|cluster))?://.*");
+  }
+
+  @Override
   public Queue open(BackendContext context) {
     return StoredQueue.start(context, openStore(context, null), new JsonCodec(context.settings()));
   }
