@@ -4,13 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.internal.bootstrap.BackendResolver;
-import dev.siding.internal.bootstrap.Services;
 import dev.siding.internal.bootstrap.SharedQueue;
-import dev.siding.internal.config.RecurringJob;
+import dev.siding.internal.config.ScheduleSettings;
 import dev.siding.internal.config.Setting;
-import dev.siding.internal.config.Settings;
 import dev.siding.internal.config.SettingsSources;
 import dev.siding.spi.BackendContext;
+import dev.siding.spi.RecurringJob;
+import dev.siding.spi.Services;
+import dev.siding.spi.Settings;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -160,7 +161,7 @@ public final class Queues {
                   : chosen.instance(Setting.ERROR_HANDLER, ErrorHandler.class).orElse(null),
               threadFactory,
               dataSource != null ? dataSource : services.host().dataSource(chosen),
-              RecurringJob.all(schedules, chosen));
+              ScheduleSettings.merge(schedules, chosen));
       return BackendResolver.open(context.host().review(context));
     }
   }

@@ -5,15 +5,21 @@ import dev.siding.ErrorHandler;
 import dev.siding.JobListener;
 import dev.siding.PushInterceptor;
 import dev.siding.RunInterceptor;
-import dev.siding.internal.bootstrap.Services;
-import dev.siding.internal.config.RecurringJob;
-import dev.siding.internal.config.Settings;
 import java.util.List;
 import java.util.concurrent.ThreadFactory;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
-/** Everything that a backend is made from. */
+/**
+ * Everything that a backend is made from.
+ *
+ * @param pushInterceptors outermost first
+ * @param runInterceptors outermost first
+ * @param errorHandler null if failures go to the log
+ * @param threadFactory null if the backend makes its own threads
+ * @param dataSource the builder's, or else the host's
+ * @param schedules those from the builder and those from the settings
+ */
 public record BackendContext(
     Settings settings,
     Services services,
@@ -48,6 +54,7 @@ public record BackendContext(
         List.of());
   }
 
+  /** The framework that the queue runs in. */
   public HostIntegration host() {
     return services.host();
   }

@@ -1,7 +1,6 @@
 package dev.siding.spi;
 
 import dev.siding.QueueException;
-import dev.siding.internal.config.Settings;
 import dev.siding.internal.config.SettingsSources;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
@@ -28,7 +27,7 @@ public interface HostIntegration {
   }
 
   /**
-   * Has the last word on what a queue is made from.
+   * Checks what a queue is made from, and may change it, just before the queue is opened.
    *
    * @throws QueueException if such a queue would go wrong in this host
    */
@@ -44,6 +43,11 @@ public interface HostIntegration {
   /** A service that the builder was not given. */
   default <T> @Nullable T service(Class<T> type) {
     return null;
+  }
+
+  /** Whether {@link #whenReady} may start the workers later than it is called. */
+  default boolean delaysStart() {
+    return false;
   }
 
   /**

@@ -6,10 +6,11 @@ import java.util.List;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
-/** A transaction of the {@link HostIntegration}, whose fate a push must share. */
+/** A transaction of the {@link HostIntegration}, which a push must commit or roll back with. */
 public interface HostTransaction {
   /** Is given all the items that were left with it, at once and in order. */
   interface Ending<T> {
+    /** Called after the commit. */
     default void committed(List<T> items) {}
 
     /** Also called for the items since a savepoint that is rolled back to. */

@@ -1,8 +1,8 @@
 package dev.siding.internal.bootstrap;
 
 import dev.siding.internal.config.Setting;
-import dev.siding.internal.config.Settings;
 import dev.siding.internal.support.Log;
+import dev.siding.spi.Settings;
 import java.util.concurrent.locks.LockSupport;
 
 /** Closes a queue when the JVM exits. */

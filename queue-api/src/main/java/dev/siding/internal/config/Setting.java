@@ -1,18 +1,22 @@
 package dev.siding.internal.config;
 
+import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
-import java.net.URL;
+import dev.siding.QueueException;
+import dev.siding.internal.support.Text;
+import dev.siding.spi.Settings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A key, and how its value is read. A parser's exception says what the value must be. */
-public record Setting<T>(String key, Function<String, T> parser) {
+public record Setting<T>(String key, Function<String, T> parser) implements Settings.Key<T> {
   public static final int DEFAULT_CAPACITY = 100_000;
 
   public static final Setting<String> BACKEND = new Setting<>("siding.backend", Values::text);
@@ -81,13 +85,30 @@ public record Setting<T>(String key, Function<String, T> parser) {
           Setting::key);
 
   /** The environment has underscores for dots and dashes alike, so either may stand here. */
-  static final Pattern QUEUE_WORKERS = Pattern.compile("siding\\.queue[.-](.+)[.-]workers");
+  private static final Pattern QUEUE_WORKERS = Pattern.compile("siding\\.queue[.-](.+)[.-]workers");
+
+  @Override
+  public T parse(String text) {
+    Values.checkAlone(text);
+    return parser.apply(text);
+  }
 
   /** The threads set aside for one named queue. */
   public static Setting<Integer> workersOf(String queue) {
     return new Setting<>(
         "siding.queue." + QueueNames.fold(queue) + ".workers",
         text -> Values.number(text, 1, 100_000));
+  }
+
+  public static Map<String, Integer> workersByQueue(Settings settings) {
+    Map<String, Integer> workers = new TreeMap<>();
+    for (String key : settings.entries().keySet()) {
+      Matcher queue = QUEUE_WORKERS.matcher(key);
+      if (queue.matches()) {
+        workers.put(queue.group(1), settings.find(workersOf(queue.group(1))).orElseThrow());
+      }
+    }
+    return workers;
   }
 
   public static Duration pushTimeout(Settings settings) {
@@ -113,5 +134,33 @@ public record Setting<T>(String key, Function<String, T> parser) {
     return queue.matches()
         ? Optional.of(workersOf(queue.group(1)))
         : ScheduleSettings.named(key).or(() -> Optional.ofNullable(ALL.get(key)));
+  }
+
+  /** As {@link #named}, but refuses an unknown key, which {@code where} names in the message. */
+  public static Setting<?> require(String key, String where) {
+    Optional<Setting<?>> setting = named(key);
+    if (setting.isEmpty()) {
+      String advice =
+          suggestion(key)
+              .map(meant -> "Did you mean " + meant + "?")
+              .orElse("The settings are " + String.join(", ", ALL.keySet()) + ".");
+      throw new QueueException(where + " is not a setting. " + advice);
+    }
+    return setting.get();
+  }
+
+  static Optional<String> suggestion(String key) {
+    List<String> parts = Splitter.on('.').splitToList(key);
+    if (parts.size() == 4 && Spelling.closest(parts.get(1), List.of("schedule"), 2).isPresent()) {
+      return Spelling.closest(
+              key, new ScheduleSettings(parts.get(2)).all().stream().map(Setting::key).toList(), 9)
+          .map(Text::printable);
+    }
+    if (parts.size() == 4
+        && Spelling.closest(key, List.of(workersOf(parts.get(2)).key()), 3).isPresent()) {
+      return Optional.of(Text.printable(workersOf(parts.get(2)).key()));
+    }
+    return Spelling.closest(key, ALL.keySet(), 3)
+        .or(() -> Spelling.closest("siding." + key, ALL.keySet(), 1));
   }
 }

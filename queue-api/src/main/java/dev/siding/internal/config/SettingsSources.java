@@ -1,12 +1,12 @@
 package dev.siding.internal.config;
 
 import com.google.common.base.Ascii;
-import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
 import dev.siding.QueueException;
 import dev.siding.internal.support.Classes;
 import dev.siding.internal.support.Log;
 import dev.siding.internal.support.Text;
+import dev.siding.spi.Settings;
 import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -93,7 +93,7 @@ public final class SettingsSources {
     Map<String, Settings.Entry> layer = new LinkedHashMap<>();
     for (SettingsFile.Line line : lines) {
       String key = normal(line.key());
-      if (!key.startsWith(PREFIX) && suggestion(key).isEmpty()) {
+      if (!key.startsWith(PREFIX) && Setting.suggestion(key).isEmpty()) {
         // Not shown: a stray line may be part of a password.
         throw new QueueException(
             "The text in "
@@ -162,19 +162,7 @@ public final class SettingsSources {
               + " has no effect there. Set it as the system property siding.config, or as"
               + " SIDING_CONFIG.");
     }
-    Setting<?> setting =
-        Setting.named(key)
-            .orElseThrow(
-                () ->
-                    new QueueException(
-                        where
-                            + " is not a setting. "
-                            + suggestion(key)
-                                .map(meant -> "Did you mean " + meant + "?")
-                                .orElse(
-                                    "The settings are "
-                                        + String.join(", ", Setting.ALL.keySet())
-                                        + ".")));
+    Setting<?> setting = Setting.require(key, where);
     Settings.Entry earlier =
         layer.put(setting.key(), new Settings.Entry(SettingsFile.trim(value), where));
     if (earlier != null) {
@@ -186,21 +174,6 @@ public final class SettingsSources {
               + where
               + ". Keep one.");
     }
-  }
-
-  private static Optional<String> suggestion(String key) {
-    List<String> parts = Splitter.on('.').splitToList(key);
-    if (parts.size() == 4 && Spelling.closest(parts.get(1), List.of("schedule"), 2).isPresent()) {
-      return Spelling.closest(
-              key, new ScheduleSettings(parts.get(2)).all().stream().map(Setting::key).toList(), 9)
-          .map(Text::printable);
-    }
-    if (parts.size() == 4
-        && Spelling.closest(key, List.of(Setting.workersOf(parts.get(2)).key()), 3).isPresent()) {
-      return Optional.of(Text.printable(Setting.workersOf(parts.get(2)).key()));
-    }
-    return Spelling.closest(key, Setting.ALL.keySet(), 3)
-        .or(() -> Spelling.closest(PREFIX + key, Setting.ALL.keySet(), 1));
   }
 
   private static String normal(String key) {

@@ -3,7 +3,7 @@ package dev.siding.internal.dispatch;
 import com.google.common.collect.Sets;
 import dev.siding.internal.config.QueueNames;
 import dev.siding.internal.config.Setting;
-import dev.siding.internal.config.Settings;
+import dev.siding.spi.Settings;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -2,7 +2,6 @@ package dev.siding.internal.maintenance;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.internal.config.Setting;
-import dev.siding.internal.config.Settings;
 import dev.siding.internal.dispatch.WorkerGroups;
 import dev.siding.internal.engine.Engine;
 import dev.siding.internal.lifecycle.WorkerKey;
@@ -11,6 +10,7 @@ import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.StoreReader;
 import dev.siding.internal.support.SystemClock;
 import dev.siding.internal.support.Text;
+import dev.siding.spi.Settings;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.siding.internal.recurring;
 
 import com.google.common.base.Joiner;
 import com.google.common.base.Splitter;
-import dev.siding.internal.config.RecurringJob;
 import dev.siding.internal.store.KeyRecord;
+import dev.siding.spi.RecurringJob;
 import java.util.List;
 
 /**

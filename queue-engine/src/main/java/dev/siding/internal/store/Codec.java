@@ -2,8 +2,8 @@ package dev.siding.internal.store;
 
 import dev.siding.Job;
 import dev.siding.JobOptions;
-import dev.siding.internal.config.Settings;
 import dev.siding.internal.support.Text;
+import dev.siding.spi.Settings;
 
 /** Turns a job into what a store keeps, and back. */
 public interface Codec {

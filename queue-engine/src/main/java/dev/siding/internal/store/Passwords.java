@@ -3,9 +3,9 @@ package dev.siding.internal.store;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.siding.internal.config.Setting;
-import dev.siding.internal.config.Settings;
 import dev.siding.internal.support.Masking;
 import dev.siding.internal.support.Text;
+import dev.siding.spi.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;

@@ -1,8 +1,8 @@
 package dev.siding.internal.store;
 
-import dev.siding.internal.config.Settings;
 import dev.siding.spi.BackendContext;
 import dev.siding.spi.BackendProvider;
+import dev.siding.spi.Settings;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;

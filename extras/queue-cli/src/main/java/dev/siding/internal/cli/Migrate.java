@@ -1,9 +1,9 @@
 package dev.siding.internal.cli;
 
-import dev.siding.internal.config.Settings;
 import dev.siding.internal.engine.AdminClient;
 import dev.siding.internal.store.StoreBackend;
 import dev.siding.spi.BackendContext;
+import dev.siding.spi.Settings;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 

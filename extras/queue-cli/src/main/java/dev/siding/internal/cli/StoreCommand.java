@@ -1,9 +1,9 @@
 package dev.siding.internal.cli;
 
 import dev.siding.internal.config.Setting;
-import dev.siding.internal.config.Settings;
 import dev.siding.internal.config.SettingsSources;
 import dev.siding.internal.engine.AdminClient;
+import dev.siding.spi.Settings;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;

@@ -4,11 +4,11 @@ import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableSet;
 import dev.siding.QueueException;
 import dev.siding.internal.config.Setting;
-import dev.siding.internal.config.Settings;
 import dev.siding.internal.support.Submission;
 import dev.siding.spi.BackendContext;
 import dev.siding.spi.HostIntegration;
 import dev.siding.spi.HostTransaction;
+import dev.siding.spi.Settings;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -94,6 +94,11 @@ record SpringHost(ConfigurableApplicationContext context, QueueLifecycle lifecyc
   @Override
   public <T> T service(Class<T> type) {
     return context.getBean(type);
+  }
+
+  @Override
+  public boolean delaysStart() {
+    return true;
   }
 
   @Override

@@ -1,7 +1,7 @@
 package dev.siding.internal.jdbc;
 
 import dev.siding.QueueException;
-import dev.siding.internal.config.Settings;
+import dev.siding.spi.Settings;
 import java.sql.Connection;
 import java.sql.SQLException;
 

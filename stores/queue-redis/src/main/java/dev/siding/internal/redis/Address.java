@@ -3,7 +3,7 @@ package dev.siding.internal.redis;
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import dev.siding.internal.config.Setting;
-import dev.siding.internal.config.Settings;
+import dev.siding.spi.Settings;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Duration;

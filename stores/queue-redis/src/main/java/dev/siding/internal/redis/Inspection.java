@@ -2,7 +2,7 @@ package dev.siding.internal.redis;
 
 import dev.siding.QueueException;
 import dev.siding.internal.config.Setting;
-import dev.siding.internal.config.Settings;
+import dev.siding.spi.Settings;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

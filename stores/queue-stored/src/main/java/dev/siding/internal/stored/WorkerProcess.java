@@ -1,7 +1,6 @@
 package dev.siding.internal.stored;
 
 import com.google.common.primitives.Longs;
-import dev.siding.internal.config.Settings;
 import dev.siding.internal.dispatch.WorkerGroups;
 import dev.siding.internal.engine.Engine;
 import dev.siding.internal.execution.ActivityLog;
@@ -17,6 +16,7 @@ import dev.siding.internal.worker.BackgroundLoop;
 import dev.siding.internal.worker.Interval;
 import dev.siding.internal.worker.Pool;
 import dev.siding.internal.worker.Task;
+import dev.siding.spi.Settings;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Future;

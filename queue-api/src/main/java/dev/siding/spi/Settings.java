@@ -1,24 +1,41 @@
-package dev.siding.internal.config;
+package dev.siding.spi;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.QueueException;
+import dev.siding.internal.config.Setting;
 import dev.siding.internal.support.Classes;
 import java.lang.reflect.InvocationTargetException;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.regex.Matcher;
-import java.util.stream.Collectors;
 
-/** Settings that have all been checked, each with where it came from. */
+/** A queue's settings, all checked, each with where it came from. */
 public final class Settings {
+  /** Every setting at its default. */
   public static final Settings NONE = new Settings(Map.of());
 
+  /** The name of a setting, and how its value is read. */
+  public interface Key<T> {
+    /** A setting that is read as text, such as {@code siding.url}. */
+    static Key<String> of(String key) {
+      return new Setting<>(key, text -> text);
+    }
+
+    /** The name, in lower case. */
+    String key();
+
+    /**
+     * Reads a value.
+     *
+     * @throws IllegalArgumentException whose message can follow the setting's name in a sentence
+     */
+    T parse(String text);
+  }
+
   /** A value as typed. {@code where} names it in a message: "siding.workers in app.properties". */
-  record Entry(String text, String where) {
-    // A record would show the text, which may be a password.
+  public record Entry(String text, String where) {
+    /** Leaves out the text, which may be a password. */
     @Override
     public String toString() {
       return where;
@@ -27,62 +44,57 @@ public final class Settings {
 
   private final Map<String, Entry> entries;
 
-  Settings(Map<String, Entry> entries) {
-    this.entries = entries;
-    entries.keySet().forEach(key -> find(Setting.named(key).orElseThrow()));
+  /**
+   * Checks these values, which are given by their settings' names.
+   *
+   * @throws QueueException if a name or a value is wrong
+   */
+  public Settings(Map<String, Entry> entries) {
+    this.entries = Collections.unmodifiableMap(new LinkedHashMap<>(entries));
+    this.entries.forEach((key, entry) -> find(Setting.require(key, entry.where)));
   }
 
+  /** The values that were given, by their settings' names. */
+  public Map<String, Entry> entries() {
+    return entries;
+  }
+
+  /** The value, if one was given. */
   @CanIgnoreReturnValue
-  public <T> Optional<T> find(Setting<T> setting) {
-    Entry entry = entries.get(setting.key());
-    if (entry == null) {
-      return Optional.empty();
-    }
+  public <T> Optional<T> find(Key<T> setting) {
     try {
-      Values.checkAlone(entry.text);
-      return Optional.of(setting.parser().apply(entry.text));
+      return Optional.ofNullable(entries.get(setting.key()))
+          .map(entry -> setting.parse(entry.text));
     } catch (IllegalArgumentException wrong) {
       throw invalid(setting, String.valueOf(wrong.getMessage()));
     }
   }
 
-  /** Each queue that has workers of its own, by its {@linkplain QueueNames#fold folded} name. */
+  /**
+   * Each named queue that has workers of its own. The names are in lower case, with dashes for
+   * dots, underscores and spaces.
+   */
   public Map<String, Integer> workersByQueue() {
-    Map<String, Integer> workers = new TreeMap<>();
-    for (String key : entries.keySet()) {
-      Matcher queue = Setting.QUEUE_WORKERS.matcher(key);
-      if (queue.matches()) {
-        workers.put(queue.group(1), find(Setting.workersOf(queue.group(1))).orElseThrow());
-      }
-    }
-    return workers;
+    return Setting.workersByQueue(this);
   }
 
-  /** The folded names of the schedules that any key is about. */
-  Set<String> scheduleNames() {
-    return entries.keySet().stream()
-        .map(ScheduleSettings.KEY::matcher)
-        .filter(Matcher::matches)
-        .map(key -> key.group(1))
-        .collect(Collectors.toCollection(TreeSet::new));
-  }
-
-  public String where(Setting<?> setting) {
+  /** Names a setting and its source, for a message. */
+  public String where(Key<?> setting) {
     Entry entry = entries.get(setting.key());
     return entry == null ? setting.key() : entry.where;
   }
 
   /** The exception for a value that cannot be used. {@code problem} follows the setting's name. */
-  public QueueException invalid(Setting<?> setting, String problem) {
+  public QueueException invalid(Key<?> setting, String problem) {
     return new QueueException(where(setting) + " " + problem + ".");
   }
 
   /** A new instance of the class that a setting names. */
-  public <T> Optional<T> instance(Setting<String> setting, Class<T> type) {
+  public <T> Optional<T> instance(Key<String> setting, Class<T> type) {
     return find(setting).map(name -> instantiate(setting, name, type));
   }
 
-  private <T> T instantiate(Setting<String> setting, String name, Class<T> type) {
+  private <T> T instantiate(Key<String> setting, String name, Class<T> type) {
     Class<?> named =
         Classes.find(name)
             .orElseThrow(

@@ -1,8 +1,7 @@
-package dev.siding.internal.bootstrap;
+package dev.siding.spi;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.siding.spi.HostIntegration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -10,10 +9,16 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class Services {
   private final Map<Class<?>, Object> byType = new ConcurrentHashMap<>();
 
+  /** Adds or replaces the service of a type. */
   public <T> void put(Class<T> type, T service) {
     byType.put(requireNonNull(type, "type"), requireNonNull(service, "service"));
   }
 
+  /**
+   * The service that was put for this type, or else the host's.
+   *
+   * @throws IllegalStateException if there is none
+   */
   public <T> T get(Class<T> type) {
     Object given = byType.get(type);
     Object service = given != null ? given : host().service(type);
@@ -30,17 +35,20 @@ public final class Services {
     return type.cast(service);
   }
 
+  /** A copy that later changes do not reach. */
   public Services copy() {
     Services copy = new Services();
     copy.byType.putAll(byType);
     return copy;
   }
 
+  /** The service of that type, or {@link HostIntegration#NONE}. */
   public HostIntegration host() {
     return (HostIntegration) byType.getOrDefault(HostIntegration.class, HostIntegration.NONE);
   }
 
-  boolean isEmpty() {
+  /** Whether there is no service but the host. */
+  public boolean isEmpty() {
     return byType.keySet().stream().allMatch(HostIntegration.class::equals);
   }
 }
