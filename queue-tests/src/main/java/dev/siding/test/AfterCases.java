@@ -10,9 +10,9 @@ import static dev.siding.test.QueueContract.Feature.HANDLES;
 import static dev.siding.test.QueueContract.Feature.LIMITS;
 import static dev.siding.test.QueueContract.Feature.PAUSE;
 import static dev.siding.test.QueueContract.Feature.WORKFLOWS;
-import static dev.siding.test.Trial.LATER;
-import static dev.siding.test.Trial.LONG;
-import static dev.siding.test.Trial.PLAIN;
+import static dev.siding.test.Scenario.LATER;
+import static dev.siding.test.Scenario.LONG;
+import static dev.siding.test.Scenario.PLAIN;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -31,120 +31,121 @@ import org.junit.jupiter.api.Test;
 @Needs({WORKFLOWS, HANDLES, ADMIN})
 interface AfterCases {
   @Test
-  default void aJobWaitsForItsDeadParentAndGoesOnWhenThatIsRetried(Trial trial) {
-    trial.inEachWay(
-        way -> {
-          JobHandle done = trial.pushUntil(SUCCEEDED, trial.script("done"), PLAIN);
-          JobHandle dead = trial.pushUntil(DEAD, trial.script("dead").givingUpOnce(), PLAIN);
-          way.push(trial, trial.script("child").withOwn(PLAIN.after(done, dead)));
-          trial.eventually(() -> assertEquals(1, trial.admin().count(BLOCKED)));
+  default void aJobWaitsForItsDeadParentAndGoesOnWhenThatIsRetried(Scenario scenario) {
+    scenario.inEachPushStyle(
+        style -> {
+          JobHandle done = scenario.pushUntil(SUCCEEDED, scenario.newJob("done"), PLAIN);
+          JobHandle dead = scenario.pushUntil(DEAD, scenario.newJob("dead").givingUpOnce(), PLAIN);
+          style.push(scenario, scenario.newJob("child").withOwn(PLAIN.after(done, dead)));
+          scenario.eventually(() -> assertEquals(1, scenario.admin().count(BLOCKED)));
 
-          assertTrue(trial.admin().retry(dead.id()));
+          assertTrue(scenario.admin().retry(dead.id()));
 
-          trial.awaitOrder("done", "dead", "dead", "child");
+          scenario.awaitOrder("done", "dead", "dead", "child");
         });
   }
 
   @Test
-  default void aWholeDiamondCanBePushedAtOnce(Trial trial) {
-    trial.settings.setProperty("siding.workers", "4");
+  default void aWholeDiamondCanBePushedAtOnce(Scenario scenario) {
+    scenario.settings.setProperty("siding.workers", "4");
     Consumer<Queue> diamond =
         all -> {
-          JobHandle top = all.push(trial.script("top").job, PLAIN);
-          JobHandle left = all.push(trial.script("side").job, PLAIN.after(top));
-          JobHandle right = all.push(trial.script("side").job, PLAIN.after(top));
-          all.push(trial.script("bottom").job, PLAIN.after(left, right));
+          JobHandle top = all.push(scenario.newJob("top").probe, PLAIN);
+          JobHandle left = all.push(scenario.newJob("side").probe, PLAIN.after(top));
+          JobHandle right = all.push(scenario.newJob("side").probe, PLAIN.after(top));
+          all.push(scenario.newJob("bottom").probe, PLAIN.after(left, right));
         };
 
-    trial.queue().pushAtomically(diamond);
-    trial.awaitOrder("top", "side", "side", "bottom");
+    scenario.queue().pushAtomically(diamond);
+    scenario.awaitOrder("top", "side", "side", "bottom");
 
-    trial.order.clear();
-    trial.inTransaction(view -> view.pushAtomically(diamond));
-    trial.awaitOrder("top", "side", "side", "bottom");
+    scenario.order.clear();
+    scenario.inTransaction(view -> view.pushAtomically(diamond));
+    scenario.awaitOrder("top", "side", "side", "bottom");
   }
 
   @Test
-  default void anAtomicPushThatThrowsStoresNothingAndTakesNoKey(Trial trial) {
-    Job job = trial.script("never").toBeRefused().job;
+  default void anAtomicPushThatThrowsStoresNothingAndTakesNoKey(Scenario scenario) {
+    Job job = scenario.newJob("never").toBeRefused().probe;
 
     assertThrows(
-        Script.Hopeless.class,
+        ScriptedJob.Hopeless.class,
         () ->
-            trial
+            scenario
                 .queue()
                 .pushAtomically(
                     all -> {
                       all.push(job, PLAIN.unique("key"));
-                      throw new Script.Hopeless();
+                      throw new ScriptedJob.Hopeless();
                     }));
 
-    trial.push("later", PLAIN.unique("key"));
-    trial.awaitOrder("later");
+    scenario.push("later", PLAIN.unique("key"));
+    scenario.awaitOrder("later");
   }
 
   @Test
-  default void deletingADeadJobCancelsAllThatWaitsOnIt(Trial trial) {
+  default void deletingADeadJobCancelsAllThatWaitsOnIt(Scenario scenario) {
     JobHandle dead =
-        trial.pushUntil(DEAD, trial.script("dead").givingUpOnce().toBeRefused(), PLAIN);
-    JobHandle child = trial.push("child", PLAIN.after(dead));
-    JobHandle grandchild = trial.push("grandchild", PLAIN.after(child));
-    trial.awaitWhy(child, "dead job " + dead.id());
-    trial.awaitWhy(grandchild, "waits for job " + child.id());
+        scenario.pushUntil(DEAD, scenario.newJob("dead").givingUpOnce().toBeRefused(), PLAIN);
+    JobHandle child = scenario.push("child", PLAIN.after(dead));
+    JobHandle grandchild = scenario.push("grandchild", PLAIN.after(child));
+    scenario.awaitWhy(child, "dead job " + dead.id());
+    scenario.awaitWhy(grandchild, "waits for job " + child.id());
 
-    assertTrue(trial.admin().delete(dead.id()));
+    assertTrue(scenario.admin().delete(dead.id()));
 
-    trial.awaitState(CANCELLED, child);
-    trial.awaitState(CANCELLED, grandchild);
+    scenario.awaitState(CANCELLED, child);
+    scenario.awaitState(CANCELLED, grandchild);
   }
 
   @Test
   @Needs(DELAYS)
-  default void cancellingAJobCancelsAllThatWaitsOnItAndRetriesReviveThem(Trial trial) {
-    JobHandle parent = trial.push("parent", LATER);
-    JobHandle child = trial.push("child", PLAIN.after(parent));
-    JobHandle grandchild = trial.push("grandchild", PLAIN.after(child));
+  default void cancellingAJobCancelsAllThatWaitsOnItAndRetriesReviveThem(Scenario scenario) {
+    JobHandle parent = scenario.push("parent", LATER);
+    JobHandle child = scenario.push("child", PLAIN.after(parent));
+    JobHandle grandchild = scenario.push("grandchild", PLAIN.after(child));
 
     assertTrue(parent.cancel());
 
-    trial.awaitState(CANCELLED, grandchild);
-    trial.pushUntil(CANCELLED, trial.script("too late"), PLAIN.after(parent));
-    Stream.of(parent, child, grandchild).forEach(job -> assertTrue(trial.admin().retry(job.id())));
-    trial.awaitOrder("parent", "child", "grandchild");
+    scenario.awaitState(CANCELLED, grandchild);
+    scenario.pushUntil(CANCELLED, scenario.newJob("too late"), PLAIN.after(parent));
+    Stream.of(parent, child, grandchild)
+        .forEach(job -> assertTrue(scenario.admin().retry(job.id())));
+    scenario.awaitOrder("parent", "child", "grandchild");
   }
 
   @Test
   @Needs(PAUSE)
-  default void aJobCanWaitForAPlainOneThatIsQueuedOrRunning(Trial trial) {
-    trial.admin().pause(JobOptions.DEFAULT_QUEUE);
-    JobHandle queued = trial.push("queued", PLAIN);
+  default void aJobCanWaitForAPlainOneThatIsQueuedOrRunning(Scenario scenario) {
+    scenario.admin().pause(JobOptions.DEFAULT_QUEUE);
+    JobHandle queued = scenario.push("queued", PLAIN);
     JobHandle child =
-        trial.pushUntil(BLOCKED, trial.script("child"), PLAIN.queue("other").after(queued));
-    trial.admin().resume(JobOptions.DEFAULT_QUEUE);
-    trial.awaitState(SUCCEEDED, child);
+        scenario.pushUntil(BLOCKED, scenario.newJob("child"), PLAIN.queue("other").after(queued));
+    scenario.admin().resume(JobOptions.DEFAULT_QUEUE);
+    scenario.awaitState(SUCCEEDED, child);
 
     Job parent =
         () ->
             assertEquals(
                 BLOCKED,
-                trial
+                scenario
                     .push("its child", PLAIN.afterIds(List.of(JobContext.current().id())))
                     .state());
-    trial.queue().push(trial.script("parent").doing(parent).job);
+    scenario.queue().push(scenario.newJob("parent").doing(parent).probe);
 
-    trial.awaitOrder("queued", "child", "parent", "its child");
+    scenario.awaitOrder("queued", "child", "parent", "its child");
   }
 
   @Test
   @Needs({LIMITS, DELAYS})
-  default void aJobHoldsNoSlotWhileItWaitsForItsParent(Trial trial) {
+  default void aJobHoldsNoSlotWhileItWaitsForItsParent(Scenario scenario) {
     JobOptions slot = PLAIN.concurrency("api", 1);
-    JobHandle parent = trial.push("parent", slot.delay(LONG));
-    trial.push("child", slot.after(parent));
+    JobHandle parent = scenario.push("parent", slot.delay(LONG));
+    scenario.push("child", slot.after(parent));
 
-    trial.pushUntil(SUCCEEDED, trial.script("stranger"), slot);
-    assertTrue(trial.admin().retry(parent.id()));
+    scenario.pushUntil(SUCCEEDED, scenario.newJob("stranger"), slot);
+    assertTrue(scenario.admin().retry(parent.id()));
 
-    trial.awaitOrder("stranger", "parent", "child");
+    scenario.awaitOrder("stranger", "parent", "child");
   }
 }

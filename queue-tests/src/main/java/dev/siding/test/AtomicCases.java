@@ -15,18 +15,18 @@ import org.junit.jupiter.api.Test;
 /** The queue that pushAtomically and pushBatch hand out. */
 @Needs(WORKFLOWS)
 interface AtomicCases {
-  private static List<Consumer<Consumer<Queue>>> bothWays(Trial trial) {
+  private static List<Consumer<Consumer<Queue>>> bothStyles(Scenario scenario) {
     return List.of(
-        trial.queue()::pushAtomically, pushes -> trial.queue().pushBatch(pushes::accept));
+        scenario.queue()::pushAtomically, pushes -> scenario.queue().pushBatch(pushes::accept));
   }
 
   /** Three good jobs, and one that the queue refuses. */
-  private static List<Job> endingInARefusal(Trial trial) {
+  private static List<Job> endingInARefusal(Scenario scenario) {
     List<Job> jobs =
         Stream.of("a", "b", "c", "bad")
-            .<Job>map(name -> trial.script(name).toBeRefused().job)
+            .<Job>map(name -> scenario.newJob(name).toBeRefused().probe)
             .toList();
-    trial.builder.aroundPush(
+    scenario.builder.aroundPush(
         (job, options, next) -> {
           if (job.equals(jobs.get(3))) {
             throw new PushException("Not this one.");
@@ -37,50 +37,50 @@ interface AtomicCases {
   }
 
   @Test
-  default void aPushAllThatFailsAnAtomicPushHasTakenNothing(Trial trial) {
-    List<Job> jobs = endingInARefusal(trial);
+  default void aPushAllThatFailsAnAtomicPushHasTakenNothing(Scenario scenario) {
+    List<Job> jobs = endingInARefusal(scenario);
 
-    for (Consumer<Consumer<Queue>> way : bothWays(trial)) {
+    for (Consumer<Consumer<Queue>> style : bothStyles(scenario)) {
       assertEquals(
           0,
-          assertThrows(PushException.class, () -> way.accept(inside -> inside.pushAll(jobs)))
+          assertThrows(PushException.class, () -> style.accept(inside -> inside.pushAll(jobs)))
               .taken());
     }
 
-    trial.runAnother();
-    trial.awaitOrder("another");
+    scenario.runAnother();
+    scenario.awaitOrder("another");
   }
 
   @Test
-  default void norHasOneWhoseFailureIsCaughtInside(Trial trial) {
-    List<Job> jobs = endingInARefusal(trial);
+  default void norHasOneWhoseFailureIsCaughtInside(Scenario scenario) {
+    List<Job> jobs = endingInARefusal(scenario);
 
-    for (Consumer<Consumer<Queue>> way : bothWays(trial)) {
-      way.accept(
+    for (Consumer<Consumer<Queue>> style : bothStyles(scenario)) {
+      style.accept(
           inside -> {
-            inside.push(trial.script("before").job);
+            inside.push(scenario.newJob("before").probe);
             assertEquals(0, assertThrows(PushException.class, () -> inside.pushAll(jobs)).taken());
-            inside.push(trial.script("after").job);
+            inside.push(scenario.newJob("after").probe);
           });
     }
 
-    trial.awaitOrder("before", "after", "before", "after");
+    scenario.awaitOrder("before", "after", "before", "after");
   }
 
   @Test
-  default void workCannotBeSubmittedAsPartOfAnAtomicPush(Trial trial) {
+  default void workCannotBeSubmittedAsPartOfAnAtomicPush(Scenario scenario) {
     List<Consumer<Queue>> submits =
         List.of(
-            inside -> trial.await(inside.submit(() -> trial.order.add("submitted"))),
-            inside -> inside.asExecutor().execute(() -> trial.order.add("executed")));
+            inside -> scenario.await(inside.submit(() -> scenario.order.add("submitted"))),
+            inside -> inside.asExecutor().execute(() -> scenario.order.add("executed")));
 
-    for (Consumer<Consumer<Queue>> way : bothWays(trial)) {
+    for (Consumer<Consumer<Queue>> style : bothStyles(scenario)) {
       for (Consumer<Queue> submit : submits) {
-        assertThrows(UnsupportedOperationException.class, () -> way.accept(submit));
+        assertThrows(UnsupportedOperationException.class, () -> style.accept(submit));
       }
     }
 
-    trial.runAnother();
-    trial.awaitOrder("another");
+    scenario.runAnother();
+    scenario.awaitOrder("another");
   }
 }

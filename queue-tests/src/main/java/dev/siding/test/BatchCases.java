@@ -11,8 +11,8 @@ import static dev.siding.test.QueueContract.Feature.DELAYS;
 import static dev.siding.test.QueueContract.Feature.HANDLES;
 import static dev.siding.test.QueueContract.Feature.RETRIES;
 import static dev.siding.test.QueueContract.Feature.WORKFLOWS;
-import static dev.siding.test.Trial.LATER;
-import static dev.siding.test.Trial.PLAIN;
+import static dev.siding.test.Scenario.LATER;
+import static dev.siding.test.Scenario.PLAIN;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -35,129 +35,131 @@ import org.junit.jupiter.api.Test;
 /** Jobs that are counted together, and their callbacks. */
 @Needs({WORKFLOWS, HANDLES, ADMIN, CONTEXT})
 interface BatchCases {
-  private static Consumer<Batch.Contents> withCallbacks(Trial trial, Script... members) {
+  private static Consumer<Batch.Contents> withCallbacks(Scenario scenario, ScriptedJob... members) {
     return batch -> {
-      Stream.of(members).forEach(member -> batch.push(member.job));
-      batch.onSuccess(trial.script("success").job);
-      batch.onEnd(trial.script("end").job);
+      Stream.of(members).forEach(member -> batch.push(member.probe));
+      batch.onSuccess(scenario.newJob("success").probe);
+      batch.onEnd(scenario.newJob("end").probe);
     };
   }
 
   /** Waits until the queue has nothing left to do, so that a second callback would have shown. */
-  private static void awaitOnly(Trial trial, String... names) {
-    trial.eventually(
+  private static void awaitOnly(Scenario scenario, String... names) {
+    scenario.eventually(
         () -> {
-          assertEquals(ImmutableMultiset.copyOf(names), ImmutableMultiset.copyOf(trial.order));
-          assertEquals(0, trial.admin().count(READY) + trial.admin().count(JobState.RUNNING));
+          assertEquals(ImmutableMultiset.copyOf(names), ImmutableMultiset.copyOf(scenario.order));
+          assertEquals(0, scenario.admin().count(READY) + scenario.admin().count(JobState.RUNNING));
         });
-    trial.order.clear();
+    scenario.order.clear();
   }
 
   @Test
-  default void emptyAndInstantBatchesFireEachCallbackOnce(Trial trial) {
-    trial.settings.setProperty("siding.workers", "4");
-    Consumer<Queue> empty = queue -> queue.pushBatch(withCallbacks(trial));
+  default void emptyAndInstantBatchesFireEachCallbackOnce(Scenario scenario) {
+    scenario.settings.setProperty("siding.workers", "4");
+    Consumer<Queue> empty = queue -> queue.pushBatch(withCallbacks(scenario));
     Consumer<Queue> instant =
-        queue -> queue.pushBatch(withCallbacks(trial, trial.script("a"), trial.script("b")));
+        queue ->
+            queue.pushBatch(withCallbacks(scenario, scenario.newJob("a"), scenario.newJob("b")));
 
-    empty.accept(trial.queue());
-    awaitOnly(trial, "success", "end");
-    trial.inTransaction(empty);
-    awaitOnly(trial, "success", "end");
-    instant.accept(trial.queue());
-    awaitOnly(trial, "a", "b", "success", "end");
-    trial.inTransaction(instant);
-    awaitOnly(trial, "a", "b", "success", "end");
+    empty.accept(scenario.queue());
+    awaitOnly(scenario, "success", "end");
+    scenario.inTransaction(empty);
+    awaitOnly(scenario, "success", "end");
+    instant.accept(scenario.queue());
+    awaitOnly(scenario, "a", "b", "success", "end");
+    scenario.inTransaction(instant);
+    awaitOnly(scenario, "a", "b", "success", "end");
   }
 
   @Test
-  default void aGrowingBatchWaitsForTheJobsThatItsMembersAdd(Trial trial) {
-    trial.inEachWay(
-        way -> {
-          Script leaf = trial.script("leaf");
-          Script branch =
-              trial.script("branch").doing(() -> JobContext.current().pushToBatch(leaf.job));
-          Script root =
-              trial
-                  .script("root")
+  default void aGrowingBatchWaitsForTheJobsThatItsMembersAdd(Scenario scenario) {
+    scenario.inEachPushStyle(
+        style -> {
+          ScriptedJob leaf = scenario.newJob("leaf");
+          ScriptedJob branch =
+              scenario.newJob("branch").doing(() -> JobContext.current().pushToBatch(leaf.probe));
+          ScriptedJob root =
+              scenario
+                  .newJob("root")
                   .doing(
                       () ->
-                          way.push(
-                              trial,
+                          style.push(
+                              scenario,
                               branch.withOwn(
                                   PLAIN.batch(JobContext.current().batch().orElseThrow().id()))));
 
           Batch batch =
-              trial
+              scenario
                   .queue()
                   .pushBatch(
                       contents -> {
-                        contents.push(root.job);
-                        contents.onSuccess(trial.script("success").job);
+                        contents.push(root.probe);
+                        contents.onSuccess(scenario.newJob("success").probe);
                       });
 
-          trial.awaitOrder("root", "branch", "leaf", "success");
+          scenario.awaitOrder("root", "branch", "leaf", "success");
           assertEquals(
               new Batch.Progress(3, 3, 0, 0),
-              trial.queue().findBatch(batch.id()).orElseThrow().progress());
+              scenario.queue().findBatch(batch.id()).orElseThrow().progress());
         });
   }
 
   @Test
   @Needs(RETRIES)
-  default void aDeadMemberEndsItsBatchAndItsRetryBringsSuccess(Trial trial) {
+  default void aDeadMemberEndsItsBatchAndItsRetryBringsSuccess(Scenario scenario) {
     Batch batch =
-        trial
+        scenario
             .queue()
-            .pushBatch(withCallbacks(trial, trial.script("a").givingUpOnce(), trial.script("b")));
-    awaitOnly(trial, "a", "b", "end");
+            .pushBatch(
+                withCallbacks(scenario, scenario.newJob("a").givingUpOnce(), scenario.newJob("b")));
+    awaitOnly(scenario, "a", "b", "end");
     assertEquals(new Batch.Progress(2, 1, 1, 0), batch.progress());
-    trial.awaitWhy(only(trial, BLOCKED), "batch " + batch.id(), "1 are dead");
+    scenario.awaitWhy(only(scenario, BLOCKED), "batch " + batch.id(), "1 are dead");
 
-    assertTrue(trial.admin().retry(only(trial, DEAD).id()));
+    assertTrue(scenario.admin().retry(only(scenario, DEAD).id()));
 
-    awaitOnly(trial, "a", "success");
+    awaitOnly(scenario, "a", "success");
     assertEquals(new Batch.Progress(2, 2, 0, 0), batch.progress());
   }
 
   @Test
   @Needs({RETRIES, DELAYS})
-  default void aCancelledOrDeletedMemberCancelsTheSuccessCallback(Trial trial) {
+  default void aCancelledOrDeletedMemberCancelsTheSuccessCallback(Scenario scenario) {
     Batch cancelled =
-        trial.queue().pushBatch(withCallbacks(trial, trial.script("a").withOwn(LATER)));
-    assertTrue(only(trial, SCHEDULED).cancel());
-    awaitOnly(trial, "end");
+        scenario.queue().pushBatch(withCallbacks(scenario, scenario.newJob("a").withOwn(LATER)));
+    assertTrue(only(scenario, SCHEDULED).cancel());
+    awaitOnly(scenario, "end");
 
     Batch deleted =
-        trial
+        scenario
             .queue()
-            .pushBatch(withCallbacks(trial, trial.script("b").givingUpOnce().toBeRefused()));
-    awaitOnly(trial, "b", "end");
-    assertTrue(trial.admin().delete(only(trial, DEAD).id()));
+            .pushBatch(withCallbacks(scenario, scenario.newJob("b").givingUpOnce().toBeRefused()));
+    awaitOnly(scenario, "b", "end");
+    assertTrue(scenario.admin().delete(only(scenario, DEAD).id()));
 
-    assertEquals(3, trial.admin().count(CANCELLED));
+    assertEquals(3, scenario.admin().count(CANCELLED));
     assertEquals(new Batch.Progress(1, 0, 0, 1), cancelled.progress());
     assertEquals(new Batch.Progress(1, 0, 0, 1), deleted.progress());
   }
 
   @Test
-  default void noJobJoinsABatchThatHasEnded(Trial trial) {
-    Batch batch = trial.queue().pushBatch(withCallbacks(trial));
-    awaitOnly(trial, "success", "end");
+  default void noJobJoinsABatchThatHasEnded(Scenario scenario) {
+    Batch batch = scenario.queue().pushBatch(withCallbacks(scenario));
+    awaitOnly(scenario, "success", "end");
 
-    trial.inEachWay(
-        way -> {
-          Script late = trial.script("late").withOwn(PLAIN.batch(batch.id())).toBeRefused();
-          assertThrows(PushException.class, () -> way.push(trial, late));
+    scenario.inEachPushStyle(
+        style -> {
+          ScriptedJob late = scenario.newJob("late").withOwn(PLAIN.batch(batch.id())).toBeRefused();
+          assertThrows(PushException.class, () -> style.push(scenario, late));
         });
 
     assertEquals(0, batch.progress().total());
-    assertEquals(Optional.empty(), trial.queue().findBatch("no such batch"));
+    assertEquals(Optional.empty(), scenario.queue().findBatch("no such batch"));
   }
 
-  private static JobHandle only(Trial trial, JobState state) {
-    List<JobInfo> jobs = Pages.all(trial.admin(), JobFilter.in(state));
+  private static JobHandle only(Scenario scenario, JobState state) {
+    List<JobInfo> jobs = Pages.all(scenario.admin(), JobFilter.in(state));
     assertEquals(1, jobs.size(), jobs::toString);
-    return trial.queue().find(jobs.get(0).id()).orElseThrow();
+    return scenario.queue().find(jobs.get(0).id()).orElseThrow();
   }
 }

@@ -6,7 +6,7 @@ import static dev.siding.test.QueueContract.Feature.ADMIN;
 import static dev.siding.test.QueueContract.Feature.CONTEXT;
 import static dev.siding.test.QueueContract.Feature.HANDLES;
 import static dev.siding.test.QueueContract.Feature.RETRIES;
-import static dev.siding.test.Trial.PLAIN;
+import static dev.siding.test.Scenario.PLAIN;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.siding.Job;
@@ -22,16 +22,16 @@ import org.junit.jupiter.api.Test;
 interface CheckpointCases {
   @Test
   @Needs(RETRIES)
-  default void aRetryResumesAfterTheLastStepAndAtItsCursor(Trial trial) {
+  default void aRetryResumesAfterTheLastStepAndAtItsCursor(Scenario scenario) {
     Job work =
         () -> {
           JobContext context = JobContext.current();
           context.step("fetch", () -> context.checkpoint("the first step's own"));
-          context.step("parse", () -> trial.order.add("parse"));
+          context.step("parse", () -> scenario.order.add("parse"));
           context.step(
               "store",
               () -> {
-                trial.order.add("store from " + context.cursor().orElse("the start"));
+                scenario.order.add("store from " + context.cursor().orElse("the start"));
                 context.checkpoint("row 5");
                 if (context.attempt() == 1) {
                   throw new IOException("failure");
@@ -39,50 +39,50 @@ interface CheckpointCases {
               });
         };
 
-    trial.pushUntil(SUCCEEDED, trial.script("run").doing(work), PLAIN);
+    scenario.pushUntil(SUCCEEDED, scenario.newJob("run").doing(work), PLAIN);
 
-    trial.awaitOrder("run", "parse", "store from the start", "run", "store from row 5");
+    scenario.awaitOrder("run", "parse", "store from the start", "run", "store from row 5");
   }
 
   @Test
-  default void progressShowsDuringTheRunAndTheResultAfterIt(Trial trial) {
+  default void progressShowsDuringTheRunAndTheResultAfterIt(Scenario scenario) {
     CompletableFuture<JobInfo> during = new CompletableFuture<>();
     Job work =
         () -> {
           JobContext context = JobContext.current();
           context.progress(1, 2);
           context.checkpoint("half");
-          during.complete(trial.admin().info(context.id()).orElseThrow());
+          during.complete(scenario.admin().info(context.id()).orElseThrow());
           context.progress(2, 2);
           context.result("2 rows \"stored\"\n");
         };
 
-    JobInfo after = trial.pushUntil(SUCCEEDED, trial.script("run").doing(work), PLAIN).info();
+    JobInfo after = scenario.pushUntil(SUCCEEDED, scenario.newJob("run").doing(work), PLAIN).info();
 
-    assertEquals(Optional.of(new JobInfo.Progress(1, 2)), trial.await(during).progress());
+    assertEquals(Optional.of(new JobInfo.Progress(1, 2)), scenario.await(during).progress());
     assertEquals(Optional.of(new JobInfo.Progress(2, 2)), after.progress());
     assertEquals(Optional.of("2 rows \"stored\"\n"), after.result());
   }
 
   @Test
-  default void aResultAloneReachesTheHandle(Trial trial) {
-    Script script = trial.script("run").doing(() -> JobContext.current().result("42"));
+  default void aResultAloneReachesTheHandle(Scenario scenario) {
+    ScriptedJob job = scenario.newJob("run").doing(() -> JobContext.current().result("42"));
 
-    assertEquals(Optional.of("42"), trial.pushUntil(SUCCEEDED, script, PLAIN).info().result());
+    assertEquals(Optional.of("42"), scenario.pushUntil(SUCCEEDED, job, PLAIN).info().result());
   }
 
   @Test
-  default void aCancelledJobStopsAtItsNextCheckpoint(Trial trial) {
+  default void aCancelledJobStopsAtItsNextCheckpoint(Scenario scenario) {
     Job work =
         () -> {
           JobContext context = JobContext.current();
-          trial.admin().cancel(context.id());
+          scenario.admin().cancel(context.id());
           context.checkpoint("here");
-          trial.order.add("went on");
+          scenario.order.add("went on");
         };
 
-    trial.pushUntil(CANCELLED, trial.script("run").doing(work), PLAIN);
+    scenario.pushUntil(CANCELLED, scenario.newJob("run").doing(work), PLAIN);
 
-    trial.awaitOrder("run");
+    scenario.awaitOrder("run");
   }
 }

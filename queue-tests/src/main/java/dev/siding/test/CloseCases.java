@@ -5,11 +5,11 @@ import static dev.siding.test.QueueContract.Feature.CONTEXT;
 import static dev.siding.test.QueueContract.Feature.DELAYS;
 import static dev.siding.test.QueueContract.Feature.HANDLES;
 import static dev.siding.test.QueueContract.Feature.RETRIES;
-import static dev.siding.test.Trial.LATER;
-import static dev.siding.test.Trial.LONG;
-import static dev.siding.test.Trial.NEW_THREAD;
-import static dev.siding.test.Trial.PATIENCE;
-import static dev.siding.test.Trial.PLAIN;
+import static dev.siding.test.Scenario.LATER;
+import static dev.siding.test.Scenario.LONG;
+import static dev.siding.test.Scenario.MAX_WAIT;
+import static dev.siding.test.Scenario.NEW_THREAD;
+import static dev.siding.test.Scenario.PLAIN;
 import static java.util.concurrent.CompletableFuture.runAsync;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -23,6 +23,7 @@ import dev.siding.JobContext;
 import dev.siding.JobFailure;
 import dev.siding.PushException;
 import dev.siding.Queue;
+import dev.siding.internal.support.SystemClock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -32,89 +33,89 @@ import org.junit.jupiter.api.Test;
 /** Closing. */
 interface CloseCases {
   @Test
-  default void aClosedQueueRefusesWorkAndCanBeClosedAgain(Trial trial) {
-    Job job = trial.script("too late").toBeRefused().job;
-    Queue queue = trial.queue();
+  default void aClosedQueueRefusesWorkAndCanBeClosedAgain(Scenario scenario) {
+    Job job = scenario.newJob("too late").toBeRefused().probe;
+    Queue queue = scenario.queue();
 
-    trial.closeQueue();
+    scenario.closeQueue();
 
     assertThrows(PushException.class, () -> queue.push(job));
     assertThrows(PushException.class, () -> queue.push(job, PLAIN));
     assertEquals(0, assertThrows(PushException.class, () -> queue.pushAll(List.of(job))).taken());
     assertThrows(PushException.class, () -> queue.submit(() -> 1).join());
-    trial.closeQueue();
-    assertEquals(List.of(), trial.order);
+    scenario.closeQueue();
+    assertEquals(List.of(), scenario.order);
   }
 
   @Test
-  default void awaitCloseReturnsOnceTheQueueHasClosed(Trial trial) {
-    CompletableFuture<Void> waiter = runAsync(trial.queue()::awaitClose, NEW_THREAD);
-    trial.runAnother();
+  default void awaitCloseReturnsOnceTheQueueHasClosed(Scenario scenario) {
+    CompletableFuture<Void> waiter = runAsync(scenario.queue()::awaitClose, NEW_THREAD);
+    scenario.runAnother();
     assertFalse(waiter.isDone());
 
-    trial.closeQueue();
+    scenario.closeQueue();
 
-    assertTimeoutPreemptively(PATIENCE, waiter::join);
+    assertTimeoutPreemptively(MAX_WAIT, waiter::join);
   }
 
   @Test
-  default void closingLosesNoJobThatIsDue(Trial trial) {
-    List<Script> scripts = trial.scripts(20);
-    scripts.forEach(script -> trial.queue().push(script.job));
+  default void closingLosesNoJobThatIsDue(Scenario scenario) {
+    List<ScriptedJob> jobs = scenario.newJobs(20);
+    jobs.forEach(job -> scenario.queue().push(job.probe));
 
-    trial.closeQueue();
+    scenario.closeQueue();
 
-    int fewest = trial.contract.keepsWaitingJobs() ? 0 : 1;
-    for (Script script : scripts) {
-      assertTrue(script.runs() >= fewest && script.runs() <= 1, trial.order::toString);
+    int fewest = scenario.contract.keepsWaitingJobs() ? 0 : 1;
+    for (ScriptedJob job : jobs) {
+      assertTrue(job.runs() >= fewest && job.runs() <= 1, scenario.order::toString);
     }
-    assertEquals(List.of(), trial.failures);
+    assertEquals(List.of(), scenario.failures);
   }
 
   @Test
   @Needs({DELAYS, CONTEXT})
-  default void aJobDueAfterTheCloseIsKeptOrReported(Trial trial) {
-    Script script = trial.script("later");
-    trial.push(script, LATER);
+  default void aJobDueAfterTheCloseIsKeptOrReported(Scenario scenario) {
+    ScriptedJob job = scenario.newJob("later");
+    scenario.push(job, LATER);
 
-    trial.closeQueue();
+    scenario.closeQueue();
 
-    assertEquals(0, script.runs());
+    assertEquals(0, job.runs());
     assertEquals(
-        trial.contract.keepsWaitingJobs()
+        scenario.contract.keepsWaitingJobs()
             ? List.of()
-            : List.of(Map.entry(script.job, JobFailure.Next.NOT_RUN)),
-        Lists.transform(trial.failures, failure -> Map.entry(failure.job(), failure.next())));
+            : List.of(Map.entry(job.probe, JobFailure.Next.NOT_RUN)),
+        Lists.transform(scenario.failures, failure -> Map.entry(failure.job(), failure.next())));
   }
 
   @Test
   @Needs({RETRIES, HANDLES})
-  default void aJobThatWaitsForARetryIsKeptOrGetsALastAttempt(Trial trial) {
-    Script script = trial.script("broken").failing(9).backingOff(any -> LONG);
-    trial.pushUntil(SCHEDULED, script, PLAIN);
+  default void aJobThatWaitsForARetryIsKeptOrGetsALastAttempt(Scenario scenario) {
+    ScriptedJob job = scenario.newJob("broken").failing(9).backingOff(any -> LONG);
+    scenario.pushUntil(SCHEDULED, job, PLAIN);
 
-    trial.closeQueue();
+    scenario.closeQueue();
 
-    assertEquals(trial.contract.keepsWaitingJobs() ? 1 : 2, script.runs());
+    assertEquals(scenario.contract.keepsWaitingJobs() ? 1 : 2, job.runs());
   }
 
   @Test
   @Needs(CONTEXT)
-  default void aRunningJobSeesTheCloseAndMayStillPush(Trial trial) {
-    Script child = trial.script("child");
+  default void aRunningJobSeesTheCloseAndMayStillPush(Scenario scenario) {
+    ScriptedJob child = scenario.newJob("child");
 
     List<Boolean> closing =
-        trial.seenByAJob(
+        scenario.seenByAJob(
             PLAIN,
             () -> {
               JobContext context = JobContext.current();
               boolean before = context.closing();
-              new Thread(trial::closeQueue).start();
-              Instant deadline = Instant.now().plus(PATIENCE);
-              while (!context.closing() && Instant.now().isBefore(deadline)) {
+              new Thread(scenario::closeQueue).start();
+              Instant deadline = SystemClock.now().plus(MAX_WAIT);
+              while (!context.closing() && SystemClock.now().isBefore(deadline)) {
                 Thread.sleep(1);
               }
-              context.queue().push(child.job);
+              context.queue().push(child.probe);
               return List.of(before, context.closing());
             });
 

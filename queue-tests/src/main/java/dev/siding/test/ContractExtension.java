@@ -12,16 +12,16 @@ import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
 import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
 
-/** Gives each case its {@link Trial}, and runs the checks that go with every case. */
+/** Gives each case its {@link Scenario}, and runs the checks that go with every case. */
 final class ContractExtension implements ParameterResolver, InvocationInterceptor {
   @Override
   public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
-    return parameter.getParameter().getType() == Trial.class;
+    return parameter.getParameter().getType() == Scenario.class;
   }
 
   @Override
-  public Trial resolveParameter(ParameterContext parameter, ExtensionContext context) {
-    return new Trial((QueueContract) context.getRequiredTestInstance());
+  public Scenario resolveParameter(ParameterContext parameter, ExtensionContext context) {
+    return new Scenario((QueueContract) context.getRequiredTestInstance());
   }
 
   @Override
@@ -31,26 +31,26 @@ final class ContractExtension implements ParameterResolver, InvocationIntercepto
       ExtensionContext context)
       throws Throwable {
     // A subclass may have tests of its own.
-    if (!(Iterables.getFirst(call.getArguments(), null) instanceof Trial trial)) {
+    if (!(Iterables.getFirst(call.getArguments(), null) instanceof Scenario scenario)) {
       invocation.proceed();
       return;
     }
-    try (trial) {
+    try (scenario) {
       Method method = call.getExecutable();
       List<Feature> lacking =
           Stream.<AnnotatedElement>of(method.getDeclaringClass(), method)
               .flatMap(element -> Stream.ofNullable(element.getAnnotation(Needs.class)))
               .flatMap(needs -> Stream.of(needs.value()))
-              .filter(feature -> !trial.has(feature))
+              .filter(feature -> !scenario.has(feature))
               .toList();
       if (lacking.isEmpty()) {
         invocation.proceed();
       } else {
         invocation.skip();
-        lacking.forEach(new Refusals(trial)::check);
+        lacking.forEach(new Refusals(scenario)::check);
       }
-      if (trial.canBeAudited()) {
-        trial.eventually(() -> new Invariants(trial).check());
+      if (scenario.canBeAudited()) {
+        scenario.eventually(() -> new Invariants(scenario).check());
       }
     }
   }

@@ -9,10 +9,10 @@ import static dev.siding.test.QueueContract.Feature.HANDLES;
 import static dev.siding.test.QueueContract.Feature.META;
 import static dev.siding.test.QueueContract.Feature.NAMED_QUEUES;
 import static dev.siding.test.QueueContract.Feature.RETRIES;
-import static dev.siding.test.Trial.LONG;
-import static dev.siding.test.Trial.ONCE;
-import static dev.siding.test.Trial.PLAIN;
-import static dev.siding.test.Trial.SHORT;
+import static dev.siding.test.Scenario.LONG;
+import static dev.siding.test.Scenario.ONCE;
+import static dev.siding.test.Scenario.PLAIN;
+import static dev.siding.test.Scenario.SHORT;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -37,30 +37,30 @@ import org.junit.jupiter.api.Test;
 /** Retries, giving up and snoozing. */
 interface FailureCases {
   @Test
-  default void aJobThatFailsDoesNotStopTheNext(Trial trial) {
-    Script script = trial.script("broken").givingUpOnce();
+  default void aJobThatFailsDoesNotStopTheNext(Scenario scenario) {
+    ScriptedJob job = scenario.newJob("broken").givingUpOnce();
 
     try {
-      trial.queue().push(script.job);
-    } catch (Script.Hopeless fromTheJob) {
+      scenario.queue().push(job.probe);
+    } catch (ScriptedJob.Hopeless fromTheJob) {
       // A backend may run a job inside its push.
     }
 
-    trial.awaitRuns(1, script);
-    trial.runAnother();
+    scenario.awaitRuns(1, job);
+    scenario.runAnother();
   }
 
   @Test
   @Needs({RETRIES, HANDLES, CONTEXT})
-  default void aFailedJobIsTriedAgainUnderTheSameId(Trial trial) {
+  default void aFailedJobIsTriedAgainUnderTheSameId(Scenario scenario) {
     List<String> seen = new CopyOnWriteArrayList<>();
-    trial.builder.aroundRun(
+    scenario.builder.aroundRun(
         (job, next) -> {
           seen.add(JobContext.current().id() + "/" + JobContext.current().attempt());
           next.run();
         });
 
-    JobHandle handle = trial.pushUntil(SUCCEEDED, trial.script("flaky").failing(2), PLAIN);
+    JobHandle handle = scenario.pushUntil(SUCCEEDED, scenario.newJob("flaky").failing(2), PLAIN);
 
     assertEquals(Stream.of(1, 2, 3).map(attempt -> handle.id() + "/" + attempt).toList(), seen);
     assertEquals(3, handle.info().attempts());
@@ -69,42 +69,43 @@ interface FailureCases {
 
   @Test
   @Needs(RETRIES)
-  default void aJobPushedWithoutAHandleIsRetriedToo(Trial trial) {
-    Script alone = trial.script("alone").failing(1);
-    Script listed = trial.script("listed").failing(1);
+  default void aJobPushedWithoutAHandleIsRetriedToo(Scenario scenario) {
+    ScriptedJob alone = scenario.newJob("alone").failing(1);
+    ScriptedJob listed = scenario.newJob("listed").failing(1);
 
-    trial.queue().push(alone.job);
-    trial.queue().pushAll(List.of(listed.job));
+    scenario.queue().push(alone.probe);
+    scenario.queue().pushAll(List.of(listed.probe));
 
-    trial.awaitRuns(2, alone);
-    trial.awaitRuns(2, listed);
+    scenario.awaitRuns(2, alone);
+    scenario.awaitRuns(2, listed);
   }
 
   @Test
   @Needs({RETRIES, HANDLES})
-  default void aJobOutOfAttemptsIsDeadWithEachError(Trial trial) {
-    Script script = trial.script("broken").failing(9);
+  default void aJobOutOfAttemptsIsDeadWithEachError(Scenario scenario) {
+    ScriptedJob job = scenario.newJob("broken").failing(9);
 
-    JobInfo info = trial.pushUntil(DEAD, script, PLAIN.maxAttempts(3)).info();
+    JobInfo info = scenario.pushUntil(DEAD, job, PLAIN.maxAttempts(3)).info();
 
-    assertEquals(3, script.runs());
+    assertEquals(3, job.runs());
     assertEquals(
         List.of("1: failure 1", "2: failure 2", "3: failure 3"),
         Lists.transform(info.errors(), error -> error.attempt() + ": " + error.message()));
     for (JobInfo.FailedAttempt error : info.errors()) {
       assertEquals(IOException.class.getName(), error.type());
       assertTrue(error.stackTrace().contains(Probe.class.getName()), error::stackTrace);
-      trial.assertNotBefore(script.starts.get(error.attempt() - 1), error.at());
+      scenario.assertNotBefore(job.starts.get(error.attempt() - 1), error.at());
     }
   }
 
   @Test
   @Needs({RETRIES, HANDLES, CONTEXT})
-  default void theSettingLimitsAttemptsUnlessTheJobDoes(Trial trial) {
-    trial.settings.setProperty("siding.max-attempts", "2");
+  default void theSettingLimitsAttemptsUnlessTheJobDoes(Scenario scenario) {
+    scenario.settings.setProperty("siding.max-attempts", "2");
 
-    JobHandle usual = trial.pushUntil(DEAD, trial.script("usual").failing(9), PLAIN);
-    JobHandle own = trial.pushUntil(DEAD, trial.script("own").failing(9), PLAIN.maxAttempts(3));
+    JobHandle usual = scenario.pushUntil(DEAD, scenario.newJob("usual").failing(9), PLAIN);
+    JobHandle own =
+        scenario.pushUntil(DEAD, scenario.newJob("own").failing(9), PLAIN.maxAttempts(3));
 
     assertEquals(2, usual.info().attempts());
     assertEquals(3, own.info().attempts());
@@ -112,133 +113,134 @@ interface FailureCases {
 
   @Test
   @Needs({RETRIES, HANDLES})
-  default void aRetryWaitsForTheJobsOwnBackoff(Trial trial) {
-    Script script =
-        trial.script("broken").failing(9).backingOff(attempt -> attempt == 1 ? SHORT : LONG);
+  default void aRetryWaitsForTheJobsOwnBackoff(Scenario scenario) {
+    ScriptedJob job =
+        scenario.newJob("broken").failing(9).backingOff(attempt -> attempt == 1 ? SHORT : LONG);
 
-    JobHandle handle = trial.push(script, PLAIN);
+    JobHandle handle = scenario.push(job, PLAIN);
 
-    trial.eventually(() -> assertEquals(2, handle.info().errors().size()));
+    scenario.eventually(() -> assertEquals(2, handle.info().errors().size()));
     assertEquals(SCHEDULED, handle.state());
-    trial.assertNotBefore(script.starts.get(0).plus(SHORT), script.starts.get(1));
-    trial.assertAbout(handle.info().errors().get(1).at().plus(LONG), handle.info().dueAt());
+    scenario.assertNotBefore(job.starts.get(0).plus(SHORT), job.starts.get(1));
+    scenario.assertAbout(handle.info().errors().get(1).at().plus(LONG), handle.info().dueAt());
   }
 
   @Test
   @Needs({RETRIES, HANDLES})
-  default void aJobCanGiveUpOnAnError(Trial trial) {
+  default void aJobCanGiveUpOnAnError(Scenario scenario) {
     JobHandle handle =
-        trial.pushUntil(DEAD, trial.script("job").givingUpOnce(), PLAIN.maxAttempts(5));
+        scenario.pushUntil(DEAD, scenario.newJob("job").givingUpOnce(), PLAIN.maxAttempts(5));
 
     assertEquals(1, handle.info().attempts());
   }
 
   @Test
   @Needs({RETRIES, HANDLES})
-  default void anErrorIsAFailureLikeAnyOther(Trial trial) {
+  default void anErrorIsAFailureLikeAnyOther(Scenario scenario) {
     Job work =
         () -> {
           throw new StackOverflowError();
         };
 
-    JobHandle handle = trial.pushUntil(DEAD, trial.script("deep").doing(work), ONCE);
+    JobHandle handle = scenario.pushUntil(DEAD, scenario.newJob("deep").doing(work), ONCE);
 
     assertEquals(StackOverflowError.class.getName(), handle.info().errors().get(0).type());
-    trial.runAnother();
+    scenario.runAnother();
   }
 
   @Test
   @Needs({RETRIES, HANDLES, CONTEXT})
-  default void theErrorHandlerHearsOfEachFailureAndWhatFollows(Trial trial) {
-    Script script = trial.script("broken").failing(9).backingOff(attempt -> Duration.ofMillis(3));
+  default void theErrorHandlerHearsOfEachFailureAndWhatFollows(Scenario scenario) {
+    ScriptedJob job =
+        scenario.newJob("broken").failing(9).backingOff(attempt -> Duration.ofMillis(3));
 
-    String id = trial.pushUntil(DEAD, script, PLAIN.maxAttempts(2)).id();
+    String id = scenario.pushUntil(DEAD, job, PLAIN.maxAttempts(2)).id();
 
-    trial.eventually(() -> assertEquals(2, trial.failures.size()));
-    Throwable first = trial.failures.get(0).error();
-    Throwable second = trial.failures.get(1).error();
-    JobOptions options = trial.failures.get(0).options();
+    scenario.eventually(() -> assertEquals(2, scenario.failures.size()));
+    Throwable first = scenario.failures.get(0).error();
+    Throwable second = scenario.failures.get(1).error();
+    JobOptions options = scenario.failures.get(0).options();
     Optional<Duration> wait = Optional.of(Duration.ofMillis(3));
     assertEquals(
         List.of(
-            new JobFailure(id, script.job, first, 1, JobFailure.Next.RETRY, wait, options),
+            new JobFailure(id, job.probe, first, 1, JobFailure.Next.RETRY, wait, options),
             new JobFailure(
-                id, script.job, second, 2, JobFailure.Next.DEAD, Optional.empty(), options)),
-        trial.failures);
+                id, job.probe, second, 2, JobFailure.Next.DEAD, Optional.empty(), options)),
+        scenario.failures);
     assertEquals(2, options.maxAttempts().orElseThrow());
     assertEquals("failure 2", second.getMessage());
   }
 
   @Test
   @Needs({RETRIES, HANDLES, CONTEXT})
-  default void anErrorHandlerThatThrowsCostsNoRetry(Trial trial) {
-    trial.builder.errorHandler(
+  default void anErrorHandlerThatThrowsCostsNoRetry(Scenario scenario) {
+    scenario.builder.errorHandler(
         failure -> {
           throw new IllegalStateException("The handler is broken on purpose.");
         });
 
-    JobHandle handle = trial.pushUntil(SUCCEEDED, trial.script("flaky").failing(1), PLAIN);
+    JobHandle handle = scenario.pushUntil(SUCCEEDED, scenario.newJob("flaky").failing(1), PLAIN);
 
     assertEquals(2, handle.info().attempts());
   }
 
   @Test
   @Needs({DELAYS, RETRIES, HANDLES, CONTEXT})
-  default void aSnoozeWaitsAndUsesNoAttempt(Trial trial) {
-    Script script = trial.script("sleepy");
-    script.doing(
+  default void aSnoozeWaitsAndUsesNoAttempt(Scenario scenario) {
+    ScriptedJob job = scenario.newJob("sleepy");
+    job.doing(
         () -> {
-          if (script.runs() == 1) {
+          if (job.runs() == 1) {
             JobContext.current().snooze(SHORT);
           }
         });
 
-    JobHandle handle = trial.pushUntil(SUCCEEDED, script, ONCE);
+    JobHandle handle = scenario.pushUntil(SUCCEEDED, job, ONCE);
 
-    assertEquals(2, script.runs());
-    trial.assertNotBefore(script.starts.get(0).plus(SHORT), script.starts.get(1));
+    assertEquals(2, job.runs());
+    scenario.assertNotBefore(job.starts.get(0).plus(SHORT), job.starts.get(1));
     assertEquals(1, handle.info().attempts());
-    assertEquals(List.of(), trial.failures);
+    assertEquals(List.of(), scenario.failures);
   }
 
   @Test
   @Needs({DELAYS, RETRIES, HANDLES, CONTEXT})
-  default void aJobThatSnoozesAndThenThrowsHasFailed(Trial trial) {
+  default void aJobThatSnoozesAndThenThrowsHasFailed(Scenario scenario) {
     Job work =
         () -> {
           JobContext.current().snooze(LONG);
           throw new IOException("after all");
         };
 
-    JobHandle handle = trial.pushUntil(DEAD, trial.script("job").doing(work), ONCE);
+    JobHandle handle = scenario.pushUntil(DEAD, scenario.newJob("job").doing(work), ONCE);
 
     assertEquals("after all", handle.info().errors().get(0).message());
   }
 
   @Test
   @Needs({RETRIES, DELAYS, HANDLES, CONTEXT})
-  default void aBackoffOrSnoozeTooLongToHoldWaitsAHundredYears(Trial trial) {
+  default void aBackoffOrSnoozeTooLongToHoldWaitsAHundredYears(Scenario scenario) {
     Duration forever = ChronoUnit.FOREVER.getDuration();
-    for (Script script :
+    for (ScriptedJob job :
         List.of(
-            trial.script("backs off").failing(1).backingOff(attempt -> forever),
-            trial.script("snoozes").doing(() -> JobContext.current().snooze(forever)))) {
-      JobHandle handle = trial.pushUntil(JobState.SCHEDULED, script, PLAIN.maxAttempts(2));
-      trial.assertNotBefore(trial.now().plus(Duration.ofDays(36_000)), handle.info().dueAt());
-      assertEquals(1, script.runs());
+            scenario.newJob("backs off").failing(1).backingOff(attempt -> forever),
+            scenario.newJob("snoozes").doing(() -> JobContext.current().snooze(forever)))) {
+      JobHandle handle = scenario.pushUntil(JobState.SCHEDULED, job, PLAIN.maxAttempts(2));
+      scenario.assertNotBefore(scenario.now().plus(Duration.ofDays(36_000)), handle.info().dueAt());
+      assertEquals(1, job.runs());
     }
   }
 
   @Test
   @Needs({NAMED_QUEUES, META, RETRIES, HANDLES, CONTEXT})
-  default void aFailureHasItsJobsQueueAndMeta(Trial trial) {
-    trial.pushUntil(
+  default void aFailureHasItsJobsQueueAndMeta(Scenario scenario) {
+    scenario.pushUntil(
         DEAD,
-        trial.script("broken").failing(1),
+        scenario.newJob("broken").failing(1),
         PLAIN.maxAttempts(1).queue("mail").meta("tenant", "acme"));
 
-    trial.eventually(() -> assertEquals(1, trial.failures.size()));
-    assertEquals("mail", trial.failures.get(0).queue());
-    assertEquals(Map.of("tenant", "acme"), trial.failures.get(0).meta());
+    scenario.eventually(() -> assertEquals(1, scenario.failures.size()));
+    assertEquals("mail", scenario.failures.get(0).queue());
+    assertEquals(Map.of("tenant", "acme"), scenario.failures.get(0).meta());
   }
 }

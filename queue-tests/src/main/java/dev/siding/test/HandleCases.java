@@ -9,11 +9,11 @@ import static dev.siding.test.QueueContract.Feature.DELAYS;
 import static dev.siding.test.QueueContract.Feature.HANDLES;
 import static dev.siding.test.QueueContract.Feature.PAUSE;
 import static dev.siding.test.QueueContract.Feature.RETRIES;
-import static dev.siding.test.Trial.LATER;
-import static dev.siding.test.Trial.LONG;
-import static dev.siding.test.Trial.NEW_THREAD;
-import static dev.siding.test.Trial.PATIENCE;
-import static dev.siding.test.Trial.PLAIN;
+import static dev.siding.test.Scenario.LATER;
+import static dev.siding.test.Scenario.LONG;
+import static dev.siding.test.Scenario.MAX_WAIT;
+import static dev.siding.test.Scenario.NEW_THREAD;
+import static dev.siding.test.Scenario.PLAIN;
 import static java.util.concurrent.CompletableFuture.supplyAsync;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -38,29 +38,29 @@ import org.junit.jupiter.api.Test;
 @Needs(HANDLES)
 interface HandleCases {
   @Test
-  default void aHandleShowsHowItsJobWent(Trial trial) {
-    trial.runAnother();
-    Script script = trial.script("job");
-    Instant before = trial.now();
+  default void aHandleShowsHowItsJobWent(Scenario scenario) {
+    scenario.runAnother();
+    ScriptedJob job = scenario.newJob("job");
+    Instant before = scenario.now();
 
-    JobHandle handle = trial.pushUntil(SUCCEEDED, script, PLAIN);
+    JobHandle handle = scenario.pushUntil(SUCCEEDED, job, PLAIN);
 
     JobInfo info = handle.info();
     assertEquals(handle.id(), info.id());
     assertEquals(Probe.class.getName(), info.type());
-    assertTrue(script.isShownBy(info), info::arguments);
+    assertTrue(job.isShownBy(info), info::arguments);
     assertEquals(JobOptions.DEFAULT_QUEUE, info.queue());
     assertEquals(1, info.attempts());
-    trial.assertNotBefore(before, info.pushedAt());
-    trial.assertNotBefore(info.endedAt().orElse(info.pushedAt()), trial.now());
+    scenario.assertNotBefore(before, info.pushedAt());
+    scenario.assertNotBefore(info.endedAt().orElse(info.pushedAt()), scenario.now());
   }
 
   @Test
   @Needs(CONTEXT)
-  default void aRunningJobIsFoundByItsOwnId(Trial trial) {
+  default void aRunningJobIsFoundByItsOwnId(Scenario scenario) {
     JobInfo info =
-        trial.seenByAJob(
-            PLAIN, () -> trial.queue().find(JobContext.current().id()).orElseThrow().info());
+        scenario.seenByAJob(
+            PLAIN, () -> scenario.queue().find(JobContext.current().id()).orElseThrow().info());
 
     assertEquals(RUNNING, info.state());
     assertEquals(1, info.attempts());
@@ -68,49 +68,49 @@ interface HandleCases {
   }
 
   @Test
-  default void anUnknownIdFindsNothing(Trial trial) {
-    trial.runAnother();
+  default void anUnknownIdFindsNothing(Scenario scenario) {
+    scenario.runAnother();
 
     for (String id : List.of("987654321", "-1", "", "no such id", "9".repeat(40))) {
-      assertEquals(Optional.empty(), trial.queue().find(id), id);
+      assertEquals(Optional.empty(), scenario.queue().find(id), id);
     }
   }
 
   @Test
-  default void awaitReturnsWhenTheJobEnds(Trial trial) {
-    JobHandle handle = trial.push("job", PLAIN);
+  default void awaitReturnsWhenTheJobEnds(Scenario scenario) {
+    JobHandle handle = scenario.push("job", PLAIN);
     CompletableFuture<JobState> ended = supplyAsync(() -> handle.await(LONG), NEW_THREAD);
 
-    trial.awaitState(SUCCEEDED, handle);
+    scenario.awaitState(SUCCEEDED, handle);
 
-    assertEquals(SUCCEEDED, assertTimeoutPreemptively(PATIENCE, ended::join));
+    assertEquals(SUCCEEDED, assertTimeoutPreemptively(MAX_WAIT, ended::join));
   }
 
   @Test
   @Needs(DELAYS)
-  default void awaitGivesTheStateAtItsLimit(Trial trial) {
-    JobHandle handle = trial.push("later", LATER);
+  default void awaitGivesTheStateAtItsLimit(Scenario scenario) {
+    JobHandle handle = scenario.push("later", LATER);
 
     assertEquals(SCHEDULED, handle.await(Duration.ofMillis(5)));
   }
 
   @Test
   @Needs(DELAYS)
-  default void aJobIsDueWhenItsDelayOrTimeSays(Trial trial) {
-    JobInfo delayed = trial.push("delayed", LATER).info();
-    Instant time = trial.now().plus(LONG);
-    JobInfo timed = trial.push("timed", PLAIN.at(time)).info();
+  default void aJobIsDueWhenItsDelayOrTimeSays(Scenario scenario) {
+    JobInfo delayed = scenario.push("delayed", LATER).info();
+    Instant time = scenario.now().plus(LONG);
+    JobInfo timed = scenario.push("timed", PLAIN.at(time)).info();
 
-    trial.assertAbout(delayed.pushedAt().plus(LONG), delayed.dueAt());
-    trial.assertAbout(time, timed.dueAt());
+    scenario.assertAbout(delayed.pushedAt().plus(LONG), delayed.dueAt());
+    scenario.assertAbout(time, timed.dueAt());
   }
 
   @Test
   @Needs(DELAYS)
-  default void aWaitingJobIsCancelledOnceThroughAnyHandle(Trial trial) {
-    JobHandle handle = trial.push("later", LATER);
+  default void aWaitingJobIsCancelledOnceThroughAnyHandle(Scenario scenario) {
+    JobHandle handle = scenario.push("later", LATER);
 
-    assertTrue(trial.queue().find(handle.id()).orElseThrow().cancel());
+    assertTrue(scenario.queue().find(handle.id()).orElseThrow().cancel());
 
     assertEquals(CANCELLED, handle.state());
     assertFalse(handle.cancel());
@@ -119,21 +119,21 @@ interface HandleCases {
 
   @Test
   @Needs(PAUSE)
-  default void aCancelledJobNeverRuns(Trial trial) {
-    trial.admin().pause(JobOptions.DEFAULT_QUEUE);
-    JobHandle handle = trial.push("cancelled", PLAIN);
-    trial.push("kept", PLAIN);
+  default void aCancelledJobNeverRuns(Scenario scenario) {
+    scenario.admin().pause(JobOptions.DEFAULT_QUEUE);
+    JobHandle handle = scenario.push("cancelled", PLAIN);
+    scenario.push("kept", PLAIN);
 
     assertTrue(handle.cancel());
-    trial.admin().resume(JobOptions.DEFAULT_QUEUE);
+    scenario.admin().resume(JobOptions.DEFAULT_QUEUE);
 
-    trial.awaitOrder("kept");
+    scenario.awaitOrder("kept");
     assertEquals(CANCELLED, handle.state());
   }
 
   @Test
-  default void cancellingAnEndedJobChangesNothing(Trial trial) {
-    JobHandle handle = trial.pushUntil(SUCCEEDED, trial.script("job"), PLAIN);
+  default void cancellingAnEndedJobChangesNothing(Scenario scenario) {
+    JobHandle handle = scenario.pushUntil(SUCCEEDED, scenario.newJob("job"), PLAIN);
 
     assertFalse(handle.cancel());
     assertEquals(SUCCEEDED, handle.state());
@@ -141,34 +141,35 @@ interface HandleCases {
 
   @Test
   @Needs(CONTEXT)
-  default void aCancelledJobIsInterruptedAndRunsUntilItReturns(Trial trial) {
+  default void aCancelledJobIsInterruptedAndRunsUntilItReturns(Scenario scenario) {
     List<Object> seen = new CopyOnWriteArrayList<>();
     Job work =
         () -> {
           JobContext context = JobContext.current();
-          JobHandle own = trial.queue().find(context.id()).orElseThrow();
+          JobHandle own = scenario.queue().find(context.id()).orElseThrow();
           seen.add("cancelled " + context.cancelled());
           CompletableFuture<Boolean> cancel = supplyAsync(own::cancel, NEW_THREAD);
-          seen.add("interrupted " + Trial.waitForInterrupt());
+          seen.add("interrupted " + Scenario.waitForInterrupt());
           seen.addAll(List.of(cancel.join(), "cancelled " + context.cancelled(), own.state()));
           throw new InterruptedException();
         };
 
-    trial.pushUntil(CANCELLED, trial.script("long").doing(work), PLAIN);
+    scenario.pushUntil(CANCELLED, scenario.newJob("long").doing(work), PLAIN);
 
     assertEquals(
         List.of("cancelled false", "interrupted true", true, "cancelled true", RUNNING), seen);
-    assertFalse(trial.<Boolean>seenByAJob(PLAIN, Thread::interrupted));
-    assertEquals(List.of(), trial.failures);
+    assertFalse(scenario.<Boolean>seenByAJob(PLAIN, Thread::interrupted));
+    assertEquals(List.of(), scenario.failures);
   }
 
   @Test
   @Needs({RETRIES, CONTEXT})
-  default void aCancelJustAfterAFailureStopsTheRetry(Trial trial) {
-    trial.builder.errorHandler(failure -> trial.queue().find(failure.id()).orElseThrow().cancel());
-    Script script = trial.script("flaky").failing(1).backingOff(any -> LONG);
+  default void aCancelJustAfterAFailureStopsTheRetry(Scenario scenario) {
+    scenario.builder.errorHandler(
+        failure -> scenario.queue().find(failure.id()).orElseThrow().cancel());
+    ScriptedJob job = scenario.newJob("flaky").failing(1).backingOff(any -> LONG);
 
-    JobHandle handle = trial.pushUntil(CANCELLED, script, PLAIN);
+    JobHandle handle = scenario.pushUntil(CANCELLED, job, PLAIN);
 
     assertEquals(1, handle.info().attempts());
   }

@@ -25,14 +25,14 @@ import java.util.stream.Stream;
 
 /** What holds of any queue once it has come to rest, as far as {@link QueueAdmin} shows. */
 final class Invariants {
-  private final Trial trial;
+  private final Scenario scenario;
   private final QueueAdmin admin;
   private final List<QueueInfo> queues;
   private final List<JobInfo> all = new ArrayList<>();
 
-  Invariants(Trial trial) {
-    this.trial = trial;
-    this.admin = trial.admin();
+  Invariants(Scenario scenario) {
+    this.scenario = scenario;
+    this.admin = scenario.admin();
     this.queues = admin.queues();
   }
 
@@ -62,16 +62,16 @@ final class Invariants {
     assertEquals(all.size(), all.stream().map(JobInfo::id).distinct().count(), "Distinct ids");
     long listed = 0;
     long notKept = 0;
-    for (Script script : trial.scripts) {
-      List<JobInfo> rows = all.stream().filter(script::isShownBy).toList();
-      assertTrue(rows.size() <= (script.absent ? 0 : 1), () -> "Listed too often: " + rows);
+    for (ScriptedJob scripted : scenario.jobs) {
+      List<JobInfo> rows = all.stream().filter(scripted::isShownBy).toList();
+      assertTrue(rows.size() <= (scripted.absent ? 0 : 1), () -> "Listed too often: " + rows);
       for (JobInfo job : rows) {
         listed++;
-        holds(script.runs() >= job.errors().size(), "It has more errors than runs", job);
-        holds(job.state() != SUCCEEDED || script.runs() >= job.attempts(), "It ran less", job);
+        holds(scripted.runs() >= job.errors().size(), "It has more errors than runs", job);
+        holds(job.state() != SUCCEEDED || scripted.runs() >= job.attempts(), "It ran less", job);
       }
-      if (rows.isEmpty() && !script.absent) {
-        assertEquals(1, script.runs(), "Runs of " + script.name + ", which is in no list");
+      if (rows.isEmpty() && !scripted.absent) {
+        assertEquals(1, scripted.runs(), "Runs of " + scripted.name + ", which is in no list");
         notKept++;
       }
     }
@@ -105,7 +105,7 @@ final class Invariants {
     boolean paused =
         queues.stream().anyMatch(queue -> queue.paused() && queue.name().equals(job.queue()));
     boolean due =
-        job.state() == READY || (job.state() == SCHEDULED && job.dueAt().isBefore(trial.now()));
+        job.state() == READY || (job.state() == SCHEDULED && job.dueAt().isBefore(scenario.now()));
     holds(paused || !due, "It is due, but nothing runs it", job);
     holds(job.state() != RUNNING, "It never ends", job);
   }

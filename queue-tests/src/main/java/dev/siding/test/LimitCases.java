@@ -8,8 +8,8 @@ import static dev.siding.test.QueueContract.Feature.HANDLES;
 import static dev.siding.test.QueueContract.Feature.LIMITS;
 import static dev.siding.test.QueueContract.Feature.PAUSE;
 import static dev.siding.test.QueueContract.Feature.RETRIES;
-import static dev.siding.test.Trial.LONG;
-import static dev.siding.test.Trial.PLAIN;
+import static dev.siding.test.Scenario.LONG;
+import static dev.siding.test.Scenario.PLAIN;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -25,25 +25,25 @@ import org.junit.jupiter.api.Test;
 @Needs({LIMITS, HANDLES, ADMIN})
 interface LimitCases {
   @Test
-  default void jobsWithALimitOfOneStartInPushOrder(Trial trial) {
-    trial.settings.setProperty("siding.workers", "4");
-    trial.inEachWay(
-        way -> {
+  default void jobsWithALimitOfOneStartInPushOrder(Scenario scenario) {
+    scenario.settings.setProperty("siding.workers", "4");
+    scenario.inEachPushStyle(
+        style -> {
           for (JobOptions key : List.of(PLAIN.ordered("file"), PLAIN.concurrency("file", 1))) {
-            trial.order.clear();
-            way.push(
-                trial,
-                Stream.of("a", "b", "c").map(name -> trial.script(name).withOwn(key)).toList());
-            way.push(trial, trial.script("d").withOwn(key));
+            scenario.order.clear();
+            style.push(
+                scenario,
+                Stream.of("a", "b", "c").map(name -> scenario.newJob(name).withOwn(key)).toList());
+            style.push(scenario, scenario.newJob("d").withOwn(key));
 
-            trial.awaitOrder("a", "b", "c", "d");
+            scenario.awaitOrder("a", "b", "c", "d");
           }
         });
   }
 
   @Test
-  default void pushesThatRaceFinishesNeverExceedTheLimitAndStrandNobody(Trial trial) {
-    trial.settings.setProperty("siding.workers", "4");
+  default void pushesThatRaceFinishesNeverExceedTheLimitAndStrandNobody(Scenario scenario) {
+    scenario.settings.setProperty("siding.workers", "4");
     Semaphore slots = new Semaphore(2);
     Job work =
         () -> {
@@ -52,110 +52,117 @@ interface LimitCases {
           slots.release();
         };
 
-    trial.inEachWay(
-        way ->
-            way.push(
-                trial,
-                trial.scripts(8).stream()
-                    .map(script -> script.doing(work).withOwn(PLAIN.concurrency("api", 2)))
+    scenario.inEachPushStyle(
+        style ->
+            style.push(
+                scenario,
+                scenario.newJobs(8).stream()
+                    .map(job -> job.doing(work).withOwn(PLAIN.concurrency("api", 2)))
                     .toList()));
 
-    trial.eventually(() -> assertEquals(trial.scripts.size(), trial.admin().count(SUCCEEDED)));
-    assertEquals(List.of(), trial.failures);
+    scenario.eventually(
+        () -> assertEquals(scenario.jobs.size(), scenario.admin().count(SUCCEEDED)));
+    assertEquals(List.of(), scenario.failures);
   }
 
   @Test
   @Needs(RETRIES)
-  default void aJobThatWaitsForARetryKeepsItsOrderedPlaceButGivesUpItsSlot(Trial trial) {
+  default void aJobThatWaitsForARetryKeepsItsOrderedKeyButGivesUpItsSlot(Scenario scenario) {
     JobOptions slot = PLAIN.concurrency("api", 1);
     JobHandle first =
-        trial.push(
-            trial.script("first").failing(1).backingOff(attempt -> LONG), slot.ordered("file"));
-    JobHandle next = trial.push("next in order", PLAIN.ordered("file"));
+        scenario.push(
+            scenario.newJob("first").failing(1).backingOff(attempt -> LONG), slot.ordered("file"));
+    JobHandle next = scenario.push("next in order", PLAIN.ordered("file"));
 
-    trial.pushUntil(SUCCEEDED, trial.script("next for the slot"), slot);
+    scenario.pushUntil(SUCCEEDED, scenario.newJob("next for the slot"), slot);
 
-    trial.awaitWhy(next, "ordered key \"file\"", "job " + first.id());
-    assertTrue(trial.admin().retry(first.id()));
-    trial.awaitOrder("first", "next for the slot", "first", "next in order");
+    scenario.awaitWhy(next, "ordered key \"file\"", "job " + first.id());
+    assertTrue(scenario.admin().retry(first.id()));
+    scenario.awaitOrder("first", "next for the slot", "first", "next in order");
   }
 
   @Test
   @Needs(PAUSE)
-  default void aHolderThatDiesOrIsCancelledOrDeletedLetsTheNextGo(Trial trial) {
+  default void aHolderThatDiesOrIsCancelledOrDeletedLetsTheNextGo(Scenario scenario) {
     for (JobOptions key : List.of(PLAIN.ordered("file"), PLAIN.concurrency("file", 1))) {
-      trial.order.clear();
-      JobHandle cancelled = trial.pushHeld("cancelled", key);
-      JobHandle waiter = trial.push("cancelled while it waits", key);
+      scenario.order.clear();
+      JobHandle cancelled = scenario.pushPaused("cancelled", key);
+      JobHandle waiter = scenario.push("cancelled while it waits", key);
       JobHandle deleted =
-          trial.push(trial.script("deleted").toBeRefused(), key.queue(cancelled.info().queue()));
-      trial.push(trial.script("dies").givingUpOnce(), key);
-      JobHandle last = trial.push("last", key);
+          scenario.push(
+              scenario.newJob("deleted").toBeRefused(), key.queue(cancelled.info().queue()));
+      scenario.push(scenario.newJob("dies").givingUpOnce(), key);
+      JobHandle last = scenario.push("last", key);
 
       assertTrue(waiter.cancel());
       assertTrue(cancelled.cancel());
-      trial.awaitState(READY, deleted);
-      assertTrue(trial.admin().delete(deleted.id()));
+      scenario.awaitState(READY, deleted);
+      assertTrue(scenario.admin().delete(deleted.id()));
 
-      trial.awaitState(SUCCEEDED, last);
-      trial.awaitOrder("dies", "last");
+      scenario.awaitState(SUCCEEDED, last);
+      scenario.awaitOrder("dies", "last");
     }
   }
 
   @Test
   @Needs(PAUSE)
-  default void aTenantsBacklogHoldsNoSlotOfASharedKey(Trial trial) {
-    trial.inEachWay(
-        way -> {
-          JobOptions shared = PLAIN.concurrency("all " + way, 2);
+  default void aTenantsBacklogHoldsNoSlotOfASharedKey(Scenario scenario) {
+    scenario.inEachPushStyle(
+        style -> {
+          JobOptions shared = PLAIN.concurrency("all " + style, 2);
           JobOptions busy = shared.concurrency("busy tenant", 1);
-          trial.pushHeld("holder", busy);
-          way.push(trial, trial.script("a").withOwn(busy), trial.script("b").withOwn(busy));
+          scenario.pushPaused("holder", busy);
+          style.push(
+              scenario, scenario.newJob("a").withOwn(busy), scenario.newJob("b").withOwn(busy));
 
-          way.push(trial, trial.script("quiet").withOwn(shared.concurrency("quiet tenant", 1)));
+          style.push(
+              scenario, scenario.newJob("quiet").withOwn(shared.concurrency("quiet tenant", 1)));
 
-          trial.awaitOrder("quiet");
-          trial.letGo();
-          trial.awaitOrder("quiet", "holder", "a", "b");
+          scenario.awaitOrder("quiet");
+          scenario.resumePaused();
+          scenario.awaitOrder("quiet", "holder", "a", "b");
         });
   }
 
   @Test
-  default void jobsThatNameTheSameKeysInOppositeOrdersAllRun(Trial trial) {
-    trial.settings.setProperty("siding.workers", "4");
-    trial.inEachWay(
-        way -> {
-          way.push(
-              trial,
-              trial.script("a").withOwn(PLAIN.ordered("x").concurrency("p", 1).concurrency("q", 2)),
-              trial
-                  .script("b")
+  default void jobsThatNameTheSameKeysInOppositeOrdersAllRun(Scenario scenario) {
+    scenario.settings.setProperty("siding.workers", "4");
+    scenario.inEachPushStyle(
+        style -> {
+          style.push(
+              scenario,
+              scenario
+                  .newJob("a")
+                  .withOwn(PLAIN.ordered("x").concurrency("p", 1).concurrency("q", 2)),
+              scenario
+                  .newJob("b")
                   .withOwn(PLAIN.ordered("y").ordered("x").concurrency("q", 1).concurrency("p", 2)),
-              trial.script("c").withOwn(PLAIN.ordered("x").ordered("y")),
-              trial.script("d").withOwn(PLAIN.ordered("y").concurrency("p", 1)));
+              scenario.newJob("c").withOwn(PLAIN.ordered("x").ordered("y")),
+              scenario.newJob("d").withOwn(PLAIN.ordered("y").concurrency("p", 1)));
 
-          trial.awaitOrder("a", "b", "c", "d");
+          scenario.awaitOrder("a", "b", "c", "d");
         });
   }
 
   @Test
   @Needs(PAUSE)
-  default void theNewestLimitWins(Trial trial) {
-    trial.inEachWay(
-        way -> {
-          JobOptions one = PLAIN.concurrency(way.name(), 1);
-          JobHandle holder = trial.pushHeld("holder", one);
-          JobHandle blocked = trial.pushUntil(BLOCKED, trial.script("blocked"), one);
-          trial.awaitWhy(
-              blocked, "concurrency key \"" + way + "\"", "full at 1", "job " + holder.id());
+  default void theNewestLimitWins(Scenario scenario) {
+    scenario.inEachPushStyle(
+        style -> {
+          JobOptions one = PLAIN.concurrency(style.name(), 1);
+          JobHandle holder = scenario.pushPaused("holder", one);
+          JobHandle blocked = scenario.pushUntil(BLOCKED, scenario.newJob("blocked"), one);
+          scenario.awaitWhy(
+              blocked, "concurrency key \"" + style + "\"", "full at 1", "job " + holder.id());
 
-          way.push(trial, trial.script("wider").withOwn(PLAIN.concurrency(way.name(), 2)));
-          trial.awaitOrder("blocked", "wider");
+          style.push(
+              scenario, scenario.newJob("wider").withOwn(PLAIN.concurrency(style.name(), 2)));
+          scenario.awaitOrder("blocked", "wider");
 
-          way.push(trial, trial.script("narrower").withOwn(one));
-          trial.runAnother();
-          trial.letGo();
-          trial.awaitOrder("blocked", "wider", "another", "holder", "narrower");
+          style.push(scenario, scenario.newJob("narrower").withOwn(one));
+          scenario.runAnother();
+          scenario.resumePaused();
+          scenario.awaitOrder("blocked", "wider", "another", "holder", "narrower");
         });
   }
 }

@@ -12,9 +12,9 @@ import static dev.siding.test.QueueContract.Feature.NAMED_QUEUES;
 import static dev.siding.test.QueueContract.Feature.PAUSE;
 import static dev.siding.test.QueueContract.Feature.PRIORITIES;
 import static dev.siding.test.QueueContract.Feature.RETRIES;
-import static dev.siding.test.Trial.LATER;
-import static dev.siding.test.Trial.LONG;
-import static dev.siding.test.Trial.PLAIN;
+import static dev.siding.test.Scenario.LATER;
+import static dev.siding.test.Scenario.LONG;
+import static dev.siding.test.Scenario.PLAIN;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -38,151 +38,154 @@ import org.junit.jupiter.api.Test;
 @Needs({ADMIN, HANDLES})
 interface ListCases {
   @Test
-  default void aNewQueueIsEmpty(Trial trial) {
-    assertEquals(List.of(), trial.admin().queues());
+  default void aNewQueueIsEmpty(Scenario scenario) {
+    assertEquals(List.of(), scenario.admin().queues());
     for (JobState state : JobState.values()) {
-      assertEquals(0, trial.admin().count(state));
+      assertEquals(0, scenario.admin().count(state));
       assertEquals(
-          new JobPage(List.of(), Optional.empty()), trial.admin().list(JobFilter.in(state)));
+          new JobPage(List.of(), Optional.empty()), scenario.admin().list(JobFilter.in(state)));
     }
   }
 
   @Test
   @Needs({NAMED_QUEUES, DELAYS, PAUSE})
-  default void namedQueuesAreListedByNameWithTheirCounts(Trial trial) {
-    trial.admin().pause("mail");
-    trial.admin().pause("idle");
-    trial.push("ready", PLAIN.queue("mail"));
-    trial.push("later", LATER.queue("mail"));
-    trial.push("later", LATER.queue("audit"));
+  default void namedQueuesAreListedByNameWithTheirCounts(Scenario scenario) {
+    scenario.admin().pause("mail");
+    scenario.admin().pause("idle");
+    scenario.push("ready", PLAIN.queue("mail"));
+    scenario.push("later", LATER.queue("mail"));
+    scenario.push("later", LATER.queue("audit"));
 
     assertEquals(
         List.of("audit false 0 1", "idle true 0 0", "mail true 1 1"),
         Lists.transform(
-            trial.admin().queues(),
+            scenario.admin().queues(),
             queue ->
                 "%s %s %s %s"
                     .formatted(
                         queue.name(), queue.paused(), queue.count(READY), queue.count(SCHEDULED))));
-    assertEquals(Duration.ZERO, trial.admin().queues().get(0).longestWait());
-    trial.eventually(
-        () -> assertNotEquals(Duration.ZERO, trial.admin().queues().get(2).longestWait()));
+    assertEquals(Duration.ZERO, scenario.admin().queues().get(0).longestWait());
+    scenario.eventually(
+        () -> assertNotEquals(Duration.ZERO, scenario.admin().queues().get(2).longestWait()));
   }
 
   @Test
   @Needs({NAMED_QUEUES, DELAYS})
-  default void pagesOfAnySizeHoldEachJobOnceSoonestFirst(Trial trial) {
+  default void pagesOfAnySizeHoldEachJobOnceSoonestFirst(Scenario scenario) {
     List<String> soonestFirst = new ArrayList<>();
     for (int hours = 6; hours > 0; hours--) {
       JobOptions options = PLAIN.queue("queue" + hours % 2).delay(LONG.multipliedBy(hours));
-      soonestFirst.add(0, trial.push("job", options).id());
+      soonestFirst.add(0, scenario.push("job", options).id());
     }
 
     for (int limit = 1; limit <= 7; limit++) {
       JobFilter filter = JobFilter.in(SCHEDULED).limit(limit);
-      assertEquals(soonestFirst, ids(trial, filter));
-      assertEquals(limit < 6, trial.admin().list(filter).next().isPresent());
+      assertEquals(soonestFirst, ids(scenario, filter));
+      assertEquals(limit < 6, scenario.admin().list(filter).next().isPresent());
     }
   }
 
   @Test
   @Needs(DELAYS)
-  default void aChangeBetweenPagesSkipsNoOtherJob(Trial trial) {
+  default void aChangeBetweenPagesSkipsNoOtherJob(Scenario scenario) {
     List<String> pushed =
-        trial.scripts(4).stream().map(script -> trial.push(script, LATER).id()).toList();
+        scenario.newJobs(4).stream().map(job -> scenario.push(job, LATER).id()).toList();
     JobFilter filter = JobFilter.in(SCHEDULED).limit(2);
-    String next = trial.admin().list(filter).next().orElseThrow();
+    String next = scenario.admin().list(filter).next().orElseThrow();
 
-    pushed.subList(0, 2).forEach(trial.admin()::cancel);
+    pushed.subList(0, 2).forEach(scenario.admin()::cancel);
 
-    assertEquals(pushed.subList(2, 4), ids(trial, filter.after(next)));
+    assertEquals(pushed.subList(2, 4), ids(scenario, filter.after(next)));
   }
 
   @Test
   @Needs({PRIORITIES, PAUSE})
-  default void readyJobsAreListedInTheOrderTheyWillRun(Trial trial) {
-    trial.admin().pause(JobOptions.DEFAULT_QUEUE);
-    String second = trial.push("second", PLAIN).id();
-    String third = trial.push("third", PLAIN).id();
-    String first = trial.push("first", PLAIN.priority(-1)).id();
+  default void readyJobsAreListedInTheOrderTheyWillRun(Scenario scenario) {
+    scenario.admin().pause(JobOptions.DEFAULT_QUEUE);
+    String second = scenario.push("second", PLAIN).id();
+    String third = scenario.push("third", PLAIN).id();
+    String first = scenario.push("first", PLAIN.priority(-1)).id();
 
-    assertEquals(List.of(first, second, third), ids(trial, JobFilter.in(READY).limit(2)));
+    assertEquals(List.of(first, second, third), ids(scenario, JobFilter.in(READY).limit(2)));
   }
 
   @Test
-  default void endedJobsAreListedNewestFirst(Trial trial) {
+  default void endedJobsAreListedNewestFirst(Scenario scenario) {
     List<String> newestFirst = new ArrayList<>();
-    for (Script script : trial.scripts(3)) {
-      newestFirst.add(0, trial.pushUntil(SUCCEEDED, script, PLAIN).id());
+    for (ScriptedJob job : scenario.newJobs(3)) {
+      newestFirst.add(0, scenario.pushUntil(SUCCEEDED, job, PLAIN).id());
     }
 
-    assertEquals(newestFirst, ids(trial, JobFilter.in(SUCCEEDED).limit(2)));
+    assertEquals(newestFirst, ids(scenario, JobFilter.in(SUCCEEDED).limit(2)));
   }
 
   @Test
   @Needs({NAMED_QUEUES, META})
-  default void filtersNarrowAListByQueueTypeAndMeta(Trial trial) {
+  default void filtersNarrowAListByQueueTypeAndMeta(Scenario scenario) {
     List<String> ids =
         Stream.of(
                 PLAIN.queue("mail").meta("tenant", "acme").meta("plan", "free"),
                 PLAIN.queue("mail").meta("tenant", "other"),
                 PLAIN.meta("tenant", "acme"))
-            .map(options -> trial.pushUntil(SUCCEEDED, trial.script("job"), options).id())
+            .map(options -> scenario.pushUntil(SUCCEEDED, scenario.newJob("job"), options).id())
             .toList();
     JobFilter all = JobFilter.in(SUCCEEDED).limit(1);
     JobFilter acme = all.meta("tenant", "acme");
 
-    assertEquals(List.of(ids.get(1), ids.get(0)), ids(trial, all.queue("mail")));
-    assertEquals(List.of(ids.get(2), ids.get(0)), ids(trial, acme));
-    assertEquals(List.of(ids.get(0)), ids(trial, acme.meta("plan", "free")));
-    assertEquals(List.of(ids.get(0)), ids(trial, acme.queue("mail")));
-    assertEquals(Lists.reverse(ids), ids(trial, all.type(Probe.class.getName())));
-    assertEquals(Lists.reverse(ids), ids(trial, all.type("Probe")));
-    assertEquals(List.of(), ids(trial, all.type("robe")));
-    assertEquals(List.of(), ids(trial, all.queue("other")));
+    assertEquals(List.of(ids.get(1), ids.get(0)), ids(scenario, all.queue("mail")));
+    assertEquals(List.of(ids.get(2), ids.get(0)), ids(scenario, acme));
+    assertEquals(List.of(ids.get(0)), ids(scenario, acme.meta("plan", "free")));
+    assertEquals(List.of(ids.get(0)), ids(scenario, acme.queue("mail")));
+    assertEquals(Lists.reverse(ids), ids(scenario, all.type(Probe.class.getName())));
+    assertEquals(Lists.reverse(ids), ids(scenario, all.type("Probe")));
+    assertEquals(List.of(), ids(scenario, all.type("robe")));
+    assertEquals(List.of(), ids(scenario, all.queue("other")));
   }
 
   @Test
-  default void aMadeUpPageIsRefused(Trial trial) {
+  default void aMadeUpPageIsRefused(Scenario scenario) {
     JobFilter filter = JobFilter.in(READY).after("not a page");
 
-    assertThrows(IllegalArgumentException.class, () -> trial.admin().list(filter));
+    assertThrows(IllegalArgumentException.class, () -> scenario.admin().list(filter));
   }
 
   @Test
   @Needs({NAMED_QUEUES, DELAYS, PAUSE})
-  default void whyNamesWhatAJobWaitsFor(Trial trial) {
-    trial.admin().pause("mail");
+  default void whyNamesWhatAJobWaitsFor(Scenario scenario) {
+    scenario.admin().pause("mail");
 
-    assertWhy(trial, trial.push("held", PLAIN.queue("mail")).id(), "paused", "mail");
-    assertWhy(trial, trial.push("later", LATER).id(), "scheduled");
+    assertWhy(scenario, scenario.push("held", PLAIN.queue("mail")).id(), "paused", "mail");
+    assertWhy(scenario, scenario.push("later", LATER).id(), "scheduled");
   }
 
   @Test
   @Needs(RETRIES)
-  default void whyNamesTheLastFailure(Trial trial) {
-    JobHandle dead = trial.pushUntil(DEAD, trial.script("dead").failing(9), PLAIN.maxAttempts(2));
-    JobHandle waiting = trial.push(trial.script("flaky").failing(9).backingOff(any -> LONG), PLAIN);
-    trial.eventually(() -> assertEquals(1, waiting.info().errors().size()));
+  default void whyNamesTheLastFailure(Scenario scenario) {
+    JobHandle dead =
+        scenario.pushUntil(DEAD, scenario.newJob("dead").failing(9), PLAIN.maxAttempts(2));
+    JobHandle waiting =
+        scenario.push(scenario.newJob("flaky").failing(9).backingOff(any -> LONG), PLAIN);
+    scenario.eventually(() -> assertEquals(1, waiting.info().errors().size()));
 
-    assertWhy(trial, dead.id(), "dead", "failure 2");
-    assertWhy(trial, waiting.id(), "retry", "failure 1");
+    assertWhy(scenario, dead.id(), "dead", "failure 2");
+    assertWhy(scenario, waiting.id(), "retry", "failure 1");
   }
 
   @Test
-  default void whyKnowsOfJobsThatAreOverOrUnknown(Trial trial) {
-    assertWhy(trial, trial.pushUntil(SUCCEEDED, trial.script("job"), PLAIN).id(), "succeeded");
-    assertWhy(trial, "987654321", "no job");
+  default void whyKnowsOfJobsThatAreOverOrUnknown(Scenario scenario) {
+    assertWhy(
+        scenario, scenario.pushUntil(SUCCEEDED, scenario.newJob("job"), PLAIN).id(), "succeeded");
+    assertWhy(scenario, "987654321", "no job");
   }
 
-  private static void assertWhy(Trial trial, String id, String... words) {
-    String why = trial.admin().why(id);
+  private static void assertWhy(Scenario scenario, String id, String... words) {
+    String why = scenario.admin().why(id);
     for (String word : words) {
       assertTrue(why.contains(word), () -> "\"" + word + "\" is missing from: " + why);
     }
   }
 
-  private static List<String> ids(Trial trial, JobFilter filter) {
-    return Lists.transform(Pages.all(trial.admin(), filter), JobInfo::id);
+  private static List<String> ids(Scenario scenario, JobFilter filter) {
+    return Lists.transform(Pages.all(scenario.admin(), filter), JobInfo::id);
   }
 }

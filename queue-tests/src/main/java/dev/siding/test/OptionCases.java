@@ -11,10 +11,10 @@ import static dev.siding.test.QueueContract.Feature.PAUSE;
 import static dev.siding.test.QueueContract.Feature.PRIORITIES;
 import static dev.siding.test.QueueContract.Feature.RETRIES;
 import static dev.siding.test.QueueContract.Feature.TIMEOUTS;
-import static dev.siding.test.Trial.LATER;
-import static dev.siding.test.Trial.LONG;
-import static dev.siding.test.Trial.PLAIN;
-import static dev.siding.test.Trial.SHORT;
+import static dev.siding.test.Scenario.LATER;
+import static dev.siding.test.Scenario.LONG;
+import static dev.siding.test.Scenario.PLAIN;
+import static dev.siding.test.Scenario.SHORT;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -38,99 +38,102 @@ import org.junit.jupiter.api.Test;
 interface OptionCases {
   @Test
   @Needs(NAMED_QUEUES)
-  default void aJobOnANamedQueueRuns(Trial trial) {
-    trial.push("mail", PLAIN.queue("mail"));
+  default void aJobOnANamedQueueRuns(Scenario scenario) {
+    scenario.push("mail", PLAIN.queue("mail"));
 
-    trial.awaitOrder("mail");
+    scenario.awaitOrder("mail");
   }
 
   @Test
   @Needs({NAMED_QUEUES, PRIORITIES})
-  default void aFloodOnOneNamedQueueDoesNotStarveAnother(Trial trial) {
-    List<Script> flood = trial.scripts(30);
-    Script mail = trial.script("mail");
+  default void aFloodOnOneNamedQueueDoesNotStarveAnother(Scenario scenario) {
+    List<ScriptedJob> flood = scenario.newJobs(30);
+    ScriptedJob mail = scenario.newJob("mail");
     Job pushes =
         () -> {
-          flood.forEach(script -> trial.push(script, PLAIN.queue("flood").priority(-1)));
-          trial.push(mail, PLAIN.queue("mail"));
+          flood.forEach(job -> scenario.push(job, PLAIN.queue("flood").priority(-1)));
+          scenario.push(mail, PLAIN.queue("mail"));
         };
 
-    trial.push(trial.script("pusher").doing(pushes), PLAIN);
+    scenario.push(scenario.newJob("pusher").doing(pushes), PLAIN);
 
-    trial.awaitRuns(1, mail);
-    flood.forEach(script -> trial.awaitRuns(1, script));
-    assertTrue(trial.order.indexOf("mail") < flood.size(), trial.order::toString);
+    scenario.awaitRuns(1, mail);
+    flood.forEach(job -> scenario.awaitRuns(1, job));
+    assertTrue(scenario.order.indexOf("mail") < flood.size(), scenario.order::toString);
   }
 
   @Test
   @Needs({PRIORITIES, PAUSE})
-  default void lowerPrioritiesRunFirstAndEqualOnesInPushOrder(Trial trial) {
-    trial.admin().pause(JobOptions.DEFAULT_QUEUE);
-    trial.push("last", PLAIN.priority(Integer.MAX_VALUE));
-    trial.queue().push(trial.script("a").job);
-    trial.push("b", PLAIN.priority(0));
-    trial.queue().pushAll(List.of(trial.script("c").job, trial.script("d").job));
-    trial.push("first", PLAIN.priority(Integer.MIN_VALUE));
+  default void lowerPrioritiesRunFirstAndEqualOnesInPushOrder(Scenario scenario) {
+    scenario.admin().pause(JobOptions.DEFAULT_QUEUE);
+    scenario.push("last", PLAIN.priority(Integer.MAX_VALUE));
+    scenario.queue().push(scenario.newJob("a").probe);
+    scenario.push("b", PLAIN.priority(0));
+    scenario.queue().pushAll(List.of(scenario.newJob("c").probe, scenario.newJob("d").probe));
+    scenario.push("first", PLAIN.priority(Integer.MIN_VALUE));
 
-    trial.admin().resume(JobOptions.DEFAULT_QUEUE);
+    scenario.admin().resume(JobOptions.DEFAULT_QUEUE);
 
-    trial.awaitOrder("first", "a", "b", "c", "d", "last");
+    scenario.awaitOrder("first", "a", "b", "c", "d", "last");
   }
 
   @Test
   @Needs(DELAYS)
-  default void aDelayedJobRunsNoSooner(Trial trial) {
-    Script script = trial.script("delayed");
-    trial.push("much later", LATER);
-    Instant due = trial.now().plus(SHORT);
+  default void aDelayedJobRunsNoSooner(Scenario scenario) {
+    ScriptedJob job = scenario.newJob("delayed");
+    scenario.push("much later", LATER);
+    Instant due = scenario.now().plus(SHORT);
 
-    trial.push(script, PLAIN.delay(SHORT));
+    scenario.push(job, PLAIN.delay(SHORT));
 
-    trial.awaitRuns(1, script);
-    trial.assertNotBefore(due, script.starts.get(0));
-    trial.awaitOrder("delayed");
+    scenario.awaitRuns(1, job);
+    scenario.assertNotBefore(due, job.starts.get(0));
+    scenario.awaitOrder("delayed");
   }
 
   @Test
   @Needs(DELAYS)
-  default void aJobRunsNoSoonerThanItsTime(Trial trial) {
-    Script script = trial.script("timed");
-    trial.runAnother();
-    Instant due = trial.now().plus(SHORT);
+  default void aJobRunsNoSoonerThanItsTime(Scenario scenario) {
+    ScriptedJob job = scenario.newJob("timed");
+    scenario.runAnother();
+    Instant due = scenario.now().plus(SHORT);
 
-    trial.push(script, PLAIN.at(due));
+    scenario.push(job, PLAIN.at(due));
 
-    trial.awaitRuns(1, script);
-    trial.assertNotBefore(due, script.starts.get(0));
+    scenario.awaitRuns(1, job);
+    scenario.assertNotBefore(due, job.starts.get(0));
   }
 
   @Test
   @Needs(DELAYS)
-  default void aTimeInThePastMeansNow(Trial trial) {
-    trial.push("overdue", PLAIN.at(Instant.EPOCH));
+  default void aTimeInThePastMeansNow(Scenario scenario) {
+    scenario.push("overdue", PLAIN.at(Instant.EPOCH));
 
-    trial.awaitOrder("overdue");
+    scenario.awaitOrder("overdue");
   }
 
   @Test
   @Needs(DELAYS)
-  default void aJobsOwnOptionsApplyHoweverItIsPushed(Trial trial) {
-    trial.queue().push(trial.script("alone").withOwn(LATER).job);
-    trial.push(trial.script("with a handle").withOwn(LATER), PLAIN);
-    trial
+  default void aJobsOwnOptionsApplyHoweverItIsPushed(Scenario scenario) {
+    scenario.queue().push(scenario.newJob("alone").withOwn(LATER).probe);
+    scenario.push(scenario.newJob("with a handle").withOwn(LATER), PLAIN);
+    scenario
         .queue()
-        .pushAll(List.of(trial.script("listed").withOwn(LATER).job, trial.script("now").job));
+        .pushAll(
+            List.of(scenario.newJob("listed").withOwn(LATER).probe, scenario.newJob("now").probe));
 
-    trial.awaitOrder("now");
+    scenario.awaitOrder("now");
   }
 
   @Test
   @Needs({NAMED_QUEUES, PRIORITIES, META, HANDLES})
-  default void thePushsOptionsOverrideTheJobsOwn(Trial trial) {
-    Script script =
-        trial.script("job").withOwn(PLAIN.queue("mail").priority(1).meta("a", "1").meta("b", "1"));
+  default void thePushsOptionsOverrideTheJobsOwn(Scenario scenario) {
+    ScriptedJob job =
+        scenario
+            .newJob("job")
+            .withOwn(PLAIN.queue("mail").priority(1).meta("a", "1").meta("b", "1"));
 
-    JobHandle handle = trial.pushUntil(SUCCEEDED, script, PLAIN.priority(2).meta("b", "2"));
+    JobHandle handle = scenario.pushUntil(SUCCEEDED, job, PLAIN.priority(2).meta("b", "2"));
 
     assertEquals(
         PLAIN.queue("mail").priority(2).meta("a", "1").meta("b", "2"), handle.info().options());
@@ -138,12 +141,12 @@ interface OptionCases {
 
   @Test
   @Needs({META, CONTEXT})
-  default void metaReachesTheJobUnchanged(Trial trial) {
+  default void metaReachesTheJobUnchanged(Scenario scenario) {
     String text = "it's \"żółć\" \\ <b>\n😀";
-    trial.builder.aroundPush((job, options, next) -> next.accept(options.meta("trace", "7")));
+    scenario.builder.aroundPush((job, options, next) -> next.accept(options.meta("trace", "7")));
 
     List<Optional<String>> seen =
-        trial.seenByAJob(
+        scenario.seenByAJob(
             PLAIN.meta("note", text),
             () -> Stream.of("note", "trace", "other").map(JobContext.current()::meta).toList());
 
@@ -152,29 +155,29 @@ interface OptionCases {
 
   @Test
   @Needs(TIMEOUTS)
-  default void aJobIsInterruptedAtItsTimeoutAndTheNextIsNot(Trial trial) {
+  default void aJobIsInterruptedAtItsTimeoutAndTheNextIsNot(Scenario scenario) {
     CompletableFuture<Boolean> interrupted = new CompletableFuture<>();
-    Script script = trial.script("hung");
-    script.doing(
+    ScriptedJob job = scenario.newJob("hung");
+    job.doing(
         () -> {
-          if (script.runs() == 1) {
-            interrupted.complete(Trial.waitForInterrupt());
+          if (job.runs() == 1) {
+            interrupted.complete(Scenario.waitForInterrupt());
             Thread.currentThread().interrupt();
           }
         });
 
-    trial.push(script, PLAIN.timeout(SHORT));
+    scenario.push(job, PLAIN.timeout(SHORT));
 
-    assertTrue(trial.await(interrupted));
-    assertFalse(trial.<Boolean>seenByAJob(PLAIN, Thread::interrupted));
+    assertTrue(scenario.await(interrupted));
+    assertFalse(scenario.<Boolean>seenByAJob(PLAIN, Thread::interrupted));
   }
 
   @Test
   @Needs({TIMEOUTS, RETRIES, HANDLES})
-  default void aTimeoutIsAFailedAttemptEvenIfTheJobReturns(Trial trial) {
-    Script script = trial.script("hung").doing(Trial::waitForInterrupt);
+  default void aTimeoutIsAFailedAttemptEvenIfTheJobReturns(Scenario scenario) {
+    ScriptedJob job = scenario.newJob("hung").doing(Scenario::waitForInterrupt);
 
-    JobHandle handle = trial.pushUntil(DEAD, script, PLAIN.timeout(SHORT).maxAttempts(2));
+    JobHandle handle = scenario.pushUntil(DEAD, job, PLAIN.timeout(SHORT).maxAttempts(2));
 
     assertEquals(
         Collections.nCopies(2, TimeoutException.class.getName()),
@@ -183,8 +186,8 @@ interface OptionCases {
 
   @Test
   @Needs({TIMEOUTS, HANDLES})
-  default void aJobWithinItsTimeoutSucceeds(Trial trial) {
-    JobHandle handle = trial.pushUntil(SUCCEEDED, trial.script("quick"), PLAIN.timeout(LONG));
+  default void aJobWithinItsTimeoutSucceeds(Scenario scenario) {
+    JobHandle handle = scenario.pushUntil(SUCCEEDED, scenario.newJob("quick"), PLAIN.timeout(LONG));
 
     assertEquals(List.of(), handle.info().errors());
   }

@@ -11,9 +11,9 @@ import static dev.siding.test.QueueContract.Feature.LIMITS;
 import static dev.siding.test.QueueContract.Feature.NAMED_QUEUES;
 import static dev.siding.test.QueueContract.Feature.PAUSE;
 import static dev.siding.test.QueueContract.Feature.WORKFLOWS;
-import static dev.siding.test.Trial.LATER;
-import static dev.siding.test.Trial.ONCE;
-import static dev.siding.test.Trial.PLAIN;
+import static dev.siding.test.Scenario.LATER;
+import static dev.siding.test.Scenario.ONCE;
+import static dev.siding.test.Scenario.PLAIN;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -37,77 +37,78 @@ import org.junit.jupiter.api.Test;
 @Needs({ADMIN, HANDLES})
 interface OverviewCases {
   @CanIgnoreReturnValue
-  private static JobHandle dieOnce(Trial trial, String message) {
-    Script script = trial.script(message);
-    script.doing(
+  private static JobHandle dieOnce(Scenario scenario, String message) {
+    ScriptedJob job = scenario.newJob(message);
+    job.doing(
         () -> {
-          if (script.runs() == 1) {
+          if (job.runs() == 1) {
             throw new IOException(message);
           }
         });
-    return trial.pushUntil(DEAD, script, ONCE);
+    return scenario.pushUntil(DEAD, job, ONCE);
   }
 
   @Test
-  default void deadJobsAreGroupedByErrorAndAGroupIsRetriedAlone(Trial trial) {
-    JobHandle first = dieOnce(trial, "no user 7");
-    JobHandle second = dieOnce(trial, "no user 4711");
-    JobHandle other = dieOnce(trial, "disk full");
+  default void deadJobsAreGroupedByErrorAndAGroupIsRetriedAlone(Scenario scenario) {
+    JobHandle first = dieOnce(scenario, "no user 7");
+    JobHandle second = dieOnce(scenario, "no user 4711");
+    JobHandle other = dieOnce(scenario, "disk full");
 
-    DeadGroups dead = trial.admin().deadGroups();
+    DeadGroups dead = scenario.admin().deadGroups();
 
     assertTrue(dead.complete());
     assertEquals(
         List.of("2 java.io.IOException: no user #", "1 java.io.IOException: disk full"),
         dead.groups().stream().map(group -> group.count() + " " + group.error()).toList());
-    assertEquals(2, trial.admin().retryAll(dead.groups().get(0).filter(), total -> {}));
-    trial.awaitState(SUCCEEDED, first);
-    trial.awaitState(SUCCEEDED, second);
+    assertEquals(2, scenario.admin().retryAll(dead.groups().get(0).filter(), total -> {}));
+    scenario.awaitState(SUCCEEDED, first);
+    scenario.awaitState(SUCCEEDED, second);
     assertEquals(DEAD, other.state());
   }
 
   @Test
   @Needs({DELAYS, NAMED_QUEUES})
-  default void cancelAllAndDeleteAllReachEveryMatchAndNoOtherJob(Trial trial) {
-    List<Script> many = trial.scripts(1001);
-    trial
+  default void cancelAllAndDeleteAllReachEveryMatchAndNoOtherJob(Scenario scenario) {
+    List<ScriptedJob> many = scenario.newJobs(1001);
+    scenario
         .queue()
-        .pushAll(many.stream().map(script -> script.withOwn(LATER.queue("many")).job).toList());
-    JobHandle cancelled = trial.push("cancelled", LATER.queue("one"));
-    JobHandle spared = trial.push("spared", LATER);
+        .pushAll(many.stream().map(job -> job.withOwn(LATER.queue("many")).probe).toList());
+    JobHandle cancelled = scenario.push("cancelled", LATER.queue("one"));
+    JobHandle spared = scenario.push("spared", LATER);
     List<Long> totals = new ArrayList<>();
 
-    assertEquals(1001, trial.admin().deleteAll(JobFilter.in(SCHEDULED).queue("many"), totals::add));
+    assertEquals(
+        1001, scenario.admin().deleteAll(JobFilter.in(SCHEDULED).queue("many"), totals::add));
 
-    many.forEach(script -> script.absent = true);
+    many.forEach(job -> job.absent = true);
     assertEquals(List.of(1000L, 1001L), totals);
-    assertEquals(1, trial.admin().cancelAll(JobFilter.in(SCHEDULED).queue("one"), total -> {}));
+    assertEquals(1, scenario.admin().cancelAll(JobFilter.in(SCHEDULED).queue("one"), total -> {}));
     assertEquals(CANCELLED, cancelled.state());
     assertEquals(SCHEDULED, spared.state());
   }
 
   @Test
   @Needs({PAUSE, NAMED_QUEUES})
-  default void aPausedQueueIsTroubleWhileJobsWaitInIt(Trial trial) {
-    JobHandle held = trial.pushHeld("job", PLAIN);
+  default void aPausedQueueIsTroubleWhileJobsWaitInIt(Scenario scenario) {
+    JobHandle held = scenario.pushPaused("job", PLAIN);
 
-    assertTrue(trial.admin().trouble().toString().contains("\"held\" is paused"));
+    assertTrue(scenario.admin().trouble().toString().contains("\"held\" is paused"));
 
-    trial.letGo();
-    trial.awaitState(SUCCEEDED, held);
-    assertFalse(trial.admin().trouble().toString().contains("\"held\""));
+    scenario.resumePaused();
+    scenario.awaitState(SUCCEEDED, held);
+    assertFalse(scenario.admin().trouble().toString().contains("\"held\""));
   }
 
   @Test
-  default void activityCountsSuccessesAndFailures(Trial trial) {
-    trial.settings.setProperty("siding.lease", "2s");
-    trial.pushUntil(SUCCEEDED, trial.script("first"), PLAIN);
-    trial.pushUntil(SUCCEEDED, trial.script("second"), PLAIN);
-    dieOnce(trial, "failure");
+  default void activityCountsSuccessesAndFailures(Scenario scenario) {
+    scenario.settings.setProperty("siding.lease", "2s");
+    scenario.pushUntil(SUCCEEDED, scenario.newJob("first"), PLAIN);
+    scenario.pushUntil(SUCCEEDED, scenario.newJob("second"), PLAIN);
+    dieOnce(scenario, "failure");
 
-    trial.eventually(
+    scenario.eventually(
         () -> {
-          List<Activity> activity = trial.admin().activity(Duration.ofMinutes(5));
+          List<Activity> activity = scenario.admin().activity(Duration.ofMinutes(5));
           assertEquals(2, activity.stream().mapToLong(Activity::succeeded).sum());
           assertEquals(1, activity.stream().mapToLong(Activity::failed).sum());
         });
@@ -115,38 +116,39 @@ interface OverviewCases {
 
   @Test
   @Needs({WORKFLOWS, DELAYS})
-  default void batchesThatHaveNotEndedAreListedFirst(Trial trial) {
-    Batch open = trial.queue().pushBatch(batch -> batch.push(trial.script("later").job, LATER));
-    Batch ended = trial.queue().pushBatch(batch -> batch.push(trial.script("now").job));
+  default void batchesThatHaveNotEndedAreListedFirst(Scenario scenario) {
+    Batch open =
+        scenario.queue().pushBatch(batch -> batch.push(scenario.newJob("later").probe, LATER));
+    Batch ended = scenario.queue().pushBatch(batch -> batch.push(scenario.newJob("now").probe));
 
-    trial.eventually(
+    scenario.eventually(
         () ->
             assertEquals(
                 List.of(
                     Map.entry(open.id(), new Batch.Progress(1, 0, 0, 0)),
                     Map.entry(ended.id(), new Batch.Progress(1, 1, 0, 0))),
-                trial.admin().batches().stream()
+                scenario.admin().batches().stream()
                     .map(batch -> Map.entry(batch.id(), batch.progress()))
                     .toList()));
   }
 
   @Test
   @Needs({LIMITS, PAUSE, NAMED_QUEUES})
-  default void aKeyIsBusyWhileJobsWaitAtIt(Trial trial) {
+  default void aKeyIsBusyWhileJobsWaitAtIt(Scenario scenario) {
     JobOptions limited = PLAIN.concurrency("printer", 1);
-    JobHandle holder = trial.pushHeld("holder", limited);
-    assertEquals(List.of(), trial.admin().busyKeys());
-    JobHandle waiter = trial.push("waiter", limited);
+    JobHandle holder = scenario.pushPaused("holder", limited);
+    assertEquals(List.of(), scenario.admin().busyKeys());
+    JobHandle waiter = scenario.push("waiter", limited);
 
-    trial.eventually(
+    scenario.eventually(
         () ->
             assertEquals(
                 List.of(
                     new KeyInfo("concurrency", "printer", "1 at a time", List.of(holder.id()), 1)),
-                trial.admin().busyKeys()));
+                scenario.admin().busyKeys()));
 
-    trial.letGo();
-    trial.awaitState(SUCCEEDED, waiter);
-    assertEquals(List.of(), trial.admin().busyKeys());
+    scenario.resumePaused();
+    scenario.awaitState(SUCCEEDED, waiter);
+    assertEquals(List.of(), scenario.admin().busyKeys());
   }
 }

@@ -4,25 +4,25 @@ import dev.siding.Job;
 import dev.siding.JobOptions;
 import java.time.Duration;
 
-/** The contract's one job. Any backend can store it, since all that it does is in its script. */
-record Probe(String script) implements Job {
+/** What the contract pushes. Any backend can store it: it only names a {@link ScriptedJob}. */
+record Probe(String id) implements Job {
   @Override
   public void run() throws Exception {
-    Script.find(script).perform();
+    ScriptedJob.find(id).perform();
   }
 
   @Override
   public JobOptions options() {
-    return Script.find(script).options;
+    return ScriptedJob.find(id).options;
   }
 
   @Override
   public Duration backoff(int attempt) {
-    return Script.find(script).backoff.apply(attempt);
+    return ScriptedJob.find(id).backoff.apply(attempt);
   }
 
   @Override
   public boolean givesUpOn(Throwable error) {
-    return error instanceof Script.Hopeless;
+    return error instanceof ScriptedJob.Hopeless;
   }
 }

@@ -2,8 +2,8 @@ package dev.siding.test;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static dev.siding.test.QueueContract.Feature.CONTEXT;
-import static dev.siding.test.Trial.NEW_THREAD;
-import static dev.siding.test.Trial.PLAIN;
+import static dev.siding.test.Scenario.NEW_THREAD;
+import static dev.siding.test.Scenario.PLAIN;
 import static java.util.concurrent.CompletableFuture.runAsync;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -20,118 +20,121 @@ import org.junit.jupiter.api.Test;
 /** Pushing, and what a running job is given. */
 interface PushCases {
   @Test
-  default void aPushedJobRunsOnce(Trial trial) {
-    trial.queue().push(trial.script("first").job);
-    trial.awaitOrder("first");
+  default void aPushedJobRunsOnce(Scenario scenario) {
+    scenario.queue().push(scenario.newJob("first").probe);
+    scenario.awaitOrder("first");
 
-    trial.runAnother();
-    trial.awaitOrder("first", "another");
+    scenario.runAnother();
+    scenario.awaitOrder("first", "another");
   }
 
   @Test
-  default void pushAllRunsEachJobOnce(Trial trial) {
-    List<Script> scripts = trial.scripts(60);
+  default void pushAllRunsEachJobOnce(Scenario scenario) {
+    List<ScriptedJob> jobs = scenario.newJobs(60);
 
-    trial.queue().pushAll(List.of());
-    trial.queue().pushAll(Lists.transform(scripts, script -> script.job));
+    scenario.queue().pushAll(List.of());
+    scenario.queue().pushAll(Lists.transform(jobs, job -> job.probe));
 
-    scripts.forEach(script -> trial.awaitRuns(1, script));
+    jobs.forEach(job -> scenario.awaitRuns(1, job));
   }
 
   @Test
   @SuppressWarnings("StreamToIterable") // An iterable that can be read once is the point.
-  default void pushAllReadsItsJobsOnlyOnce(Trial trial) {
-    List<Script> scripts = trial.scripts(3);
-    Stream<Job> once = scripts.stream().map(script -> script.job);
+  default void pushAllReadsItsJobsOnlyOnce(Scenario scenario) {
+    List<ScriptedJob> jobs = scenario.newJobs(3);
+    Stream<Job> once = jobs.stream().map(job -> job.probe);
 
-    trial.queue().pushAll(once::iterator);
+    scenario.queue().pushAll(once::iterator);
 
-    scripts.forEach(script -> trial.awaitRuns(1, script));
+    jobs.forEach(job -> scenario.awaitRuns(1, job));
   }
 
   @Test
-  default void jobsPushedFromManyThreadsEachRunOnce(Trial trial) {
-    trial.settings.setProperty("siding.workers", "4");
-    List<Script> scripts = trial.scripts(80);
+  default void jobsPushedFromManyThreadsEachRunOnce(Scenario scenario) {
+    scenario.settings.setProperty("siding.workers", "4");
+    List<ScriptedJob> jobs = scenario.newJobs(80);
 
     List<CompletableFuture<Void>> pushers = new ArrayList<>();
-    for (List<Script> share : Lists.partition(scripts, 20)) {
+    for (List<ScriptedJob> share : Lists.partition(jobs, 20)) {
       pushers.add(
-          runAsync(() -> share.forEach(script -> trial.queue().push(script.job)), NEW_THREAD));
+          runAsync(() -> share.forEach(job -> scenario.queue().push(job.probe)), NEW_THREAD));
     }
     pushers.forEach(CompletableFuture::join);
 
-    scripts.forEach(script -> trial.awaitRuns(1, script));
+    jobs.forEach(job -> scenario.awaitRuns(1, job));
   }
 
   @Test
-  default void aJobCanPushAnother(Trial trial) {
-    Script child = trial.script("child");
+  default void aJobCanPushAnother(Scenario scenario) {
+    ScriptedJob child = scenario.newJob("child");
 
-    trial.queue().push(trial.script("parent").doing(() -> trial.queue().push(child.job)).job);
+    scenario
+        .queue()
+        .push(scenario.newJob("parent").doing(() -> scenario.queue().push(child.probe)).probe);
 
-    trial.awaitOrder("parent", "child");
+    scenario.awaitOrder("parent", "child");
   }
 
   @Test
   @SuppressWarnings("NullAway")
-  default void aNullJobIsRefused(Trial trial) {
-    assertThrows(NullPointerException.class, () -> trial.queue().push(null));
-    assertThrows(NullPointerException.class, () -> trial.queue().push(null, PLAIN));
+  default void aNullJobIsRefused(Scenario scenario) {
+    assertThrows(NullPointerException.class, () -> scenario.queue().push(null));
+    assertThrows(NullPointerException.class, () -> scenario.queue().push(null, PLAIN));
 
-    trial.runAnother();
+    scenario.runAnother();
   }
 
   @Test
-  default void aPushInterceptorCanRefuseAJob(Trial trial) {
-    Script banned = trial.script("banned").toBeRefused();
-    trial.builder.aroundPush(
+  default void aPushInterceptorCanRefuseAJob(Scenario scenario) {
+    ScriptedJob banned = scenario.newJob("banned").toBeRefused();
+    scenario.builder.aroundPush(
         (job, options, next) -> {
-          checkArgument(!job.equals(banned.job), "banned");
+          checkArgument(!job.equals(banned.probe), "banned");
           next.accept(options);
         });
 
-    assertThrows(IllegalArgumentException.class, () -> trial.queue().push(banned.job));
+    assertThrows(IllegalArgumentException.class, () -> scenario.queue().push(banned.probe));
 
-    trial.runAnother();
-    trial.awaitOrder("another");
+    scenario.runAnother();
+    scenario.awaitOrder("another");
   }
 
   @Test
   @Needs(CONTEXT)
-  default void aJobGetsTheQueuesServices(Trial trial) {
+  default void aJobGetsTheQueuesServices(Scenario scenario) {
     StringBuilder service = new StringBuilder();
-    trial.builder.service(Appendable.class, service);
+    scenario.builder.service(Appendable.class, service);
 
     assertSame(
-        service, trial.seenByAJob(PLAIN, () -> JobContext.current().service(Appendable.class)));
+        service, scenario.seenByAJob(PLAIN, () -> JobContext.current().service(Appendable.class)));
   }
 
   @Test
   @Needs(CONTEXT)
-  default void aJobsContextLeadsToItsQueue(Trial trial) {
-    Script child = trial.script("child");
+  default void aJobsContextLeadsToItsQueue(Scenario scenario) {
+    ScriptedJob child = scenario.newJob("child");
 
-    trial.push(
-        trial.script("parent").doing(() -> JobContext.current().queue().push(child.job)), PLAIN);
+    scenario.push(
+        scenario.newJob("parent").doing(() -> JobContext.current().queue().push(child.probe)),
+        PLAIN);
 
-    trial.awaitOrder("parent", "child");
+    scenario.awaitOrder("parent", "child");
   }
 
   @Test
   @Needs(CONTEXT)
-  default void theFirstRunInterceptorIsOutermost(Trial trial) {
+  default void theFirstRunInterceptorIsOutermost(Scenario scenario) {
     for (String name : List.of("outer", "inner")) {
-      trial.builder.aroundRun(
+      scenario.builder.aroundRun(
           (job, next) -> {
-            trial.order.add(name);
+            scenario.order.add(name);
             next.run();
-            trial.order.add("/" + name);
+            scenario.order.add("/" + name);
           });
     }
 
-    trial.queue().push(trial.script("job").job);
+    scenario.queue().push(scenario.newJob("job").probe);
 
-    trial.awaitOrder("outer", "inner", "job", "/inner", "/outer");
+    scenario.awaitOrder("outer", "inner", "job", "/inner", "/outer");
   }
 }

@@ -24,7 +24,7 @@ public abstract class QueueContract
         HandleCases,
         FailureCases,
         ListCases,
-        SteeringCases,
+        AdminCommandCases,
         OverviewCases,
         UniqueCases,
         LimitCases,

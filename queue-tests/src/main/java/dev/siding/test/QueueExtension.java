@@ -5,6 +5,7 @@ import dev.siding.Queue;
 import dev.siding.inline.InlineQueue;
 import dev.siding.inline.TestQueue;
 import dev.siding.internal.bootstrap.SharedQueue;
+import dev.siding.internal.support.SystemClock;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -91,7 +92,7 @@ final class QueueExtension
   }
 
   private static Queue open(ExtensionContext test) {
-    SidingTest wishes =
+    SidingTest annotation =
         outwards(test)
             .flatMap(
                 context ->
@@ -101,14 +102,16 @@ final class QueueExtension
             .orElseThrow();
     Set<Class<?>> asked = parameterTypes(test);
     if (!asked.contains(InlineQueue.class)) {
-      return testQueue(wishes);
+      return testQueue(annotation);
     }
     if (asked.contains(TestQueue.class)) {
       throw new ExtensionConfigurationException(
           "A test has one queue, but this one asks for a TestQueue and an InlineQueue. Declare"
               + " the parameter as Queue where either will do.");
     }
-    if (wishes.runEachJobTwice() || wishes.retryFailures() || !wishes.start().isEmpty()) {
+    if (annotation.runEachJobTwice()
+        || annotation.retryFailures()
+        || !annotation.start().isEmpty()) {
       throw new ExtensionConfigurationException(
           "runEachJobTwice, retryFailures and start need a TestQueue, but this test asks for an"
               + " InlineQueue. Give the test a plain @SidingTest of its own.");
@@ -116,24 +119,25 @@ final class QueueExtension
     return new InlineQueue();
   }
 
-  private static TestQueue testQueue(SidingTest wishes) {
-    TestQueue queue = new TestQueue(wishes.start().isEmpty() ? Instant.now() : start(wishes));
-    if (wishes.runEachJobTwice()) {
+  private static TestQueue testQueue(SidingTest annotation) {
+    TestQueue queue =
+        new TestQueue(annotation.start().isEmpty() ? SystemClock.now() : start(annotation));
+    if (annotation.runEachJobTwice()) {
       queue.runEachJobTwice();
     }
-    if (wishes.retryFailures()) {
+    if (annotation.retryFailures()) {
       queue.retryFailures();
     }
     return queue;
   }
 
-  private static Instant start(SidingTest wishes) {
+  private static Instant start(SidingTest annotation) {
     try {
-      return Instant.parse(wishes.start());
+      return Instant.parse(annotation.start());
     } catch (DateTimeException e) {
       throw new ExtensionConfigurationException(
           "@SidingTest's start is \"%s\". Write a time such as 2030-01-01T00:00:00Z."
-              .formatted(wishes.start()),
+              .formatted(annotation.start()),
           e);
     }
   }

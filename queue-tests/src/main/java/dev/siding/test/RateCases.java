@@ -5,10 +5,10 @@ import static dev.siding.test.QueueContract.Feature.ADMIN;
 import static dev.siding.test.QueueContract.Feature.HANDLES;
 import static dev.siding.test.QueueContract.Feature.LIMITS;
 import static dev.siding.test.QueueContract.Feature.PAUSE;
-import static dev.siding.test.Trial.LONG;
-import static dev.siding.test.Trial.ONCE;
-import static dev.siding.test.Trial.PLAIN;
-import static dev.siding.test.Trial.SHORT;
+import static dev.siding.test.Scenario.LONG;
+import static dev.siding.test.Scenario.ONCE;
+import static dev.siding.test.Scenario.PLAIN;
+import static dev.siding.test.Scenario.SHORT;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -23,62 +23,64 @@ import org.junit.jupiter.api.Test;
 interface RateCases {
   @Test
   @Needs(PAUSE)
-  default void aPauseEndsInNoBurst(Trial trial) {
-    List<Script> scripts = trial.scripts(5);
-    trial.admin().pause(JobOptions.DEFAULT_QUEUE);
+  default void aPauseEndsInNoBurst(Scenario scenario) {
+    List<ScriptedJob> jobs = scenario.newJobs(5);
+    scenario.admin().pause(JobOptions.DEFAULT_QUEUE);
     List<JobHandle> handles =
-        scripts.stream().map(script -> trial.push(script, PLAIN.rate("api", 2, SHORT))).toList();
-    trial.pushUntil(
-        SUCCEEDED, trial.script("timer"), PLAIN.queue("other").delay(SHORT.multipliedBy(2)));
-    Instant resumed = trial.now();
+        jobs.stream().map(job -> scenario.push(job, PLAIN.rate("api", 2, SHORT))).toList();
+    scenario.pushUntil(
+        SUCCEEDED, scenario.newJob("timer"), PLAIN.queue("other").delay(SHORT.multipliedBy(2)));
+    Instant resumed = scenario.now();
 
-    trial.admin().resume(JobOptions.DEFAULT_QUEUE);
+    scenario.admin().resume(JobOptions.DEFAULT_QUEUE);
 
-    for (int i = 0; i < scripts.size(); i++) {
-      trial.awaitState(SUCCEEDED, handles.get(i));
-      trial.assertNotBefore(resumed.plus(SHORT.multipliedBy(i / 2)), scripts.get(i).starts.get(0));
+    for (int i = 0; i < jobs.size(); i++) {
+      scenario.awaitState(SUCCEEDED, handles.get(i));
+      scenario.assertNotBefore(resumed.plus(SHORT.multipliedBy(i / 2)), jobs.get(i).starts.get(0));
     }
   }
 
   @Test
-  default void throttledJobsUseNoAttemptsAndDelayNoOtherKey(Trial trial) {
-    trial.inEachWay(
-        way -> {
-          JobOptions rate = ONCE.rate(way.name(), 2, LONG);
-          way.push(trial, trial.scripts(12).stream().map(script -> script.withOwn(rate)).toList());
-          trial.awaitOrder("job 0", "job 1");
-          JobHandle last = trial.push("last", rate);
+  default void throttledJobsUseNoAttemptsAndDelayNoOtherKey(Scenario scenario) {
+    scenario.inEachPushStyle(
+        style -> {
+          JobOptions rate = ONCE.rate(style.name(), 2, LONG);
+          style.push(
+              scenario, scenario.newJobs(12).stream().map(job -> job.withOwn(rate)).toList());
+          scenario.awaitOrder("job 0", "job 1");
+          JobHandle last = scenario.push("last", rate);
 
-          way.push(trial, trial.script("other").withOwn(PLAIN.rate("other " + way, 1, LONG)));
+          style.push(
+              scenario, scenario.newJob("other").withOwn(PLAIN.rate("other " + style, 1, LONG)));
 
-          trial.awaitOrder("job 0", "job 1", "other");
-          trial.awaitWhy(last, "rate key \"" + way + "\"", "next permit");
+          scenario.awaitOrder("job 0", "job 1", "other");
+          scenario.awaitWhy(last, "rate key \"" + style + "\"", "next permit");
           assertEquals(0, last.info().attempts());
         });
-    assertEquals(List.of(), trial.failures);
+    assertEquals(List.of(), scenario.failures);
   }
 
   @Test
-  default void theFirstInLineForAPermitSaysSoAndCanBeCancelled(Trial trial) {
+  default void theFirstWaiterForAPermitSaysSoAndCanBeCancelled(Scenario scenario) {
     JobOptions hourly = PLAIN.rate("api", 1, LONG);
-    trial.pushUntil(SUCCEEDED, trial.script("first"), hourly);
-    JobHandle second = trial.push("second", hourly);
-    trial.push("third", hourly);
-    trial.awaitWhy(second, "rate key \"api\"", "next permit");
+    scenario.pushUntil(SUCCEEDED, scenario.newJob("first"), hourly);
+    JobHandle second = scenario.push("second", hourly);
+    scenario.push("third", hourly);
+    scenario.awaitWhy(second, "rate key \"api\"", "next permit");
 
     assertTrue(second.cancel());
-    trial.push("faster", PLAIN.rate("api", 1, SHORT));
+    scenario.push("faster", PLAIN.rate("api", 1, SHORT));
 
-    trial.awaitOrder("first", "third", "faster");
+    scenario.awaitOrder("first", "third", "faster");
   }
 
   @Test
-  default void aNewerRateHurriesTheFirstInLine(Trial trial) {
-    trial.pushUntil(SUCCEEDED, trial.script("first"), PLAIN.rate("api", 1, LONG));
-    trial.push("second", PLAIN.rate("api", 1, LONG));
+  default void aNewerRateHurriesTheFirstWaiter(Scenario scenario) {
+    scenario.pushUntil(SUCCEEDED, scenario.newJob("first"), PLAIN.rate("api", 1, LONG));
+    scenario.push("second", PLAIN.rate("api", 1, LONG));
 
-    trial.push("wider", PLAIN.rate("api", 3, LONG));
+    scenario.push("wider", PLAIN.rate("api", 3, LONG));
 
-    trial.awaitOrder("first", "second", "wider");
+    scenario.awaitOrder("first", "second", "wider");
   }
 }

@@ -1,6 +1,6 @@
 package dev.siding.test;
 
-import static dev.siding.test.Trial.PLAIN;
+import static dev.siding.test.Scenario.PLAIN;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -16,17 +16,17 @@ import org.junit.jupiter.api.Test;
 /** Work with a result. It is never stored, so it may be a lambda. */
 interface SubmitCases {
   @Test
-  default void submittedWorkGivesItsResult(Trial trial) {
-    assertEquals(42, trial.await(trial.queue().submit(() -> 6 * 7)));
+  default void submittedWorkGivesItsResult(Scenario scenario) {
+    assertEquals(42, scenario.await(scenario.queue().submit(() -> 6 * 7)));
   }
 
   @Test
-  default void submittedWorkIsTriedOnceAndItsFailureGoesToTheFutureAlone(Trial trial) {
+  default void submittedWorkIsTriedOnceAndItsFailureGoesToTheFutureAlone(Scenario scenario) {
     IOException error = new IOException("no luck");
     AtomicInteger tries = new AtomicInteger();
 
     CompletableFuture<Object> future =
-        trial
+        scenario
             .queue()
             .submit(
                 () -> {
@@ -35,21 +35,22 @@ interface SubmitCases {
                 });
 
     assertSame(
-        error, assertThrows(CompletionException.class, () -> trial.await(future)).getCause());
-    trial.runAnother();
+        error, assertThrows(CompletionException.class, () -> scenario.await(future)).getCause());
+    scenario.runAnother();
     assertEquals(1, tries.get());
-    assertEquals(List.of(), trial.failures);
+    assertEquals(List.of(), scenario.failures);
   }
 
   @Test
-  default void aJobOnTheOnlyWorkerCanWaitForWorkThatItSubmits(Trial trial) {
-    assertEquals("done", trial.seenByAJob(PLAIN, () -> trial.queue().submit(() -> "done").get()));
+  default void aJobOnTheOnlyWorkerCanWaitForWorkThatItSubmits(Scenario scenario) {
+    assertEquals(
+        "done", scenario.seenByAJob(PLAIN, () -> scenario.queue().submit(() -> "done").get()));
   }
 
   @Test
-  default void theQueueServesAsAnExecutor(Trial trial) {
-    Executor executor = trial.queue().asExecutor();
+  default void theQueueServesAsAnExecutor(Scenario scenario) {
+    Executor executor = scenario.queue().asExecutor();
 
-    assertEquals("done", trial.await(CompletableFuture.supplyAsync(() -> "done", executor)));
+    assertEquals("done", scenario.await(CompletableFuture.supplyAsync(() -> "done", executor)));
   }
 }

@@ -7,8 +7,8 @@ import static dev.siding.test.QueueContract.Feature.ADMIN;
 import static dev.siding.test.QueueContract.Feature.DELAYS;
 import static dev.siding.test.QueueContract.Feature.HANDLES;
 import static dev.siding.test.QueueContract.Feature.UNIQUE;
-import static dev.siding.test.Trial.LATER;
-import static dev.siding.test.Trial.PLAIN;
+import static dev.siding.test.Scenario.LATER;
+import static dev.siding.test.Scenario.PLAIN;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
@@ -25,56 +25,57 @@ import org.junit.jupiter.api.Test;
 interface UniqueCases {
   @Test
   @Needs(DELAYS)
-  default void whileAJobWaitsAnotherWithItsKeyAddsNothing(Trial trial) {
-    trial.inEachWay(
-        way -> {
-          for (JobOptions key : List.of(LATER.unique(way.name()), LATER.coalesce(way.name()))) {
-            Script first = trial.script("first").withOwn(key);
-            way.push(trial, first, trial.script("beside it").withOwn(key).toBeRefused());
-            way.push(trial, trial.script("after it").withOwn(key).toBeRefused());
+  default void whileAJobWaitsAnotherWithItsKeyAddsNothing(Scenario scenario) {
+    scenario.inEachPushStyle(
+        style -> {
+          for (JobOptions key : List.of(LATER.unique(style.name()), LATER.coalesce(style.name()))) {
+            ScriptedJob first = scenario.newJob("first").withOwn(key);
+            style.push(scenario, first, scenario.newJob("beside it").withOwn(key).toBeRefused());
+            style.push(scenario, scenario.newJob("after it").withOwn(key).toBeRefused());
 
-            JobHandle duplicate = trial.push(trial.script("duplicate").toBeRefused(), key);
+            JobHandle duplicate = scenario.push(scenario.newJob("duplicate").toBeRefused(), key);
 
             assertTrue(duplicate.duplicate());
             assertTrue(first.isShownBy(duplicate.info()));
             assertTrue(duplicate.cancel());
-            assertFalse(trial.push("successor", key).duplicate());
+            assertFalse(scenario.push("successor", key).duplicate());
           }
         });
   }
 
   @Test
-  default void aUniqueKeyIsHeldThroughTheRunAndFreeAfterIt(Trial trial) {
+  default void aUniqueKeyIsHeldThroughTheRunAndFreeAfterIt(Scenario scenario) {
     JobOptions key = PLAIN.unique("report");
-    Script second = trial.script("second").toBeRefused();
+    ScriptedJob second = scenario.newJob("second").toBeRefused();
 
-    JobHandle duplicate = trial.seenByAJob(key, () -> trial.push(second, key));
+    JobHandle duplicate = scenario.seenByAJob(key, () -> scenario.push(second, key));
 
     assertTrue(duplicate.duplicate());
-    trial.awaitState(SUCCEEDED, duplicate);
-    assertNotEquals(duplicate.id(), trial.pushUntil(SUCCEEDED, trial.script("third"), key).id());
-    trial.awaitOrder("looker", "third");
+    scenario.awaitState(SUCCEEDED, duplicate);
+    assertNotEquals(
+        duplicate.id(), scenario.pushUntil(SUCCEEDED, scenario.newJob("third"), key).id());
+    scenario.awaitOrder("looker", "third");
   }
 
   @Test
-  default void aCoalescedJobPushedDuringARunIsNotLost(Trial trial) {
+  default void aCoalescedJobPushedDuringARunIsNotLost(Scenario scenario) {
     JobOptions key = PLAIN.coalesce("product 7");
 
-    assertFalse(trial.seenByAJob(key, () -> trial.push("again", key)).duplicate());
+    assertFalse(scenario.seenByAJob(key, () -> scenario.push("again", key)).duplicate());
 
-    trial.awaitOrder("looker", "again");
+    scenario.awaitOrder("looker", "again");
   }
 
   @Test
   @Needs(DELAYS)
-  default void ofPushesThatRaceForAKeyOneWins(Trial trial) {
-    List<Script> rivals = trial.scripts(6);
+  default void ofPushesThatRaceForAKeyOneWins(Scenario scenario) {
+    List<ScriptedJob> rivals = scenario.newJobs(6);
     List<CompletableFuture<JobHandle>> pushes =
         rivals.stream()
             .map(
                 rival ->
                     CompletableFuture.supplyAsync(
-                        () -> trial.push(rival, LATER.unique("prize")), Trial.NEW_THREAD))
+                        () -> scenario.push(rival, LATER.unique("prize")), Scenario.NEW_THREAD))
             .toList();
 
     List<JobHandle> handles = pushes.stream().map(CompletableFuture::join).toList();
@@ -86,20 +87,20 @@ interface UniqueCases {
 
   @Test
   @Needs({ADMIN, DELAYS})
-  default void retryingADeadJobWhoseKeyIsTakenAgainAffectsThatJobAlone(Trial trial) {
+  default void retryingADeadJobWhoseKeyIsTakenAgainAffectsThatJobAlone(Scenario scenario) {
     JobHandle dead =
-        trial.pushUntil(DEAD, trial.script("dead").givingUpOnce(), PLAIN.unique("key"));
+        scenario.pushUntil(DEAD, scenario.newJob("dead").givingUpOnce(), PLAIN.unique("key"));
     JobHandle other =
-        trial.pushUntil(DEAD, trial.script("other").givingUpOnce(), PLAIN.unique("other"));
-    JobHandle holder = trial.push("holder", LATER.unique("key"));
+        scenario.pushUntil(DEAD, scenario.newJob("other").givingUpOnce(), PLAIN.unique("other"));
+    JobHandle holder = scenario.push("holder", LATER.unique("key"));
 
-    assertFalse(trial.admin().retry(dead.id()));
-    assertTrue(trial.admin().retry(other.id()));
+    assertFalse(scenario.admin().retry(dead.id()));
+    assertTrue(scenario.admin().retry(other.id()));
 
-    trial.awaitState(SUCCEEDED, other);
+    scenario.awaitState(SUCCEEDED, other);
     assertEquals(List.of(DEAD, SCHEDULED), List.of(dead.state(), holder.state()));
     assertTrue(holder.cancel());
-    assertTrue(trial.admin().retry(dead.id()));
-    trial.awaitState(SUCCEEDED, dead);
+    assertTrue(scenario.admin().retry(dead.id()));
+    scenario.awaitState(SUCCEEDED, dead);
   }
 }

@@ -30,7 +30,7 @@ class CloseRaceTest {
   private static final int PUSHERS = 3;
   private static final int JOBS_EACH = 400;
 
-  @RegisterExtension final Rig rig = new Rig();
+  @RegisterExtension final QueueFixture fixture = new QueueFixture();
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
@@ -84,11 +84,12 @@ class CloseRaceTest {
         settings.add("shutdown-timeout=" + random.nextInt(2) + "ms");
       }
       queue =
-          rig.queue(builder -> builder.errorHandler(Round::heard), settings.toArray(String[]::new));
+          fixture.queue(
+              builder -> builder.errorHandler(Round::onFailure), settings.toArray(String[]::new));
       timeToClose = new CountDownLatch(random.nextInt(JOBS_EACH));
     }
 
-    private static void heard(JobFailure failure) {
+    private static void onFailure(JobFailure failure) {
       if (failure.next() == Next.NOT_RUN) {
         ((Tracked) failure.job()).fates.add(Fate.NOT_RUN);
       }

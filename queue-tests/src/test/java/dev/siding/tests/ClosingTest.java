@@ -28,63 +28,63 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ClosingTest {
   @RegisterExtension final Output output = new Output();
-  @RegisterExtension final Rig rig = new Rig();
-  private final Tally tally = new Tally();
+  @RegisterExtension final QueueFixture fixture = new QueueFixture();
+  private final RunRecorder recorder = new RunRecorder();
 
   @Test
   void everyCloserWaitsUntilAllJobsHaveRunAndNoneIsInterrupted() {
-    Queue queue = rig.queue("workers=1");
-    Gate worker = rig.occupy(queue);
-    queue.pushAll(tally.jobs(20));
+    Queue queue = fixture.queue("workers=1");
+    BlockingJob worker = fixture.occupy(queue);
+    queue.pushAll(recorder.jobs(20));
     Background first = Background.blockedIn(queue::close);
     Background second = Background.blockedIn(queue::close);
-    worker.open();
+    worker.release();
     second.finish();
-    assertThat(tally.ran()).isEqualTo(Tally.upTo(20));
+    assertThat(recorder.ran()).isEqualTo(RunRecorder.upTo(20));
     first.finish();
-    assertThat(rig.failures).isEmpty();
+    assertThat(fixture.failures).isEmpty();
   }
 
   @Test
   void whileClosingRunningJobsMayPushAndOthersMayNot() {
-    Queue queue = rig.queue();
-    Gate gate = rig.gate();
+    Queue queue = fixture.queue();
+    BlockingJob blocker = fixture.blockingJob();
     queue.push(
         () -> {
-          gate.run();
-          queue.pushAll(tally.jobs(2));
-          queue.push(() -> queue.push(tally.job(queue.submit(() -> 2).get())));
+          blocker.run();
+          queue.pushAll(recorder.jobs(2));
+          queue.push(() -> queue.push(recorder.job(queue.submit(() -> 2).get())));
         });
     Background closer = Background.blockedIn(queue::close);
-    assertThatThrownBy(() -> queue.push(tally.job(98))).isInstanceOf(PushException.class);
-    Queue other = rig.queue();
-    assertThat(errorOf(other.submit(Executors.callable(() -> queue.push(tally.job(99))))))
+    assertThatThrownBy(() -> queue.push(recorder.job(98))).isInstanceOf(PushException.class);
+    Queue other = fixture.queue();
+    assertThat(errorOf(other.submit(Executors.callable(() -> queue.push(recorder.job(99))))))
         .isInstanceOf(PushException.class);
-    gate.open();
+    blocker.release();
     closer.finish();
-    assertThat(tally.ran()).containsExactlyInAnyOrder(0, 1, 2);
+    assertThat(recorder.ran()).containsExactlyInAnyOrder(0, 1, 2);
   }
 
   @ParameterizedTest
   @ValueSource(ints = {1, 3})
   void everyWorkersJobCanCloseTheQueueAndTheJobsBehindThemStillRun(int workers) {
-    Queue queue = rig.queue("workers=" + workers);
-    Gate gate = rig.gate();
+    Queue queue = fixture.queue("workers=" + workers);
+    BlockingJob blocker = fixture.blockingJob();
     List<Integer> ranAtClose = new CopyOnWriteArrayList<>();
     List<Job> jobs =
         new ArrayList<>(
             Collections.nCopies(
                 workers,
                 () -> {
-                  gate.run();
+                  blocker.run();
                   queue.close();
-                  ranAtClose.add(tally.ran().size());
+                  ranAtClose.add(recorder.ran().size());
                 }));
-    jobs.addAll(tally.jobs(10));
+    jobs.addAll(recorder.jobs(10));
     queue.pushAll(jobs);
-    gate.awaitArrivals(workers);
-    queue.push(tally.job(10));
-    gate.open();
+    blocker.awaitStarts(workers);
+    queue.push(recorder.job(10));
+    blocker.release();
     until(() -> ranAtClose.size() == workers);
     assertThat(ranAtClose).containsOnly(11);
   }
@@ -92,7 +92,7 @@ class ClosingTest {
   @Test
   void anErrorHandlerCanCloseTheQueue() {
     Queue[] queue = new Queue[1];
-    queue[0] = rig.queue(builder -> builder.errorHandler(failure -> queue[0].close()));
+    queue[0] = fixture.queue(builder -> builder.errorHandler(failure -> queue[0].close()));
     queue[0].push(new Failing());
     Background.start(queue[0]::awaitClose).finish();
     assertThatThrownBy(() -> queue[0].push(() -> {})).isInstanceOf(PushException.class);
@@ -100,52 +100,52 @@ class ClosingTest {
 
   @Test
   void atTheTimeoutRunningJobsAreInterruptedAndTheRestAreReportedOneByOne() {
-    Queue queue = rig.queue("workers=1", "shutdown-timeout=20ms");
-    Gate running = rig.gate();
-    List<Job> waiting = tally.jobs(4);
+    Queue queue = fixture.queue("workers=1", "shutdown-timeout=20ms");
+    BlockingJob running = fixture.blockingJob();
+    List<Job> waiting = recorder.jobs(4);
     queue.pushAll(List.of(running, waiting.get(0), waiting.get(1)));
-    running.awaitArrivals(1);
+    running.awaitStarts(1);
     waiting.subList(2, 4).forEach(queue::push);
     CompletableFuture<Integer> submitted = queue.submit(() -> 1);
     queue.close();
     until(running::wasInterrupted);
-    assertThat(rig.notRun()).containsExactlyInAnyOrderElementsOf(waiting);
-    assertThat(rig.failures).extracting(JobFailure::id).hasSize(5).doesNotHaveDuplicates();
+    assertThat(fixture.notRun()).containsExactlyInAnyOrderElementsOf(waiting);
+    assertThat(fixture.failures).extracting(JobFailure::id).hasSize(5).doesNotHaveDuplicates();
     assertThat(errorOf(submitted)).isInstanceOf(QueueException.class);
-    assertThat(tally.ran()).isEmpty();
+    assertThat(recorder.ran()).isEmpty();
   }
 
   @Test
   void anExecutorsTaskThatIsNotRunIsReported() {
-    Queue queue = rig.queue("workers=1", "shutdown-timeout=0s");
-    rig.occupy(queue);
+    Queue queue = fixture.queue("workers=1", "shutdown-timeout=0s");
+    fixture.occupy(queue);
     queue.asExecutor().execute(() -> {});
     queue.close();
-    assertThat(rig.notRun()).hasSize(1);
+    assertThat(fixture.notRun()).hasSize(1);
   }
 
   @Test
   void interruptingTheCloserReportsWhatIsLeftAndKeepsTheInterrupt() {
-    Queue queue = rig.queue("workers=1");
-    Gate running = rig.occupy(queue);
-    List<Job> waiting = tally.jobs(3);
+    Queue queue = fixture.queue("workers=1");
+    BlockingJob running = fixture.occupy(queue);
+    List<Job> waiting = recorder.jobs(3);
     queue.pushAll(waiting);
     Thread.currentThread().interrupt();
     queue.close();
     assertThat(Thread.interrupted()).isTrue();
     until(running::wasInterrupted);
-    assertThat(rig.notRun()).containsExactlyInAnyOrderElementsOf(waiting);
+    assertThat(fixture.notRun()).containsExactlyInAnyOrderElementsOf(waiting);
   }
 
   @Test
   void aHandlerThatThrowsAndClosesStillHearsOfEveryJobNotRun() {
     Queue[] queue = new Queue[1];
     queue[0] =
-        rig.queue(
+        fixture.queue(
             builder ->
                 builder.errorHandler(
                     failure -> {
-                      rig.failures.add(failure);
+                      fixture.failures.add(failure);
                       if (failure.next() == Next.NOT_RUN) {
                         queue[0].close();
                       }
@@ -153,44 +153,44 @@ class ClosingTest {
                     }),
             "workers=1",
             "shutdown-timeout=0s");
-    rig.occupy(queue[0]);
-    queue[0].pushAll(tally.jobs(3));
+    fixture.occupy(queue[0]);
+    queue[0].pushAll(recorder.jobs(3));
     Background.start(queue[0]::close).finish();
-    assertThat(rig.notRun()).hasSize(3);
+    assertThat(fixture.notRun()).hasSize(3);
   }
 
   @Test
   void aJobThatIgnoresItsInterruptIsReportedOnceWithItsStack() {
-    Queue queue = rig.queue("workers=1", "shutdown-timeout=0s");
+    Queue queue = fixture.queue("workers=1", "shutdown-timeout=0s");
     Thread worker = result(queue.submit(Thread::currentThread));
-    Gate gate = rig.gate();
+    BlockingJob blocker = fixture.blockingJob();
     queue.push(
         () -> {
-          gate.runIgnoringInterrupts();
+          blocker.runIgnoringInterrupts();
           new Failing().run();
         });
-    gate.awaitArrivals(1);
+    blocker.awaitStarts(1);
     queue.close();
-    gate.open();
+    blocker.release();
     until(() -> !worker.isAlive());
-    assertThat(rig.onlyFailure().error())
+    assertThat(fixture.onlyFailure().error())
         .hasMessageContaining("ignored its interrupt")
         .hasStackTraceContaining("runIgnoringInterrupts");
   }
 
   @Test
   void aLongCloseSaysWhichJobsItWaitsFor() {
-    Queue queue = rig.queue();
-    Job gate = rig.occupy(queue);
+    Queue queue = fixture.queue();
+    Job blocker = fixture.occupy(queue);
     Background closer = Background.blockedIn(queue::close);
-    until(() -> output.stderr().contains(gate.toString()));
+    until(() -> output.stderr().contains(blocker.toString()));
     assertThat(output.stderr()).contains("still waits for");
     assertThat(closer.outcome()).isNotDone();
   }
 
   @Test
   void aJobCannotBeRetriedOnceTheQueueHasClosed() {
-    Queue queue = rig.queue();
+    Queue queue = fixture.queue();
     JobHandle dead =
         queue.push(
             () -> {

@@ -19,11 +19,11 @@ class EndedJobsTest {
   private static final int KEPT = 1_000;
   private static final int JOBS = 2_500;
 
-  @RegisterExtension final Rig rig = new Rig();
+  @RegisterExtension final QueueFixture fixture = new QueueFixture();
 
   @Test
   void theLatestThousandOfEachStateAreKeptAndAllAreCounted() {
-    Queue queue = rig.queue("workers=1");
+    Queue queue = fixture.queue("workers=1");
     for (int i = 0; i < JOBS; i++) {
       queue.push(() -> {}, defaults());
       queue.push(new Failing());
@@ -34,15 +34,15 @@ class EndedJobsTest {
     for (JobState state : List.of(JobState.SUCCEEDED, JobState.DEAD, JobState.CANCELLED)) {
       assertKeptAndCounted(queue, state);
     }
-    assertThat(rig.failures).hasSize(JOBS);
-    assertThat(queue.find(rig.failures.get(JOBS - KEPT).id())).isPresent();
-    assertThat(queue.find(rig.failures.get(JOBS - KEPT - 1).id())).isEmpty();
+    assertThat(fixture.failures).hasSize(JOBS);
+    assertThat(queue.find(fixture.failures.get(JOBS - KEPT).id())).isPresent();
+    assertThat(queue.find(fixture.failures.get(JOBS - KEPT - 1).id())).isEmpty();
   }
 
   @Test
   void plainJobsThatNobodyWatchedAreKeptAndCountedToo() {
-    Queue queue = rig.queue();
-    queue.pushAll(new Tally().jobs(JOBS));
+    Queue queue = fixture.queue();
+    queue.pushAll(new RunRecorder().jobs(JOBS));
     queue.close();
 
     assertKeptAndCounted(queue, JobState.SUCCEEDED);
@@ -57,7 +57,7 @@ class EndedJobsTest {
 
   @Test
   void aHandleStillKnowsHowItsJobEndedOnceTheJobIsPruned() {
-    Queue queue = rig.queue("workers=1");
+    Queue queue = fixture.queue("workers=1");
     JobHandle succeeded = queue.push(() -> {}, defaults().meta("tenant", "acme"));
     JobHandle dead = queue.push(new Failing(), defaults());
     JobHandle found = queue.find(dead.id()).orElseThrow();
@@ -81,7 +81,7 @@ class EndedJobsTest {
 
   @Test
   void aDeadJobKeepsItsLastHundredErrorsAndTenStackTraces() {
-    Queue queue = rig.queue();
+    Queue queue = fixture.queue();
     JobHandle job =
         queue.push(new BackingOff(Duration.ZERO, new Failing()), defaults().maxAttempts(120));
 
@@ -89,11 +89,11 @@ class EndedJobsTest {
 
     assertThat(job.info().errors())
         .extracting(FailedAttempt::attempt)
-        .isEqualTo(Tally.upTo(121).subList(21, 121));
+        .isEqualTo(RunRecorder.upTo(121).subList(21, 121));
     assertThat(job.info().errors())
         .filteredOn(error -> !error.stackTrace().isEmpty())
         .extracting(FailedAttempt::attempt)
-        .isEqualTo(Tally.upTo(121).subList(111, 121));
-    assertThat(rig.failures).hasSize(120);
+        .isEqualTo(RunRecorder.upTo(121).subList(111, 121));
+    assertThat(fixture.failures).hasSize(120);
   }
 }

@@ -34,9 +34,9 @@ import org.slf4j.MDC;
 @ParameterizedClass
 @ValueSource(strings = {"backend=inline", "backend=threaded"})
 class EveryBackendTest {
-  @RegisterExtension final Rig rig = new Rig();
+  @RegisterExtension final QueueFixture fixture = new QueueFixture();
   @Parameter String backend;
-  private final Tally tally = new Tally();
+  private final RunRecorder recorder = new RunRecorder();
   private final List<String> seen = new CopyOnWriteArrayList<>();
 
   interface Mailer {
@@ -44,7 +44,7 @@ class EveryBackendTest {
   }
 
   private Queue queue(UnaryOperator<Queues.Builder> extras) {
-    return rig.queue(extras, backend, "workers=1");
+    return fixture.queue(extras, backend, "workers=1");
   }
 
   private Queue queue() {
@@ -54,13 +54,13 @@ class EveryBackendTest {
   @Test
   void jobsRunOnceEachInPushOrder() {
     Queue queue = queue();
-    List<Job> jobs = tally.jobs(3000);
+    List<Job> jobs = recorder.jobs(3000);
     jobs.subList(0, 100).forEach(queue::push);
     queue.pushAll(List.of());
     queue.pushAll(jobs.subList(100, 2900));
     jobs.subList(2900, 3000).forEach(queue::push);
     queue.close();
-    assertThat(tally.ran()).isEqualTo(Tally.upTo(3000));
+    assertThat(recorder.ran()).isEqualTo(RunRecorder.upTo(3000));
   }
 
   @Test
@@ -108,11 +108,11 @@ class EveryBackendTest {
     queue.push(
         () -> {
           seen.add(JobContext.current().id());
-          JobContext.current().queue().push(tally.job(1));
+          JobContext.current().queue().push(recorder.job(1));
           seen.add(JobContext.current().id());
         });
     queue.close();
-    assertThat(tally.ran()).containsExactly(1);
+    assertThat(recorder.ran()).containsExactly(1);
     assertThat(seen).hasSize(2).containsOnly(seen.get(0));
   }
 
@@ -157,7 +157,7 @@ class EveryBackendTest {
                           next.run();
                         }));
     queue.push(() -> {});
-    queue.pushAll(tally.jobs(2));
+    queue.pushAll(recorder.jobs(2));
     result(queue.submit(() -> 1));
     assertThat(seen).containsExactly("t1!", "t2!", "t3!", "t4!");
   }
@@ -166,9 +166,9 @@ class EveryBackendTest {
   void aPushInterceptorRefusesAJobByThrowing() {
     Failing refusal = new Failing();
     Queue queue = queue(builder -> builder.aroundPush((job, options, next) -> refusal.run()));
-    assertThatThrownBy(() -> queue.push(tally.job(1))).isSameAs(refusal.error());
+    assertThatThrownBy(() -> queue.push(recorder.job(1))).isSameAs(refusal.error());
     queue.close();
-    assertThat(tally.ran()).isEmpty();
+    assertThat(recorder.ran()).isEmpty();
   }
 
   @Test
@@ -186,9 +186,9 @@ class EveryBackendTest {
             builder ->
                 builder.aroundPush(
                     (job, options, next) -> List.of(options, options).forEach(next)));
-    assertThatThrownBy(() -> queue.push(tally.job(1))).hasMessageContaining("twice");
+    assertThatThrownBy(() -> queue.push(recorder.job(1))).hasMessageContaining("twice");
     queue.close();
-    assertThat(tally.ran()).containsExactly(1);
+    assertThat(recorder.ran()).containsExactly(1);
   }
 
   @Test
@@ -225,7 +225,7 @@ class EveryBackendTest {
                     })))
         .isSameAs(error);
     queue.close();
-    assertThat(rig.failures).isEmpty();
+    assertThat(fixture.failures).isEmpty();
   }
 
   @Test
@@ -239,7 +239,7 @@ class EveryBackendTest {
         .isSameAs(queue);
     queue.asExecutor().execute(failing::run);
     queue.close();
-    assertThat(rig.onlyFailure().error()).isSameAs(failing.error());
+    assertThat(fixture.onlyFailure().error()).isSameAs(failing.error());
   }
 
   @Test
@@ -247,14 +247,14 @@ class EveryBackendTest {
     Queue queue = queue();
     queue.close();
     queue.close();
-    assertThatThrownBy(() -> queue.push(tally.job(1)))
+    assertThatThrownBy(() -> queue.push(recorder.job(1)))
         .isInstanceOf(PushException.class)
         .hasMessageContaining("closed");
-    assertThatThrownBy(() -> queue.pushAll(tally.jobs(2))).isInstanceOf(PushException.class);
+    assertThatThrownBy(() -> queue.pushAll(recorder.jobs(2))).isInstanceOf(PushException.class);
     assertThatThrownBy(() -> queue.submit(() -> 1)).isInstanceOf(PushException.class);
     assertThatThrownBy(() -> queue.asExecutor().execute(() -> {}))
         .isInstanceOf(RejectedExecutionException.class);
-    assertThat(tally.ran()).isEmpty();
+    assertThat(recorder.ran()).isEmpty();
   }
 
   @Test

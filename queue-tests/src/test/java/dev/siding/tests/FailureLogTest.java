@@ -23,7 +23,7 @@ class FailureLogTest {
   private static final Pattern COUNT = Pattern.compile("^(\\d+) more ");
 
   @RegisterExtension final Output output = new Output();
-  @RegisterExtension final Rig rig = new Rig();
+  @RegisterExtension final QueueFixture fixture = new QueueFixture();
 
   record Deep(int number) implements Job {
     @Override
@@ -58,7 +58,7 @@ class FailureLogTest {
 
   @Test
   void aFloodIsCountedAndAnotherFailureInItKeepsItsStackTrace() {
-    Queue queue = rig.plainQueue();
+    Queue queue = fixture.plainQueue();
     queue.pushAll(flood());
     queue.push(new Failing(new IOException("disk full")));
     queue.close();
@@ -101,23 +101,23 @@ class FailureLogTest {
   @Test
   void aHandlerHearsOfEveryFailureAndFloodsNoLogIfItThrows() {
     Queue queue =
-        rig.queue(
+        fixture.queue(
             builder ->
                 builder.errorHandler(
                     failure -> {
-                      rig.failures.add(failure);
+                      fixture.failures.add(failure);
                       throw new IllegalStateException("no mail server");
                     }));
     queue.pushAll(flood());
     queue.close();
 
-    assertThat(rig.failures.size()).isEqualTo(FLOOD);
+    assertThat(fixture.failures.size()).isEqualTo(FLOOD);
     assertThat(output.errors().size()).isLessThan(250);
   }
 
   @Test
   void everyJobThatWasNotRunIsLoggedByName() {
-    Queue queue = rig.plainQueue();
+    Queue queue = fixture.plainQueue();
     for (Job job : flood().subList(0, 300)) {
       queue.push(job, JobOptions.defaults().delay(Duration.ofDays(1)));
     }

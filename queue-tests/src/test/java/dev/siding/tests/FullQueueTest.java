@@ -13,29 +13,29 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class FullQueueTest {
-  @RegisterExtension final Rig rig = new Rig();
-  private final Tally tally = new Tally();
-  private Gate worker;
+  @RegisterExtension final QueueFixture fixture = new QueueFixture();
+  private final RunRecorder recorder = new RunRecorder();
+  private BlockingJob worker;
 
-  /** Its one worker is busy, and jobs 0 and 1 take up all its room. */
+  /** Its one worker is busy, and jobs 0 and 1 use all its capacity. */
   private Queue fullQueue(String pushTimeout) {
-    Queue queue = rig.queue("workers=1", "capacity=2", "push-timeout=" + pushTimeout);
-    worker = rig.occupy(queue);
-    queue.pushAll(tally.jobs(2));
+    Queue queue = fixture.queue("workers=1", "capacity=2", "push-timeout=" + pushTimeout);
+    worker = fixture.occupy(queue);
+    queue.pushAll(recorder.jobs(2));
     return queue;
   }
 
   private List<Integer> drain(Queue queue) {
-    worker.open();
+    worker.release();
     queue.close();
-    return tally.ran();
+    return recorder.ran();
   }
 
   @ParameterizedTest
   @CsvSource({"20ms, 20ms", "PT0.02S, 20ms", "0s, 0s"})
-  void aPushThatFindsNoRoomInTimeIsRefusedNamingTheSettings(String timeout, String shown) {
+  void aPushThatTimesOutOnAFullQueueIsRefusedNamingTheSettings(String timeout, String shown) {
     Queue queue = fullQueue(timeout);
-    assertThatThrownBy(() -> queue.push(tally.job(2)))
+    assertThatThrownBy(() -> queue.push(recorder.job(2)))
         .isInstanceOf(PushException.class)
         .hasMessageContainingAll("siding.capacity is 2", "within " + shown, "siding.push-timeout");
     assertThatThrownBy(() -> queue.submit(() -> 1)).isInstanceOf(PushException.class);
@@ -43,10 +43,10 @@ class FullQueueTest {
   }
 
   @Test
-  void aPushWaitsForRoom() {
+  void aPushWaitsForCapacity() {
     Queue queue = fullQueue("1h");
-    Background pusher = Background.blockedIn(() -> queue.push(tally.job(2)));
-    worker.open();
+    Background pusher = Background.blockedIn(() -> queue.push(recorder.job(2)));
+    worker.release();
     pusher.finish();
     assertThat(drain(queue)).containsExactly(0, 1, 2);
   }
@@ -54,7 +54,7 @@ class FullQueueTest {
   @Test
   void aWaitingPushCanBeInterrupted() {
     Queue queue = fullQueue("1h");
-    Background pusher = Background.blockedIn(() -> queue.push(tally.job(2)));
+    Background pusher = Background.blockedIn(() -> queue.push(recorder.job(2)));
     pusher.thread().interrupt();
     assertThat(pusher.error())
         .isInstanceOf(PushException.class)
@@ -65,7 +65,7 @@ class FullQueueTest {
   @Test
   void aWaitingPushIsRefusedAsSoonAsClosingBegins() {
     Queue queue = fullQueue("1h");
-    Background pusher = Background.blockedIn(() -> queue.push(tally.job(2)));
+    Background pusher = Background.blockedIn(() -> queue.push(recorder.job(2)));
     Background.blockedIn(queue::close);
     assertThat(pusher.error()).isInstanceOf(PushException.class).hasMessageContaining("closed");
     assertThat(drain(queue)).containsExactly(0, 1);
@@ -73,37 +73,37 @@ class FullQueueTest {
 
   @ParameterizedTest
   @ValueSource(ints = {1, 200})
-  void aListLongerThanTheQueueFeedsInAsRoomAppears(int capacity) {
-    Queue queue = rig.queue("workers=1", "capacity=" + capacity, "push-timeout=1h");
-    queue.pushAll(tally.jobs(500));
+  void aListLongerThanTheQueueFeedsInAsCapacityIsFreed(int capacity) {
+    Queue queue = fixture.queue("workers=1", "capacity=" + capacity, "push-timeout=1h");
+    queue.pushAll(recorder.jobs(500));
     queue.close();
-    assertThat(tally.ran()).isEqualTo(Tally.upTo(500));
+    assertThat(recorder.ran()).isEqualTo(RunRecorder.upTo(500));
   }
 
   @Test
   void aListThatTimesOutSaysHowManyItTookAndJustThoseRun() {
-    Queue queue = rig.queue("workers=1", "capacity=5", "push-timeout=10ms");
-    worker = rig.occupy(queue);
-    assertThatThrownBy(() -> queue.pushAll(tally.jobs(20)))
+    Queue queue = fixture.queue("workers=1", "capacity=5", "push-timeout=10ms");
+    worker = fixture.occupy(queue);
+    assertThatThrownBy(() -> queue.pushAll(recorder.jobs(20)))
         .hasMessageContaining("first 5 jobs")
         .isInstanceOfSatisfying(
             PushException.class, refusal -> assertThat(refusal.taken()).isEqualTo(5));
-    assertThat(drain(queue)).isEqualTo(Tally.upTo(5));
+    assertThat(drain(queue)).isEqualTo(RunRecorder.upTo(5));
   }
 
   @Test
   void jobsThatPushJobsIntoAFullQueueDoNotHang() {
-    Queue queue = rig.queue("workers=2", "capacity=1", "push-timeout=1h");
+    Queue queue = fixture.queue("workers=2", "capacity=1", "push-timeout=1h");
     for (int i = 0; i < 10; i++) {
       queue.push(
           () -> {
-            tally.jobs(10).forEach(queue::push);
-            queue.pushAll(tally.jobs(10));
+            recorder.jobs(10).forEach(queue::push);
+            queue.pushAll(recorder.jobs(10));
             queue.submit(() -> 1).get();
           });
     }
     Background.start(queue::close).finish();
-    assertThat(tally.ran()).hasSize(200);
-    assertThat(rig.failures).isEmpty();
+    assertThat(recorder.ran()).hasSize(200);
+    assertThat(fixture.failures).isEmpty();
   }
 }

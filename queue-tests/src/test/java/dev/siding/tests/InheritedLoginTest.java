@@ -19,13 +19,13 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class InheritedLoginTest {
   private static final ThreadLocal<String> LOGIN = new InheritableThreadLocal<>();
 
-  @RegisterExtension final Rig rig = new Rig();
+  @RegisterExtension final QueueFixture fixture = new QueueFixture();
 
   /** No other thread can call its factory until this class is initialised. */
   private static final class Holder {
     static final Queue QUEUE =
         Queues.builder()
-            .properties(Rig.properties())
+            .properties(QueueFixture.properties())
             .threadFactory(loop -> new Thread(loop, "mine"))
             .build();
   }
@@ -41,7 +41,7 @@ class InheritedLoginTest {
   }
 
   private Queue withFactory() {
-    return rig.queue(builder -> builder.threadFactory(Thread::new), "workers=1");
+    return fixture.queue(builder -> builder.threadFactory(Thread::new), "workers=1");
   }
 
   @Test
@@ -51,11 +51,11 @@ class InheritedLoginTest {
 
   @Test
   void soDoesThatOfAQueueMadeInAStaticInitialiser() {
-    assertThat(result(rig.own(Holder.QUEUE).submit(LOGIN::get))).isNull();
+    assertThat(result(fixture.own(Holder.QUEUE).submit(LOGIN::get))).isNull();
   }
 
   @Test
-  void aSpareLacksTheLoginOfTheJobThatItStandsInFor() {
+  void aSpareThreadLacksTheLoginOfTheJobThatItStandsInFor() {
     Queue queue = withFactory();
 
     CompletableFuture<String> seen =

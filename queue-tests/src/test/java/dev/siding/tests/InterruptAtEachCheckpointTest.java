@@ -30,7 +30,7 @@ class InterruptAtEachCheckpointTest {
   }
 
   @Test
-  void aJobIsStoppedAndResumedAtEachCheckpointWithoutUsingAnAttemptOrLosingItsPlace() {
+  void aJobIsStoppedAndResumedAtEachCheckpointWithoutUsingAnAttemptOrLosingItsCursor() {
     StringBuilder log = new StringBuilder();
     TestQueue queue = new TestQueue().service(StringBuilder.class, log).interruptAtEachCheckpoint();
     JobOptions options = JobOptions.defaults().maxAttempts(1).ordered("file");

@@ -52,17 +52,17 @@ class JobOptionsTest {
   @Test
   void theMostExtremeOptionsThatAreAllowedWork() {
     TestQueue queue = new TestQueue();
-    Tally tally = new Tally();
+    RunRecorder recorder = new RunRecorder();
     Duration century = Duration.ofDays(36_500);
-    queue.push(tally.job(0), defaults().at(Instant.MIN).queue("q".repeat(200)).timeout(century));
+    queue.push(recorder.job(0), defaults().at(Instant.MIN).queue("q".repeat(200)).timeout(century));
     queue.push(
-        tally.job(1),
+        recorder.job(1),
         defaults().delay(century).priority(Integer.MAX_VALUE).maxAttempts(Integer.MAX_VALUE));
-    queue.push(tally.job(2), defaults().at(Instant.parse("9999-12-31T23:59:59Z")));
+    queue.push(recorder.job(2), defaults().at(Instant.parse("9999-12-31T23:59:59Z")));
 
     queue.advance(century);
 
-    assertThat(tally.ran()).containsExactly(0, 1);
+    assertThat(recorder.ran()).containsExactly(0, 1);
   }
 
   @Test

@@ -13,7 +13,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Exits and signals, in real JVMs. They have no SLF4J provider unless a test says so. */
 class JvmExitTest {
   private static ChildJvm.Builder withLogback(String name, String... settings) {
-    return Rig.program(ExitingProgram.class, settings).property("siding.workers", "1").args(name);
+    return QueueFixture.program(ExitingProgram.class, settings)
+        .property("siding.workers", "1")
+        .args(name);
   }
 
   private static ChildJvm.Builder program(String name, String... settings) {
@@ -25,7 +27,7 @@ class JvmExitTest {
   void aProgramPushesAHundredJobsAndReturnsFromMainAndAllRun(String name) throws Exception {
     try (ChildJvm child = program(name).start()) {
       assertThat(child.awaitExit()).isZero();
-      assertThat(child.stdout()).isEqualTo(Lists.transform(Tally.upTo(100), i -> "ran " + i));
+      assertThat(child.stdout()).isEqualTo(Lists.transform(RunRecorder.upTo(100), i -> "ran " + i));
     }
   }
 

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.MDC;
 
 class MdcTest {
-  @RegisterExtension final Rig rig = new Rig();
+  @RegisterExtension final QueueFixture fixture = new QueueFixture();
   private final List<Map<String, String>> seen = new CopyOnWriteArrayList<>();
   private final Job look = () -> seen.add(MDC.getCopyOfContextMap());
 
@@ -31,7 +31,7 @@ class MdcTest {
             "authorization", "Bearer abc", "tenant", "acme", "X-Request-ID", "r", "trace_id", "t"));
   }
 
-  private void pushInEachWay(Queue queue) {
+  private void pushInEachStyle(Queue queue) {
     queue.push(look);
     queue.push(look, JobOptions.defaults().priority(1));
     queue.pushAll(List.of(look));
@@ -45,7 +45,7 @@ class MdcTest {
   @ParameterizedTest
   @ValueSource(strings = {"backend=threaded", "backend=inline", "backend=test"})
   void onlyRequestAndTraceIdsAreKeptWithAJob(String backend) {
-    JobHandle job = rig.queue(backend).push(look, JobOptions.defaults());
+    JobHandle job = fixture.queue(backend).push(look, JobOptions.defaults());
 
     assertThat(job.info().meta()).isEqualTo(Map.of("mdc.X-Request-ID", "r", "mdc.trace_id", "t"));
   }
@@ -53,7 +53,7 @@ class MdcTest {
   @ParameterizedTest
   @ValueSource(strings = {"backend=threaded", "backend=inline", "backend=test"})
   void aJobSeesTheKeysThatTheSettingNamesAndNoOthers(String backend) {
-    pushInEachWay(rig.queue(backend, "mdc=Tenant, traceId"));
+    pushInEachStyle(fixture.queue(backend, "mdc=Tenant, traceId"));
 
     assertThat(seen).hasSize(4).containsOnly(Map.of("tenant", "acme", "trace_id", "t"));
     assertThat(MDC.get("authorization")).isEqualTo("Bearer abc");
@@ -61,7 +61,7 @@ class MdcTest {
 
   @Test
   void aStarNamesEveryKey() {
-    pushInEachWay(rig.queue("mdc=*"));
+    pushInEachStyle(fixture.queue("mdc=*"));
 
     assertThat(seen).hasSize(4).containsOnly(MDC.getCopyOfContextMap());
   }
@@ -69,7 +69,7 @@ class MdcTest {
   @ParameterizedTest
   @ValueSource(strings = {"backend=threaded", "backend=inline", "backend=test"})
   void submittedWorkSeesTheWholeMdcButHasNoSecretInItsMeta(String backend) {
-    Queue queue = rig.queue(backend);
+    Queue queue = fixture.queue(backend);
 
     assertThat(result(queue.submit(MDC::getCopyOfContextMap))).isEqualTo(MDC.getCopyOfContextMap());
     assertThat(result(queue.submit(() -> JobContext.current().options().meta())).toString())

@@ -23,15 +23,15 @@ class NamedQueuesTest {
   private static final JobOptions MAIL = defaults().queue("mail");
   private static final JobOptions REPORTS = defaults().queue("reports");
 
-  @RegisterExtension final Rig rig = new Rig();
-  private final Tally tally = new Tally();
+  @RegisterExtension final QueueFixture fixture = new QueueFixture();
+  private final RunRecorder recorder = new RunRecorder();
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aFloodOfSlowJobsOnOneQueueDoesNotStarveAnother(boolean floodIsPlain) {
-    Queue queue = rig.queue("workers=3");
-    Gate first = rig.occupy(queue);
-    Gate slow = rig.gate();
+    Queue queue = fixture.queue("workers=3");
+    BlockingJob first = fixture.occupy(queue);
+    BlockingJob slow = fixture.blockingJob();
     for (int i = 0; i < 500; i++) {
       if (floodIsPlain) {
         queue.push(slow);
@@ -39,34 +39,34 @@ class NamedQueuesTest {
         queue.push(slow, REPORTS);
       }
     }
-    slow.awaitArrivals(2);
-    tally.jobs(50).forEach(job -> queue.push(job, MAIL));
+    slow.awaitStarts(2);
+    recorder.jobs(50).forEach(job -> queue.push(job, MAIL));
 
     // Were this worker to take one slow job, no more mail would go.
-    first.open();
+    first.release();
 
-    tally.awaitRuns(50);
-    assertThat(tally.ran()).isEqualTo(Tally.upTo(50));
+    recorder.awaitRuns(50);
+    assertThat(recorder.ran()).isEqualTo(RunRecorder.upTo(50));
   }
 
   @Test
   void aQueueWithItsOwnWorkersRunsWhileTheSharedOnesAreBusy() {
-    Queue queue = rig.queue("workers=1", "queue.mail.workers=1");
-    rig.occupy(queue);
+    Queue queue = fixture.queue("workers=1", "queue.mail.workers=1");
+    fixture.occupy(queue);
 
-    awaitState(queue.push(tally.job(0), MAIL), JobState.SUCCEEDED);
+    awaitState(queue.push(recorder.job(0), MAIL), JobState.SUCCEEDED);
   }
 
   @Test
   void aQueueWithItsOwnWorkersUsesNoOthers() {
-    Queue queue = rig.queue("workers=3", "queue.mail.workers=2");
-    Gate gate = rig.gate();
+    Queue queue = fixture.queue("workers=3", "queue.mail.workers=2");
+    BlockingJob blocker = fixture.blockingJob();
     for (int i = 0; i < 5; i++) {
-      queue.push(gate, MAIL);
+      queue.push(blocker, MAIL);
     }
-    gate.awaitArrivals(2);
+    blocker.awaitStarts(2);
 
-    awaitState(queue.push(tally.job(0), REPORTS), JobState.SUCCEEDED);
+    awaitState(queue.push(recorder.job(0), REPORTS), JobState.SUCCEEDED);
 
     assertThat(queue.admin().count(JobState.RUNNING)).isEqualTo(2);
     assertThat(queue.admin().count(JobState.READY)).isEqualTo(3);
@@ -74,13 +74,13 @@ class NamedQueuesTest {
 
   @Test
   void theDefaultQueueCanHaveItsOwnWorkersToo() {
-    Queue queue = rig.queue("workers=1", "queue.default.workers=1");
-    rig.occupy(queue);
-    queue.push(tally.job(1));
+    Queue queue = fixture.queue("workers=1", "queue.default.workers=1");
+    fixture.occupy(queue);
+    queue.push(recorder.job(1));
 
-    awaitState(queue.push(tally.job(0), MAIL), JobState.SUCCEEDED);
+    awaitState(queue.push(recorder.job(0), MAIL), JobState.SUCCEEDED);
 
-    assertThat(tally.ran()).containsExactly(0);
+    assertThat(recorder.ran()).containsExactly(0);
   }
 
   @ParameterizedTest
@@ -93,22 +93,22 @@ class NamedQueuesTest {
         "queues=other;queue.mail.workers=1"
       })
   void aPushToAQueueThatNoWorkerServesIsRefused(String settings) {
-    Queue queue = rig.queue(settings.split(";", -1));
+    Queue queue = fixture.queue(settings.split(";", -1));
 
-    awaitState(queue.push(tally.job(0), MAIL), JobState.SUCCEEDED);
-    assertThatThrownBy(() -> queue.push(tally.job(1), REPORTS))
+    awaitState(queue.push(recorder.job(0), MAIL), JobState.SUCCEEDED);
+    assertThatThrownBy(() -> queue.push(recorder.job(1), REPORTS))
         .isInstanceOf(PushException.class)
         .hasMessageContainingAll("\"reports\"", "siding.queues");
-    assertThatThrownBy(() -> queue.push(tally.job(2))).hasMessageContaining("\"default\"");
-    assertThatThrownBy(() -> queue.pushAll(tally.jobs(3))).hasMessageContaining("\"default\"");
+    assertThatThrownBy(() -> queue.push(recorder.job(2))).hasMessageContaining("\"default\"");
+    assertThatThrownBy(() -> queue.pushAll(recorder.jobs(3))).hasMessageContaining("\"default\"");
     queue.close();
-    assertThat(tally.ran()).containsExactly(0);
+    assertThat(recorder.ran()).containsExactly(0);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"all", "ALL", "*"})
   void allQueuesCanBeAskedForByName(String all) {
-    awaitState(rig.queue("queues=" + all).push(tally.job(0), REPORTS), JobState.SUCCEEDED);
+    awaitState(fixture.queue("queues=" + all).push(recorder.job(0), REPORTS), JobState.SUCCEEDED);
   }
 
   @ParameterizedTest
@@ -131,7 +131,7 @@ class NamedQueuesTest {
         "max-attempts=0"
       })
   void aBadValueStopsStartUpNamingItsKey(String setting) {
-    assertThatThrownBy(() -> rig.queue(setting))
+    assertThatThrownBy(() -> fixture.queue(setting))
         .isInstanceOf(QueueException.class)
         .hasMessageStartingWith("siding." + setting.substring(0, setting.indexOf('=')) + " in ");
   }
@@ -144,7 +144,7 @@ class NamedQueuesTest {
     "queue.bulk-mail.workers=1;queue.bulk_mail.workers=2, is given twice"
   })
   void aSlipOrAContradictionIsExplained(String settings, String advice) {
-    assertThatThrownBy(() -> rig.queue(settings.split(";", -1)))
+    assertThatThrownBy(() -> fixture.queue(settings.split(";", -1)))
         .isInstanceOf(QueueException.class)
         .hasMessageContaining(advice);
   }
@@ -152,7 +152,7 @@ class NamedQueuesTest {
   @Test
   void theEnvironmentsSpellingMatchesANameWhateverItsCaseAndSeparators() throws Exception {
     try (ChildJvm program =
-        Rig.program(PushesToEach.class)
+        QueueFixture.program(PushesToEach.class)
             .env("SIDING_QUEUES", "mail")
             .env("SIDING_QUEUE_BULK_MAIL_WORKERS", "1")
             .start()) {

@@ -27,8 +27,8 @@ import org.slf4j.MDC;
 class OwnBackendTest {
   private static final String LIST_BACKEND = "backend=" + ListQueue.class.getName();
 
-  @RegisterExtension final Rig rig = new Rig();
-  private final Tally tally = new Tally();
+  @RegisterExtension final QueueFixture fixture = new QueueFixture();
+  private final RunRecorder recorder = new RunRecorder();
 
   public static class ListQueue implements Queue {
     static final List<Job> JOBS = new ArrayList<>();
@@ -57,7 +57,7 @@ class OwnBackendTest {
   void aLambdaIsAQueue() {
     List<Job> pushed = new ArrayList<>();
     Queue queue = pushed::add;
-    List<Job> jobs = tally.jobs(3);
+    List<Job> jobs = recorder.jobs(3);
     queue.pushAll(jobs);
     assertThat(pushed).isEqualTo(jobs);
     assertThat(result(queue.submit(Thread::currentThread))).isNotSameAs(Thread.currentThread());
@@ -72,18 +72,18 @@ class OwnBackendTest {
     Queue queue = job -> {};
     MDC.put("request", "r1");
     assertThat(result(queue.submit(() -> MDC.get("request")))).isEqualTo("r1");
-    Gate gate = rig.gate();
-    CompletableFuture<Integer> future = queue.submit(() -> gate.passWith(1));
-    gate.awaitArrivals(1);
+    BlockingJob blocker = fixture.blockingJob();
+    CompletableFuture<Integer> future = queue.submit(() -> blocker.runAndReturn(1));
+    blocker.awaitStarts(1);
     future.cancel(true);
-    until(gate::wasInterrupted);
+    until(blocker::wasInterrupted);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"$", "."})
   void theSettingTakesAClassNameAndTheClassGetsTheVeryJobs(String nesting) {
-    Queue queue = rig.plainQueue(LIST_BACKEND.replace("$", nesting));
-    List<Job> jobs = tally.jobs(3);
+    Queue queue = fixture.plainQueue(LIST_BACKEND.replace("$", nesting));
+    List<Job> jobs = recorder.jobs(3);
     MDC.put("request", "r1");
     queue.push(jobs.get(0));
     queue.pushAll(jobs.subList(1, 3));
@@ -92,7 +92,7 @@ class OwnBackendTest {
 
   @Test
   void itIsClosedOnceAndThenGetsNoJobs() {
-    Queue queue = rig.plainQueue("backend=" + ClosableQueue.class.getName());
+    Queue queue = fixture.plainQueue("backend=" + ClosableQueue.class.getName());
     Background main = Background.blockedIn(queue::awaitClose);
     queue.close();
     queue.close();
@@ -105,7 +105,7 @@ class OwnBackendTest {
   void whatItCannotHonourIsRefusedByNameAtStartUp() {
     assertThatThrownBy(
             () ->
-                rig.queue(
+                fixture.queue(
                     builder ->
                         builder
                             .service(String.class, "x")
@@ -120,13 +120,13 @@ class OwnBackendTest {
   @Test
   void metaThatItCannotKeepIsRefusedAtThePush() {
     Queue queue =
-        rig.own(
+        fixture.own(
             Queues.builder()
-                .properties(Rig.properties(LIST_BACKEND))
+                .properties(QueueFixture.properties(LIST_BACKEND))
                 .aroundPush((job, options, next) -> next.accept(options.meta("tenant", "acme")))
                 .build());
     assertThatThrownBy(() -> queue.push(() -> {})).hasMessageContainingAll("ListQueue", "meta");
-    assertThatThrownBy(() -> queue.pushAll(tally.jobs(2))).hasMessageContaining("meta");
+    assertThatThrownBy(() -> queue.pushAll(recorder.jobs(2))).hasMessageContaining("meta");
     assertThat(ListQueue.JOBS).isEmpty();
   }
 
@@ -147,7 +147,7 @@ class OwnBackendTest {
 
   /** Its close() lasts until the test lets it end. */
   static final class SlowToClose implements Queue {
-    static final Gate CLOSING = new Gate();
+    static final BlockingJob CLOSING = new BlockingJob();
 
     @Override
     public void push(Job job) {}
@@ -160,19 +160,19 @@ class OwnBackendTest {
 
   @Test
   void aBackendThatIsClosingGetsNoMorePushes() {
-    Queue queue = rig.plainQueue("backend=" + SlowToClose.class.getName());
+    Queue queue = fixture.plainQueue("backend=" + SlowToClose.class.getName());
     Background closer = Background.start(queue::close);
-    SlowToClose.CLOSING.awaitArrivals(1);
+    SlowToClose.CLOSING.awaitStarts(1);
     try {
       assertThatThrownBy(() -> queue.push(() -> {})).isInstanceOf(PushException.class);
     } finally {
-      SlowToClose.CLOSING.open();
+      SlowToClose.CLOSING.release();
       closer.finish();
     }
   }
 
-  /** Takes options, and has room for two jobs. */
-  public static final class RoomForTwo implements Queue {
+  /** Takes options, and has a capacity of two jobs. */
+  public static final class CapacityOfTwo implements Queue {
     private int taken;
 
     @Override
@@ -201,7 +201,7 @@ class OwnBackendTest {
 
   @Test
   void aListOfJobsWithOptionsSaysHowManyWereTaken() {
-    Queue queue = rig.plainQueue("backend=" + RoomForTwo.class.getName());
+    Queue queue = fixture.plainQueue("backend=" + CapacityOfTwo.class.getName());
 
     assertThatThrownBy(() -> queue.pushAll(List.of(new Urgent(), new Urgent(), new Urgent())))
         .isInstanceOfSatisfying(PushException.class, full -> assertThat(full.taken()).isEqualTo(2));

@@ -34,7 +34,7 @@ class SchedulesTest {
   private static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
   private static final Schedule OFTEN = Schedule.every(Duration.ofMillis(10));
 
-  @RegisterExtension final Rig rig = new Rig();
+  @RegisterExtension final QueueFixture fixture = new QueueFixture();
 
   private final TestQueue queue = new TestQueue(START);
   private final List<Instant> runs = new ArrayList<>();
@@ -62,7 +62,7 @@ class SchedulesTest {
             .splitToStream("job=" + Report.class.getName() + ";" + settings)
             .map("schedule.report."::concat);
     return (TestQueue)
-        rig.queue(Stream.concat(Stream.of("backend=test"), keys).toArray(String[]::new));
+        fixture.queue(Stream.concat(Stream.of("backend=test"), keys).toArray(String[]::new));
   }
 
   @Test
@@ -140,7 +140,7 @@ class SchedulesTest {
   void aNameCannotBeInBothCodeAndSettings() {
     assertThatThrownBy(
             () ->
-                rig.queue(
+                fixture.queue(
                     builder -> builder.schedule("Daily_Report", OFTEN, new Report()),
                     "schedule.daily-report.every=1h",
                     "schedule.daily-report.job=" + Report.class.getName()))
@@ -155,7 +155,7 @@ class SchedulesTest {
             "siding.schedule.daily-report.job=" + Report.class.getName(),
             "siding.schedule.daily-report.every=7d"));
     try (ChildJvm child =
-        Rig.program(Program.class)
+        QueueFixture.program(Program.class)
             .directory(directory)
             .env("SIDING_SCHEDULE_DAILY_REPORT_EVERY", "20ms")
             .env("SIDING_SCHEDULE_DAILY_REPORT_CATCH_UP", "false")
@@ -167,7 +167,7 @@ class SchedulesTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void onThreadsARunIsOverlappedOnlyIfThatIsAllowed(boolean overlap) {
-    Gate slow = rig.gate();
+    BlockingJob slow = fixture.blockingJob();
     AtomicInteger ticks = new AtomicInteger();
     AtomicInteger started = new AtomicInteger();
     Job job =
@@ -176,17 +176,17 @@ class SchedulesTest {
             slow.run();
           }
         };
-    rig.queue(
+    fixture.queue(
         builder ->
             builder
                 .schedule("slow", OFTEN.overlap(overlap), job)
                 .schedule("clock", OFTEN, ticks::incrementAndGet));
-    slow.awaitArrivals(1);
+    slow.awaitStarts(1);
     int before = ticks.get();
     until(() -> ticks.get() > before + 5);
 
     assertThat(started.get() > 1).isEqualTo(overlap);
-    slow.open();
+    slow.release();
     until(() -> started.get() > 1);
   }
 }

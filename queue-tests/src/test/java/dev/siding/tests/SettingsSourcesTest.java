@@ -26,7 +26,7 @@ class SettingsSourcesTest {
           case "load" -> Queues.load();
           case "shared" -> Queues.shared();
           case "path" -> Queues.load(Path.of("named.properties"));
-          case "properties" -> Queues.load(Rig.properties("workers=9"));
+          case "properties" -> Queues.load(QueueFixture.properties("workers=9"));
           default -> throw new IllegalArgumentException(way);
         }
         System.out.println(workers() - before);

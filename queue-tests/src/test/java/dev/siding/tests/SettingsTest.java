@@ -29,11 +29,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** However a file is typed or saved, it gives what was meant or stops start-up. */
 class SettingsTest {
   @RegisterExtension final Output output = new Output();
-  @RegisterExtension final Rig rig = new Rig();
+  @RegisterExtension final QueueFixture fixture = new QueueFixture();
   @TempDir Path directory;
 
   private Queue load(String text, Charset charset) throws IOException {
-    return rig.own(
+    return fixture.own(
         Queues.load(Files.writeString(directory.resolve("app.properties"), text, charset)));
   }
 
@@ -236,7 +236,7 @@ class SettingsTest {
     defaults.setProperty("siding.backend", "inline");
     Properties properties = new Properties(defaults);
     properties.setProperty("server.port", "8080");
-    assertThat(isInline(rig.own(Queues.load(properties)))).isTrue();
+    assertThat(isInline(fixture.own(Queues.load(properties)))).isTrue();
     properties.put("siding.workers", -4);
     assertThatThrownBy(() -> Queues.load(properties))
         .hasMessageContainingAll("siding.workers", "-4");

@@ -25,7 +25,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class SubmitTest {
-  @RegisterExtension final Rig rig = new Rig();
+  @RegisterExtension final QueueFixture fixture = new QueueFixture();
 
   /** The ways in which code waits for a future. */
   enum Wait {
@@ -61,7 +61,7 @@ class SubmitTest {
   @ParameterizedTest
   @EnumSource
   void everyWorkerWaitsOnAFutureFromTheSameQueueAndAllFinish(Wait wait) {
-    Queue queue = rig.queue("workers=3");
+    Queue queue = fixture.queue("workers=3");
     CyclicBarrier allBusy = new CyclicBarrier(3);
     List<Integer> answers = new CopyOnWriteArrayList<>();
     queue.pushAll(
@@ -77,7 +77,7 @@ class SubmitTest {
 
   @Test
   void theOnlyWorkerCanWaitForWorkThatWasSubmittedBehindIt() {
-    Queue queue = rig.queue("workers=1");
+    Queue queue = fixture.queue("workers=1");
     AtomicInteger runs = new AtomicInteger();
     CompletableFuture<CompletableFuture<Integer>> handOver = new CompletableFuture<>();
     CompletableFuture<Integer> first = queue.submit(() -> handOver.get().get());
@@ -89,7 +89,7 @@ class SubmitTest {
 
   @Test
   void workCanWaitForWorkManyLevelsDeep() {
-    Queue queue = rig.queue("workers=1");
+    Queue queue = fixture.queue("workers=1");
     assertThat(result(fibonacci(queue, 10))).isEqualTo(55);
   }
 
@@ -100,67 +100,68 @@ class SubmitTest {
 
   @Test
   void blockingWorkLeavesTheCallersThread() {
-    Gate gate = rig.gate();
-    CompletableFuture<String> future = rig.queue().submit(() -> gate.passWith("done"));
-    gate.awaitArrivals(1);
+    BlockingJob blocker = fixture.blockingJob();
+    CompletableFuture<String> future = fixture.queue().submit(() -> blocker.runAndReturn("done"));
+    blocker.awaitStarts(1);
     assertThat(future).isNotDone();
-    gate.open();
+    blocker.release();
     assertThat(result(future)).isEqualTo("done");
   }
 
   @Test
   void workThatIsCancelledBeforeItsTurnNeverRuns() {
-    Queue queue = rig.queue("workers=1");
-    Gate worker = rig.occupy(queue);
+    Queue queue = fixture.queue("workers=1");
+    BlockingJob worker = fixture.occupy(queue);
     AtomicInteger runs = new AtomicInteger();
     assertThat(queue.submit(runs::incrementAndGet).cancel(false)).isTrue();
-    worker.open();
+    worker.release();
     queue.close();
     assertThat(runs).hasValue(0);
-    assertThat(rig.failures).isEmpty();
+    assertThat(fixture.failures).isEmpty();
   }
 
   @Test
   void cancellingInterruptsRunningWork() {
-    Gate gate = rig.gate();
-    CompletableFuture<Integer> future = rig.queue().submit(() -> gate.passWith(1));
-    gate.awaitArrivals(1);
+    BlockingJob blocker = fixture.blockingJob();
+    CompletableFuture<Integer> future = fixture.queue().submit(() -> blocker.runAndReturn(1));
+    blocker.awaitStarts(1);
     assertThat(future.cancel(true)).isTrue();
-    until(gate::wasInterrupted);
+    until(blocker::wasInterrupted);
     assertThat(future).isCancelled();
   }
 
   @Test
   void cancellingWithoutAnInterruptLetsRunningWorkFinish() {
-    Gate gate = rig.gate();
+    BlockingJob blocker = fixture.blockingJob();
     CompletableFuture<Integer> finished = new CompletableFuture<>();
     CompletableFuture<Boolean> future =
-        rig.queue()
+        fixture
+            .queue()
             .submit(
                 () -> {
-                  gate.runIgnoringInterrupts();
+                  blocker.runIgnoringInterrupts();
                   return finished.complete(Thread.interrupted() ? -1 : 1);
                 });
-    gate.awaitArrivals(1);
+    blocker.awaitStarts(1);
     assertThat(future.cancel(false)).isTrue();
-    gate.open();
+    blocker.release();
     assertThat(result(finished)).isEqualTo(1);
     assertThat(future).isCancelled();
   }
 
   @Test
   void aTimeoutOnTheFutureStopsTheWorkToo() {
-    Gate gate = rig.gate();
-    CompletableFuture<Integer> future = rig.queue().submit(() -> gate.passWith(1));
-    gate.awaitArrivals(1);
+    BlockingJob blocker = fixture.blockingJob();
+    CompletableFuture<Integer> future = fixture.queue().submit(() -> blocker.runAndReturn(1));
+    blocker.awaitStarts(1);
     assertThat(errorOf(future.orTimeout(1, TimeUnit.MILLISECONDS)))
         .isInstanceOf(TimeoutException.class);
-    until(gate::wasInterrupted);
+    until(blocker::wasInterrupted);
   }
 
   @Test
   void aCancelThatRacesTheEndOfTheWorkNeverInterruptsTheNext() throws Exception {
-    Queue queue = rig.queue("workers=1");
+    Queue queue = fixture.queue("workers=1");
     for (int round = 0; round < 500; round++) {
       CountDownLatch begun = new CountDownLatch(1);
       CompletableFuture<?> cancelled =
@@ -178,7 +179,7 @@ class SubmitTest {
 
   @Test
   void aLongChainOfAsyncStagesNeedsNoMoreThreads() {
-    Queue queue = rig.queue("workers=2");
+    Queue queue = fixture.queue("workers=2");
     Set<Thread> threads = ConcurrentHashMap.newKeySet();
     CompletableFuture<Void> start = new CompletableFuture<>();
     CompletableFuture<Void> chain = start;
@@ -187,13 +188,13 @@ class SubmitTest {
     }
     start.complete(null);
     result(chain);
-    // A stage that is parked for a moment may get a spare, but not one each.
+    // A stage that is parked for a moment may get a spare thread, but not one each.
     assertThat(threads).hasSizeLessThan(50);
   }
 
   @Test
   void aJobCanWaitThroughAllOfForWorkThatAnotherSubmitted() {
-    Queue queue = rig.queue("workers=1");
+    Queue queue = fixture.queue("workers=1");
     CompletableFuture<CompletableFuture<Integer>> handed = new CompletableFuture<>();
     CompletableFuture<Boolean> done = new CompletableFuture<>();
     queue.push(
@@ -206,31 +207,31 @@ class SubmitTest {
   }
 
   @Test
-  void cancelledWorkGivesUpItsRoom() {
-    Queue queue = rig.queue("workers=1", "capacity=1", "push-timeout=0s");
-    Gate gate = rig.occupy(queue);
+  void cancelledWorkFreesItsCapacity() {
+    Queue queue = fixture.queue("workers=1", "capacity=1", "push-timeout=0s");
+    BlockingJob blocker = fixture.occupy(queue);
     queue.submit(() -> 1).cancel(true);
     CompletableFuture<Integer> second = queue.submit(() -> 2);
-    gate.open();
+    blocker.release();
     assertThat(result(second)).isEqualTo(2);
   }
 
   @Test
   void anInterceptorThatSkipsTheWorkFailsItsFuture() {
-    Queue queue = rig.queue(builder -> builder.aroundRun((job, next) -> {}));
+    Queue queue = fixture.queue(builder -> builder.aroundRun((job, next) -> {}));
     assertThat(errorOf(queue.submit(() -> 1))).hasMessageContaining("without running");
   }
 
   @Test
   void pushedJobsAndSubmittedWorkTakeTurns() {
-    Queue queue = rig.queue("workers=1");
-    Gate gate = rig.occupy(queue);
+    Queue queue = fixture.queue("workers=1");
+    BlockingJob blocker = fixture.occupy(queue);
     List<String> order = new CopyOnWriteArrayList<>();
     for (int i = 0; i < 3; i++) {
       queue.push(() -> order.add("job"), JobOptions.defaults());
       var unused = queue.submit(() -> order.add("work"));
     }
-    gate.open();
+    blocker.release();
     queue.close();
     assertThat(order).containsExactly("job", "work", "job", "work", "job", "work");
   }

@@ -27,14 +27,14 @@ class TestQueueTest {
   private static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
   private static final Duration HOUR = Duration.ofHours(1);
 
-  @RegisterExtension final Rig rig = new Rig();
+  @RegisterExtension final QueueFixture fixture = new QueueFixture();
   @RegisterExtension final Output output = new Output();
   private final TestQueue queue = new TestQueue(START);
-  private final Tally tally = new Tally();
+  private final RunRecorder recorder = new RunRecorder();
 
   @Test
   void jobsWaitInPushOrderWhateverOrderTheyWillRunIn() {
-    List<Job> jobs = tally.jobs(4);
+    List<Job> jobs = recorder.jobs(4);
     Failing failing = new Failing();
     queue.push(jobs.get(0), defaults().delay(HOUR));
     queue.push(jobs.get(1), defaults().queue("mail"));
@@ -43,13 +43,13 @@ class TestQueueTest {
 
     assertThat(queue.jobs()).startsWith(jobs.toArray(Job[]::new)).hasSize(5);
     assertThat(queue.jobs(Failing.class)).containsExactly(failing);
-    assertThat(tally.ran()).isEmpty();
+    assertThat(recorder.ran()).isEmpty();
   }
 
   @Test
   void aDrainRunsWhatIsDueAndWhatThatPushesOnTheCallersThread() {
     List<Thread> threads = new ArrayList<>();
-    Job later = tally.job(0);
+    Job later = recorder.job(0);
     queue.push(later, defaults().delay(Duration.ofNanos(1)));
     queue.push(() -> JobContext.current().queue().push(() -> threads.add(Thread.currentThread())));
 
@@ -64,15 +64,15 @@ class TestQueueTest {
   void aDrainRethrowsAFailureWithoutLoggingItAndKeepsTheOtherJobs() {
     Failing failing = new Failing(new AssertionError("wrong total"));
     JobHandle handle = queue.push(failing, defaults().maxAttempts(5));
-    queue.push(tally.job(0));
+    queue.push(recorder.job(0));
 
     assertThatThrownBy(queue::drain).isSameAs(failing.error());
 
     assertThat(handle.state()).isEqualTo(JobState.DEAD);
     assertThat(output.lines()).isEmpty();
-    assertThat(tally.ran()).isEmpty();
+    assertThat(recorder.ran()).isEmpty();
     queue.drain();
-    assertThat(tally.ran()).containsExactly(0);
+    assertThat(recorder.ran()).containsExactly(0);
   }
 
   @Test
@@ -115,7 +115,7 @@ class TestQueueTest {
     assertThat(job.state()).isEqualTo(JobState.DEAD);
     assertThat(job.info().errors())
         .extracting(error -> Duration.between(START, error.at()))
-        .isEqualTo(Tally.upTo(8).stream().map(Duration::ofDays).toList());
+        .isEqualTo(RunRecorder.upTo(8).stream().map(Duration::ofDays).toList());
   }
 
   @Test
@@ -137,12 +137,12 @@ class TestQueueTest {
 
   @Test
   void theSettingsCanChooseItAndSetItsAttempts() {
-    TestQueue loaded = (TestQueue) rig.queue("backend=test", "max-attempts=3");
+    TestQueue loaded = (TestQueue) fixture.queue("backend=test", "max-attempts=3");
     loaded.retryFailures().push(new Failing());
 
     loaded.advance(HOUR);
 
-    assertThat(rig.failures)
+    assertThat(fixture.failures)
         .extracting(JobFailure::next)
         .containsExactly(Next.RETRY, Next.RETRY, Next.DEAD);
   }

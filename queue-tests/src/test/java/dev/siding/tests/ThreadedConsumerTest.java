@@ -31,8 +31,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class ThreadedConsumerTest {
   @RegisterExtension final Output output = new Output();
-  @RegisterExtension final Rig rig = new Rig();
-  private final Tally tally = new Tally();
+  @RegisterExtension final QueueFixture fixture = new QueueFixture();
+  private final RunRecorder recorder = new RunRecorder();
   private final BlockingQueue<Job> source = new LinkedBlockingQueue<>();
 
   /** Until it is mended, it does its fault and gives null in place of a job. */
@@ -84,7 +84,7 @@ class ThreadedConsumerTest {
   }
 
   private ThreadedConsumer own(ThreadedConsumer consumer) {
-    rig.afterwards(consumer::shutdown);
+    fixture.afterwards(consumer::shutdown);
     return consumer;
   }
 
@@ -92,11 +92,11 @@ class ThreadedConsumerTest {
   @MethodSource("sources")
   void itRunsTheJobsOfAnyBlockingQueueInOrder(BlockingQueue<Job> any) throws Exception {
     ThreadedConsumer consumer = own(ThreadedConsumer.start(any));
-    for (Job job : tally.jobs(50)) {
+    for (Job job : recorder.jobs(50)) {
       any.put(job);
     }
     consumer.shutdown();
-    assertThat(tally.ran()).isEqualTo(Tally.upTo(50));
+    assertThat(recorder.ran()).isEqualTo(RunRecorder.upTo(50));
   }
 
   @ParameterizedTest
@@ -106,8 +106,8 @@ class ThreadedConsumerTest {
     own(ThreadedConsumer.start(faulty));
     until(() -> faulty.asked.get() >= 8);
     faulty.mended = true;
-    faulty.add(tally.job(1));
-    tally.awaitRuns(1);
+    faulty.add(recorder.job(1));
+    recorder.awaitRuns(1);
     assertThat(output.onlyError()).contains(FaultySource.class.getName());
   }
 
@@ -121,22 +121,22 @@ class ThreadedConsumerTest {
   @Test
   void aFailureIsLoggedAndTheNextJobRuns() {
     Failing failing = new Failing(new OutOfMemoryError());
-    source.addAll(List.of(failing, tally.job(1)));
+    source.addAll(List.of(failing, recorder.job(1)));
     ThreadedConsumer.start(source).shutdown();
     assertThat(output.onlyError()).contains(failing.toString());
-    assertThat(tally.ran()).containsExactly(1);
+    assertThat(recorder.ran()).containsExactly(1);
   }
 
   @Test
   void itCanHaveSeveralWorkersAndAHandler() {
-    Gate gate = rig.gate();
+    BlockingJob blocker = fixture.blockingJob();
     Failing failing = new Failing();
-    source.addAll(List.of(gate, gate, failing));
-    ThreadedConsumer consumer = own(ThreadedConsumer.start(source, 2, rig.failures::add));
-    gate.awaitArrivals(2);
-    gate.open();
+    source.addAll(List.of(blocker, blocker, failing));
+    ThreadedConsumer consumer = own(ThreadedConsumer.start(source, 2, fixture.failures::add));
+    blocker.awaitStarts(2);
+    blocker.release();
     consumer.shutdown();
-    assertThat(rig.onlyFailure().job()).isSameAs(failing);
+    assertThat(fixture.onlyFailure().job()).isSameAs(failing);
   }
 
   @Test
@@ -147,12 +147,12 @@ class ThreadedConsumerTest {
 
   @Test
   void shutdownRunsWhatJobsPushMeanwhile() {
-    Gate gate = rig.gate();
-    source.add(() -> JobContext.current().queue().push(gate.passWith(tally.job(1))));
+    BlockingJob blocker = fixture.blockingJob();
+    source.add(() -> JobContext.current().queue().push(blocker.runAndReturn(recorder.job(1))));
     Background closer = Background.blockedIn(ThreadedConsumer.start(source)::shutdown);
-    gate.open();
+    blocker.release();
     closer.finish();
-    assertThat(tally.ran()).containsExactly(1);
+    assertThat(recorder.ran()).containsExactly(1);
   }
 
   @Test
@@ -161,24 +161,24 @@ class ThreadedConsumerTest {
     source.add(
         () -> {
           consumer.get().shutdown();
-          tally.job(2).run();
+          recorder.job(2).run();
         });
-    source.add(tally.job(1));
+    source.add(recorder.job(1));
     consumer.complete(ThreadedConsumer.start(source));
-    tally.awaitRuns(2);
-    assertThat(tally.ran()).containsExactly(1, 2);
+    recorder.awaitRuns(2);
+    assertThat(recorder.ran()).containsExactly(1, 2);
   }
 
   @Test
   void anInterruptedShutdownInterruptsTheRunningJobAndLeavesTheRestInTheSource() {
-    Gate gate = rig.gate();
-    Job waiting = tally.job(1);
-    source.addAll(List.of(gate, waiting));
+    BlockingJob blocker = fixture.blockingJob();
+    Job waiting = recorder.job(1);
+    source.addAll(List.of(blocker, waiting));
     Background closer = Background.blockedIn(ThreadedConsumer.start(source)::shutdown);
-    gate.awaitArrivals(1);
+    blocker.awaitStarts(1);
     closer.thread().interrupt();
     closer.finish();
-    until(gate::wasInterrupted);
+    until(blocker::wasInterrupted);
     assertThat(source).containsExactly(waiting);
   }
 
@@ -206,20 +206,21 @@ class ThreadedConsumerTest {
   @ParameterizedTest
   @MethodSource("beyondAConsumer")
   void aJobWithAnOptionThatItCannotHonourIsReportedAsNotRun(JobOptions options) {
-    Job job = new With(options, tally.job(1));
-    source.addAll(List.of(job, tally.job(2)));
-    ThreadedConsumer.start(source, 1, rig.failures::add).shutdown();
-    assertThat(tally.ran()).containsExactly(2);
-    assertThat(rig.notRun()).containsExactly(job);
-    assertThat(rig.onlyFailure().error()).hasMessageContaining("option " + options.names().get(0));
+    Job job = new With(options, recorder.job(1));
+    source.addAll(List.of(job, recorder.job(2)));
+    ThreadedConsumer.start(source, 1, fixture.failures::add).shutdown();
+    assertThat(recorder.ran()).containsExactly(2);
+    assertThat(fixture.notRun()).containsExactly(job);
+    assertThat(fixture.onlyFailure().error())
+        .hasMessageContaining("option " + options.names().get(0));
   }
 
   @Test
   void soIsOneWhoseOptionsAreBroken() {
-    source.add(new With(null, tally.job(1)));
-    ThreadedConsumer.start(source, 1, rig.failures::add).shutdown();
-    assertThat(tally.ran()).isEmpty();
-    assertThat(rig.onlyFailure().next()).isEqualTo(JobFailure.Next.NOT_RUN);
+    source.add(new With(null, recorder.job(1)));
+    ThreadedConsumer.start(source, 1, fixture.failures::add).shutdown();
+    assertThat(recorder.ran()).isEmpty();
+    assertThat(fixture.onlyFailure().next()).isEqualTo(JobFailure.Next.NOT_RUN);
   }
 
   @Test
@@ -236,9 +237,9 @@ class ThreadedConsumerTest {
   void prioritiesAreLeftToASourceThatSortsItsJobs() {
     BlockingQueue<Job> sorted =
         new PriorityBlockingQueue<>(2, Comparator.comparing(job -> job.options().priority()));
-    sorted.add(new With(JobOptions.defaults().priority(2), tally.job(2)));
-    sorted.add(new With(JobOptions.defaults().priority(1), tally.job(1)));
+    sorted.add(new With(JobOptions.defaults().priority(2), recorder.job(2)));
+    sorted.add(new With(JobOptions.defaults().priority(1), recorder.job(1)));
     ThreadedConsumer.start(sorted).shutdown();
-    assertThat(tally.ran()).containsExactly(1, 2);
+    assertThat(recorder.ran()).containsExactly(1, 2);
   }
 }

@@ -19,29 +19,29 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Plain jobs and jobs with options reach a worker by different ways, which must not show. */
+/** Plain jobs and jobs with options reach a worker by different paths, which must not show. */
 class ThreadedOrderTest {
-  @RegisterExtension final Rig rig = new Rig();
-  private final Tally tally = new Tally();
+  @RegisterExtension final QueueFixture fixture = new QueueFixture();
+  private final RunRecorder recorder = new RunRecorder();
 
   @ParameterizedTest
   @ValueSource(longs = {1, 2, 3, 4})
   void oneWorkerKeepsPushOrderHoweverJobsArePushedAndWhoeverLooks(long seed) {
     Random random = new Random(seed);
-    Queue queue = rig.queue("workers=1");
-    List<Job> jobs = tally.jobs(20_000);
+    Queue queue = fixture.queue("workers=1");
+    List<Job> jobs = recorder.jobs(20_000);
 
     for (int next = 0; next < jobs.size(); ) {
-      int way = random.nextInt(100);
-      if (way < 2) {
+      int choice = random.nextInt(100);
+      if (choice < 2) {
         queue.push(jobs.get(next++), defaults());
-      } else if (way < 6) {
+      } else if (choice < 6) {
         queue.admin().count(JobState.READY);
-      } else if (way < 16) {
+      } else if (choice < 16) {
         int end = Math.min(jobs.size(), next + random.nextInt(40));
         queue.pushAll(jobs.subList(next, end));
         next = end;
-      } else if (way < 20) {
+      } else if (choice < 20) {
         catchUp(next);
       } else {
         queue.push(jobs.get(next++));
@@ -54,9 +54,9 @@ class ThreadedOrderTest {
 
   @Test
   void oneWorkerKeepsPushOrderWhileAnotherThreadLooks() {
-    Queue queue = rig.queue("workers=1");
+    Queue queue = fixture.queue("workers=1");
     AtomicBoolean over = new AtomicBoolean();
-    rig.afterwards(() -> over.set(true));
+    fixture.afterwards(() -> over.set(true));
     Background looker =
         Background.start(
             () -> {
@@ -67,7 +67,7 @@ class ThreadedOrderTest {
             });
 
     int pushed = 0;
-    for (List<Job> burst : Lists.partition(tally.jobs(50_000), 200)) {
+    for (List<Job> burst : Lists.partition(recorder.jobs(50_000), 200)) {
       burst.forEach(queue::push);
       pushed += burst.size();
       catchUp(pushed);
@@ -78,56 +78,56 @@ class ThreadedOrderTest {
     assertRanInOrder(pushed);
   }
 
-  /** Only a queue that has run empty goes back to the short way for plain jobs. */
+  /** Only a queue that has run empty goes back to the fast path for plain jobs. */
   private void catchUp(int pushed) {
-    tally.awaitRuns(pushed);
+    recorder.awaitRuns(pushed);
   }
 
   private void assertRanInOrder(int jobs) {
-    List<Integer> ran = tally.ran();
+    List<Integer> ran = recorder.ran();
     assertThat(ran.size()).isEqualTo(jobs);
-    assertThat(IntStream.range(0, jobs).filter(turn -> ran.get(turn) != turn).limit(10))
-        .as("jobs that missed their turn")
+    assertThat(IntStream.range(0, jobs).filter(index -> ran.get(index) != index).limit(10))
+        .as("jobs that ran out of order")
         .isEmpty();
   }
 
   @Test
   void plainJobsHavePriorityZero() {
-    Queue queue = rig.queue("workers=1");
-    Gate busy = rig.occupy(queue);
-    queue.push(tally.job(2));
-    queue.pushAll(List.of(tally.job(3), tally.job(4)));
-    queue.push(tally.job(6), defaults().priority(1));
-    queue.push(tally.job(1), defaults().priority(-1));
-    queue.push(tally.job(5));
-    queue.push(tally.job(0), defaults().priority(Integer.MIN_VALUE));
+    Queue queue = fixture.queue("workers=1");
+    BlockingJob busy = fixture.occupy(queue);
+    queue.push(recorder.job(2));
+    queue.pushAll(List.of(recorder.job(3), recorder.job(4)));
+    queue.push(recorder.job(6), defaults().priority(1));
+    queue.push(recorder.job(1), defaults().priority(-1));
+    queue.push(recorder.job(5));
+    queue.push(recorder.job(0), defaults().priority(Integer.MIN_VALUE));
 
-    busy.open();
+    busy.release();
     queue.close();
 
-    assertThat(tally.ran()).isEqualTo(Tally.upTo(7));
+    assertThat(recorder.ran()).isEqualTo(RunRecorder.upTo(7));
   }
 
   @Test
   void anUrgentJobOvertakesTheRestOfAListThatHasBegun() {
-    Queue queue = rig.queue("workers=1");
-    Gate gate = rig.gate();
-    queue.pushAll(List.of(tally.job(0), gate, tally.job(2), tally.job(3)));
-    gate.awaitArrivals(1);
+    Queue queue = fixture.queue("workers=1");
+    BlockingJob blocker = fixture.blockingJob();
+    queue.pushAll(List.of(recorder.job(0), blocker, recorder.job(2), recorder.job(3)));
+    blocker.awaitStarts(1);
 
-    queue.push(tally.job(1), defaults().priority(-1));
-    gate.open();
+    queue.push(recorder.job(1), defaults().priority(-1));
+    blocker.release();
     queue.close();
 
-    assertThat(tally.ran()).isEqualTo(Tally.upTo(4));
+    assertThat(recorder.ran()).isEqualTo(RunRecorder.upTo(4));
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void theLastFreeWorkerRunsAllOfAListWhereverItsSlowJobsStand(boolean throughTheStore) {
-    Queue queue = rig.queue("workers=4");
-    List<Job> jobs = new ArrayList<>(tally.jobs(3_000));
-    List.of(1, 1_023, 2_990).forEach(index -> jobs.add(index, rig.gate()));
+    Queue queue = fixture.queue("workers=4");
+    List<Job> jobs = new ArrayList<>(recorder.jobs(3_000));
+    List.of(1, 1_023, 2_990).forEach(index -> jobs.add(index, fixture.blockingJob()));
     if (throughTheStore) {
       queue.admin().pause("default");
     }
@@ -137,7 +137,7 @@ class ThreadedOrderTest {
       queue.admin().resume("default");
     }
 
-    tally.awaitRuns(3_000);
-    assertThat(ImmutableSet.copyOf(tally.ran())).hasSize(3_000);
+    recorder.awaitRuns(3_000);
+    assertThat(ImmutableSet.copyOf(recorder.ran())).hasSize(3_000);
   }
 }

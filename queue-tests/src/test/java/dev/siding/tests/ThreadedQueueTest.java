@@ -25,16 +25,16 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 class ThreadedQueueTest {
   @RegisterExtension final Output output = new Output();
-  @RegisterExtension final Rig rig = new Rig();
-  private final Tally tally = new Tally();
+  @RegisterExtension final QueueFixture fixture = new QueueFixture();
+  private final RunRecorder recorder = new RunRecorder();
   private final List<Thread> workers = new CopyOnWriteArrayList<>();
 
   public static final class NamedHandler implements ErrorHandler {
-    static final CompletableFuture<JobFailure> HEARD = new CompletableFuture<>();
+    static final CompletableFuture<JobFailure> REPORTED = new CompletableFuture<>();
 
     @Override
     public void handle(JobFailure failure) {
-      HEARD.complete(failure);
+      REPORTED.complete(failure);
     }
   }
 
@@ -49,28 +49,28 @@ class ThreadedQueueTest {
 
   @Test
   void pushReturnsWhileTheJobIsStillRunningAndOtherWorkersGoOn() {
-    Queue queue = rig.queue("workers=2");
-    rig.occupy(queue);
-    queue.push(tally.job(1));
-    tally.awaitRuns(1);
-    assertThat(tally.ran()).containsExactly(1);
+    Queue queue = fixture.queue("workers=2");
+    fixture.occupy(queue);
+    queue.push(recorder.job(1));
+    recorder.awaitRuns(1);
+    assertThat(recorder.ran()).containsExactly(1);
   }
 
   @Test
   void aSlowJobInAListHoldsUpNoneOfTheRest() {
-    List<Job> jobs = new ArrayList<>(tally.jobs(50));
-    jobs.add(0, rig.gate());
-    rig.queue("workers=2").pushAll(jobs);
-    tally.awaitRuns(50);
-    assertThat(tally.ran()).isEqualTo(Tally.upTo(50));
+    List<Job> jobs = new ArrayList<>(recorder.jobs(50));
+    jobs.add(0, fixture.blockingJob());
+    fixture.queue("workers=2").pushAll(jobs);
+    recorder.awaitRuns(50);
+    assertThat(recorder.ran()).isEqualTo(RunRecorder.upTo(50));
   }
 
   @Test
   void asManyJobsRunAtOnceAsThereAreWorkers() {
-    Queue queue = rig.queue(this::watchWorkers, "workers=3");
-    Gate gate = rig.gate();
-    queue.pushAll(Collections.nCopies(10, gate));
-    gate.awaitArrivals(3);
+    Queue queue = fixture.queue(this::watchWorkers, "workers=3");
+    BlockingJob blocker = fixture.blockingJob();
+    queue.pushAll(Collections.nCopies(10, blocker));
+    blocker.awaitStarts(3);
     assertThat(workers)
         .hasSize(3)
         .allMatch(Thread::isDaemon)
@@ -79,15 +79,15 @@ class ThreadedQueueTest {
 
   @Test
   void thereAreFiveWorkersForEachCoreUnlessSet() {
-    rig.own(watchWorkers(Queues.builder().properties(new Properties())).build());
+    fixture.own(watchWorkers(Queues.builder().properties(new Properties())).build());
     assertThat(workers).hasSize(5 * Runtime.getRuntime().availableProcessors());
   }
 
   @Test
   void anIdleQueuesWorkersAreBlockedWithNoTimerAndEndWhenItCloses() {
-    Queue queue = rig.queue(this::watchWorkers, "workers=3");
-    queue.pushAll(tally.jobs(100));
-    tally.awaitRuns(100);
+    Queue queue = fixture.queue(this::watchWorkers, "workers=3");
+    queue.pushAll(recorder.jobs(100));
+    recorder.awaitRuns(100);
     assertThat(workers).hasSize(3);
     until(
         () ->
@@ -105,10 +105,10 @@ class ThreadedQueueTest {
   @Test
   void virtualThreadsWorkFromJava21AndAreRefusedClearlyBelow() throws Exception {
     if (Runtime.version().feature() >= 21) {
-      Thread worker = result(rig.queue("virtual-threads=true").submit(Thread::currentThread));
+      Thread worker = result(fixture.queue("virtual-threads=true").submit(Thread::currentThread));
       assertThat(Thread.class.getMethod("isVirtual").invoke(worker)).isEqualTo(true);
     } else {
-      assertThatThrownBy(() -> rig.queue("virtual-threads=true"))
+      assertThatThrownBy(() -> fixture.queue("virtual-threads=true"))
           .isInstanceOf(QueueException.class)
           .hasMessageContainingAll(
               "siding.virtual-threads", "Java 21", "this is Java " + Runtime.version().feature());
@@ -117,13 +117,13 @@ class ThreadedQueueTest {
 
   @Test
   void virtualThreadsCannotGoWithAThreadFactory() {
-    assertThatThrownBy(() -> rig.queue(this::watchWorkers, "virtual-threads=true"))
+    assertThatThrownBy(() -> fixture.queue(this::watchWorkers, "virtual-threads=true"))
         .hasMessageContainingAll("siding.virtual-threads", "thread factory");
   }
 
   @Test
   void aFailureIsLoggedOnceNamingTheJob() {
-    Queue queue = rig.plainQueue();
+    Queue queue = fixture.plainQueue();
     Failing job = new Failing();
     queue.push(job);
     queue.close();
@@ -134,7 +134,7 @@ class ThreadedQueueTest {
 
   @Test
   void aJobsTextCannotForgeOrFloodTheLog() {
-    Queue queue = rig.plainQueue();
+    Queue queue = fixture.plainQueue();
     queue.push(new Failing(new IOException("{} %s\nERROR forged" + "x".repeat(10_000))));
     queue.close();
     assertThat(output.onlyError()).contains("{} %s").hasLineCount(1).hasSizeLessThan(1000);
@@ -142,11 +142,11 @@ class ThreadedQueueTest {
 
   @Test
   void aFailureGoesToTheHandlerInsteadOfTheLog() {
-    Queue queue = rig.queue();
+    Queue queue = fixture.queue();
     Failing job = new Failing();
     queue.push(job);
     queue.close();
-    assertThat(rig.onlyFailure())
+    assertThat(fixture.onlyFailure())
         .extracting(JobFailure::job, JobFailure::error, JobFailure::attempt, JobFailure::next)
         .containsExactly(job, job.error(), 1, Next.DEAD);
     assertThat(output.errors()).isEmpty();
@@ -155,7 +155,7 @@ class ThreadedQueueTest {
   @Test
   void theHandlerCanBeNamedInTheSettings() {
     Failing job = new Failing();
-    rig.plainQueue("error-handler=" + NamedHandler.class.getName()).push(job);
-    assertThat(result(NamedHandler.HEARD).job()).isSameAs(job);
+    fixture.plainQueue("error-handler=" + NamedHandler.class.getName()).push(job);
+    assertThat(result(NamedHandler.REPORTED).job()).isSameAs(job);
   }
 }

@@ -20,19 +20,19 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class ThreadedTimeoutTest {
   private static final JobOptions BRIEF = defaults().timeout(Duration.ofMillis(50));
 
-  @RegisterExtension final Rig rig = new Rig();
+  @RegisterExtension final QueueFixture fixture = new QueueFixture();
 
   @Test
   void aHungJobIsInterruptedAtItsTimeoutAndItsWorkerGoesOn() {
-    Queue queue = rig.queue("workers=1");
-    Gate hung = rig.gate();
+    Queue queue = fixture.queue("workers=1");
+    BlockingJob hung = fixture.blockingJob();
     JobHandle handle = queue.push(hung, BRIEF);
 
     awaitState(queue.push(() -> {}, defaults()), JobState.SUCCEEDED);
 
     assertThat(hung.wasInterrupted()).isTrue();
     assertThat(handle.state()).isEqualTo(JobState.DEAD);
-    assertThat(rig.onlyFailure().error())
+    assertThat(fixture.onlyFailure().error())
         .isInstanceOf(TimeoutException.class)
         .hasMessageContaining("50ms")
         .hasCauseInstanceOf(InterruptedException.class);
@@ -40,29 +40,29 @@ class ThreadedTimeoutTest {
 
   @Test
   void aJobThatIgnoresItsTimeoutIsReportedWithItsStackAndNeverRunsBesideItself() {
-    Queue queue = rig.queue("workers=3");
-    Gate gate = rig.gate();
+    Queue queue = fixture.queue("workers=3");
+    BlockingJob blocker = fixture.blockingJob();
     AtomicInteger starts = new AtomicInteger();
     Job stubborn =
         new BackingOff(
             Duration.ZERO,
             () -> {
               starts.incrementAndGet();
-              gate.runIgnoringInterrupts();
+              blocker.runIgnoringInterrupts();
             });
     JobHandle handle = queue.push(stubborn, BRIEF.maxAttempts(5));
 
-    until(() -> !rig.failures.isEmpty());
+    until(() -> !fixture.failures.isEmpty());
 
-    assertThat(rig.onlyFailure().next()).isEqualTo(Next.STILL_RUNNING);
-    assertThat(rig.onlyFailure().error().getStackTrace())
+    assertThat(fixture.onlyFailure().next()).isEqualTo(Next.STILL_RUNNING);
+    assertThat(fixture.onlyFailure().error().getStackTrace())
         .extracting(StackTraceElement::getMethodName)
         .contains("runIgnoringInterrupts");
     assertThat(queue.admin().retry(handle.id())).isFalse();
     assertThat(handle.state()).isEqualTo(JobState.RUNNING);
     assertThat(starts).hasValue(1);
 
-    gate.open();
+    blocker.release();
 
     awaitState(handle, JobState.SUCCEEDED);
     assertThat(handle.info().errors().get(0).type()).isEqualTo(TimeoutException.class.getName());
@@ -70,16 +70,16 @@ class ThreadedTimeoutTest {
 
   @Test
   void aCancelledJobThatIgnoresItsInterruptStaysRunningUntilItReturns() {
-    Queue queue = rig.queue();
-    Gate gate = rig.gate();
-    JobHandle handle = queue.push(gate::runIgnoringInterrupts, defaults());
-    gate.awaitArrivals(1);
+    Queue queue = fixture.queue();
+    BlockingJob blocker = fixture.blockingJob();
+    JobHandle handle = queue.push(blocker::runIgnoringInterrupts, defaults());
+    blocker.awaitStarts(1);
 
     assertThat(handle.cancel()).isTrue();
 
     assertThat(handle.state()).isEqualTo(JobState.RUNNING);
     assertThat(queue.admin().why(handle.id())).contains("was cancelled, and is still running");
-    gate.open();
+    blocker.release();
     awaitState(handle, JobState.CANCELLED);
   }
 }

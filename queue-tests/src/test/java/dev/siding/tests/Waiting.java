@@ -12,7 +12,7 @@ import java.util.concurrent.Future;
 
 /** Waits that end as soon as they can, and fail only after longer than a busy machine needs. */
 final class Waiting {
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final Duration MAX_WAIT = Duration.ofSeconds(30);
 
   private Waiting() {}
 
@@ -22,7 +22,7 @@ final class Waiting {
         .pollInSameThread()
         .pollDelay(Duration.ZERO)
         .pollInterval(Duration.ofMillis(2))
-        .atMost(PATIENCE)
+        .atMost(MAX_WAIT)
         .until(condition);
   }
 

@@ -27,13 +27,13 @@ class WaitingJobsTest {
   private static final Duration HOUR = Duration.ofHours(1);
   private static final JobOptions LATER = defaults().delay(HOUR);
 
-  @RegisterExtension final Rig rig = new Rig();
-  private final Tally tally = new Tally();
+  @RegisterExtension final QueueFixture fixture = new QueueFixture();
+  private final RunRecorder recorder = new RunRecorder();
 
   @Test
-  void scheduledJobsTakeRoomUntilTheyAreCancelledDeletedOrRun() {
-    Queue queue = rig.queue("capacity=3", "push-timeout=0s");
-    List<JobHandle> later = tally.jobs(3).stream().map(job -> queue.push(job, LATER)).toList();
+  void scheduledJobsUseCapacityUntilTheyAreCancelledDeletedOrRun() {
+    Queue queue = fixture.queue("capacity=3", "push-timeout=0s");
+    List<JobHandle> later = recorder.jobs(3).stream().map(job -> queue.push(job, LATER)).toList();
     assertFull(queue);
 
     later.get(0).cancel();
@@ -41,32 +41,32 @@ class WaitingJobsTest {
     queue.admin().retry(later.get(2).id());
     awaitState(later.get(2), JobState.SUCCEEDED);
 
-    tally.jobs(3).forEach(job -> queue.push(job, LATER));
+    recorder.jobs(3).forEach(job -> queue.push(job, LATER));
     assertFull(queue);
   }
 
   @Test
-  void aCancelLetsInAPushThatWaitsForRoom() {
-    Queue queue = rig.queue("capacity=1", "push-timeout=1m");
-    JobHandle later = queue.push(tally.job(0), LATER);
-    Background push = Background.blockedIn(() -> queue.push(tally.job(1)));
+  void aCancelLetsInAPushThatWaitsForCapacity() {
+    Queue queue = fixture.queue("capacity=1", "push-timeout=1m");
+    JobHandle later = queue.push(recorder.job(0), LATER);
+    Background push = Background.blockedIn(() -> queue.push(recorder.job(1)));
 
     later.cancel();
 
     push.finish();
-    tally.awaitRuns(1);
-    assertThat(tally.ran()).containsExactly(1);
+    recorder.awaitRuns(1);
+    assertThat(recorder.ran()).containsExactly(1);
   }
 
   @Test
-  void aRetryIsKeptEvenWhenTheQueueIsFullAndTakesRoom() {
-    Queue queue = rig.queue("capacity=1", "push-timeout=0s", "max-attempts=2");
-    Gate gate = rig.gate();
-    JobHandle failing = queue.push(failsAfter(gate), defaults());
-    gate.awaitArrivals(1);
-    JobHandle later = queue.push(tally.job(0), LATER);
+  void aRetryIsKeptEvenWhenTheQueueIsFullAndUsesCapacity() {
+    Queue queue = fixture.queue("capacity=1", "push-timeout=0s", "max-attempts=2");
+    BlockingJob blocker = fixture.blockingJob();
+    JobHandle failing = queue.push(failsAfter(blocker), defaults());
+    blocker.awaitStarts(1);
+    JobHandle later = queue.push(recorder.job(0), LATER);
 
-    gate.open();
+    blocker.release();
     awaitState(failing, JobState.SCHEDULED);
     later.cancel();
 
@@ -74,8 +74,8 @@ class WaitingJobsTest {
   }
 
   private void assertFull(Queue queue) {
-    assertThatThrownBy(() -> queue.push(tally.job(-1))).hasMessageContaining("is full");
-    assertThatThrownBy(() -> queue.push(tally.job(-1), LATER)).hasMessageContaining("is full");
+    assertThatThrownBy(() -> queue.push(recorder.job(-1))).hasMessageContaining("is full");
+    assertThatThrownBy(() -> queue.push(recorder.job(-1), LATER)).hasMessageContaining("is full");
   }
 
   private static Job failsAfter(Job first) {
@@ -89,8 +89,8 @@ class WaitingJobsTest {
 
   @Test
   void closingGivesEachJobThatWaitsForARetryOneLastAttempt() {
-    Queue queue = rig.queue("max-attempts=10");
-    JobHandle hopeless = queue.push(failsAfter(tally.job(0)), defaults());
+    Queue queue = fixture.queue("max-attempts=10");
+    JobHandle hopeless = queue.push(failsAfter(recorder.job(0)), defaults());
     JobHandle mending =
         queue.push(
             new BackingOff(HOUR, () -> checkState(JobContext.current().attempt() > 1)), defaults());
@@ -101,51 +101,51 @@ class WaitingJobsTest {
 
     assertThat(mending.state()).isEqualTo(JobState.SUCCEEDED);
     assertThat(hopeless.state()).isEqualTo(JobState.DEAD);
-    assertThat(tally.ran()).hasSize(2);
-    assertThat(rig.failures)
+    assertThat(recorder.ran()).hasSize(2);
+    assertThat(fixture.failures)
         .extracting(JobFailure::next)
         .containsExactly(Next.RETRY, Next.RETRY, Next.DEAD);
   }
 
   @Test
   void aPlainJobThatFirstFailsDuringTheCloseGetsOneMoreAttempt() {
-    Queue queue = rig.queue("max-attempts=10");
-    Gate gate = rig.gate();
-    queue.push(failsAfter(gate));
+    Queue queue = fixture.queue("max-attempts=10");
+    BlockingJob blocker = fixture.blockingJob();
+    queue.push(failsAfter(blocker));
     Background close = Background.blockedIn(queue::close);
 
-    gate.open();
+    blocker.release();
     close.finish();
 
-    assertThat(rig.failures)
+    assertThat(fixture.failures)
         .extracting(JobFailure::attempt, JobFailure::next)
         .containsExactly(tuple(1, Next.RETRY), tuple(2, Next.DEAD));
   }
 
   @Test
   void closingReportsDelayedSnoozedAndPausedJobsAndRunsTheRest() {
-    Queue queue = rig.queue();
-    Job delayed = tally.job(1);
-    Job timed = tally.job(2);
-    Job paused = tally.job(3);
+    Queue queue = fixture.queue();
+    Job delayed = recorder.job(1);
+    Job timed = recorder.job(2);
+    Job paused = recorder.job(3);
     Job snoozing = () -> JobContext.current().snooze(HOUR);
     awaitState(queue.push(snoozing, defaults()), JobState.SCHEDULED);
     JobHandle handle = queue.push(delayed, LATER);
     queue.push(timed, defaults().at(Instant.now().plus(HOUR)));
     queue.admin().pause("default");
     queue.push(paused);
-    queue.push(tally.job(0), defaults().queue("mail"));
+    queue.push(recorder.job(0), defaults().queue("mail"));
 
     queue.close();
 
-    assertThat(tally.ran()).containsExactly(0);
-    assertThat(rig.notRun()).containsExactly(snoozing, delayed, timed, paused);
+    assertThat(recorder.ran()).containsExactly(0);
+    assertThat(fixture.notRun()).containsExactly(snoozing, delayed, timed, paused);
     assertThat(handle.state()).isEqualTo(JobState.CANCELLED);
   }
 
   @Test
   void aJobThatSeesTheCloseAndSnoozesIsReportedInsteadOfHoldingItUp() {
-    Queue queue = rig.queue();
+    Queue queue = fixture.queue();
     Job longJob =
         () -> {
           until(JobContext.current()::closing);
@@ -155,19 +155,19 @@ class WaitingJobsTest {
 
     Background.start(queue::close).finish();
 
-    assertThat(rig.notRun()).containsExactly(longJob);
+    assertThat(fixture.notRun()).containsExactly(longJob);
   }
 
   @Test
   void aRetryOnAPausedQueueIsReportedAsNotRun() {
-    Queue queue = rig.queue("max-attempts=2");
-    Job failing = failsAfter(tally.job(0));
+    Queue queue = fixture.queue("max-attempts=2");
+    Job failing = failsAfter(recorder.job(0));
     awaitState(queue.push(failing, defaults()), JobState.SCHEDULED);
     queue.admin().pause("default");
 
     Background.start(queue::close).finish();
 
-    assertThat(tally.ran()).hasSize(1);
-    assertThat(rig.notRun()).containsExactly(failing);
+    assertThat(recorder.ran()).hasSize(1);
+    assertThat(fixture.notRun()).containsExactly(failing);
   }
 }

@@ -26,10 +26,10 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Nothing that users' code throws, or leaves on its thread, harms a worker or another job. */
 class WorkerSurvivalTest {
   @RegisterExtension final Output output = new Output();
-  @RegisterExtension final Rig rig = new Rig();
+  @RegisterExtension final QueueFixture fixture = new QueueFixture();
 
-  /** The places from which users' code runs on a worker. */
-  enum Place {
+  /** The points from which users' code runs on a worker. */
+  enum CallSite {
     JOB,
     JOB_IN_A_LIST,
     SUBMITTED_WORK,
@@ -77,7 +77,7 @@ class WorkerSurvivalTest {
     return depth < 0 ? 0 : descend(depth + 1) + 1;
   }
 
-  static Stream<Object[]> mischiefInEveryPlace() {
+  static Stream<Object[]> mischiefAtEveryCallSite() {
     Named<Runnable> litter =
         Named.of(
             "a changed, interrupted thread",
@@ -87,12 +87,12 @@ class WorkerSurvivalTest {
             });
     return Stream.concat(throwers(), Stream.of(litter))
         .flatMap(
-            mischief -> Stream.of(Place.values()).map(place -> new Object[] {mischief, place}));
+            mischief -> Stream.of(CallSite.values()).map(site -> new Object[] {mischief, site}));
   }
 
   @ParameterizedTest(name = "{0} in {1}")
-  @MethodSource("mischiefInEveryPlace")
-  void theNextJobFindsTheSameWorkerUnchanged(Runnable mischief, Place place) {
+  @MethodSource("mischiefAtEveryCallSite")
+  void theNextJobFindsTheSameWorkerUnchanged(Runnable mischief, CallSite site) {
     AtomicBoolean happened = new AtomicBoolean();
     Runnable act =
         () -> {
@@ -101,19 +101,19 @@ class WorkerSurvivalTest {
         };
     Job marked = new Failing();
     Queue queue =
-        rig.queue(
+        fixture.queue(
             builder ->
                 builder
                     .aroundRun(
                         (job, next) -> {
-                          if (place == Place.INTERCEPTOR && job.equals(marked)) {
+                          if (site == CallSite.INTERCEPTOR && job.equals(marked)) {
                             act.run();
                           }
                           next.run();
                         })
                     .errorHandler(
                         failure -> {
-                          if (place == Place.ERROR_HANDLER) {
+                          if (site == CallSite.ERROR_HANDLER) {
                             act.run();
                           }
                         }),
@@ -122,8 +122,8 @@ class WorkerSurvivalTest {
     Job look = () -> traits.add(ThreadTraits.now());
 
     queue.push(look);
-    Gate worker = rig.occupy(queue);
-    switch (place) {
+    BlockingJob worker = fixture.occupy(queue);
+    switch (site) {
       case JOB -> queue.push(act::run);
       case JOB_IN_A_LIST -> queue.pushAll(List.of(act::run, look));
       case SUBMITTED_WORK -> assertThat(queue.submit(Executors.callable(act))).isNotDone();
@@ -132,7 +132,7 @@ class WorkerSurvivalTest {
       case INTERCEPTOR, ERROR_HANDLER -> queue.push(marked);
     }
     queue.push(look);
-    worker.open();
+    worker.release();
     Background.start(queue::close).finish();
 
     assertThat(happened).isTrue();
@@ -142,18 +142,18 @@ class WorkerSurvivalTest {
   @ParameterizedTest
   @MethodSource("throwers")
   void whateverAJobThrowsIsRecordedAndEveryWorkerIsStillThere(Runnable thrower) {
-    Queue queue = rig.queue("workers=3");
+    Queue queue = fixture.queue("workers=3");
     queue.pushAll(Collections.<Job>nCopies(6, thrower::run));
-    Gate gate = rig.gate();
-    queue.pushAll(Collections.nCopies(3, gate));
-    gate.awaitArrivals(3);
-    assertThat(rig.failures).extracting(JobFailure::next).hasSize(6).containsOnly(Next.DEAD);
+    BlockingJob blocker = fixture.blockingJob();
+    queue.pushAll(Collections.nCopies(3, blocker));
+    blocker.awaitStarts(3);
+    assertThat(fixture.failures).extracting(JobFailure::next).hasSize(6).containsOnly(Next.DEAD);
   }
 
   @ParameterizedTest
   @MethodSource("throwers")
   void whateverAJobThrowsIsSaidSomewhereWithoutAHandler(Runnable thrower) {
-    Queue queue = rig.plainQueue();
+    Queue queue = fixture.plainQueue();
     queue.push(thrower::run);
     queue.close();
     assertThat(output.lines() + output.stderr()).containsOnlyOnce("failed on attempt 1");
@@ -161,7 +161,7 @@ class WorkerSurvivalTest {
 
   @Test
   void aJobThatCannotBePrintedIsNamedByItsClass() {
-    Queue queue = rig.plainQueue();
+    Queue queue = fixture.plainQueue();
     queue.push(new Nameless());
     queue.close();
     assertThat(output.onlyError()).contains(Nameless.class.getName());
@@ -170,7 +170,7 @@ class WorkerSurvivalTest {
   @Test
   void whenTheHandlerThrowsBothErrorsAreLogged() {
     Queue queue =
-        rig.queue(
+        fixture.queue(
             builder ->
                 builder.errorHandler(
                     failure -> new Failing(new IOException("pager is off")).run()));
@@ -185,7 +185,7 @@ class WorkerSurvivalTest {
   void aJobsInterruptDoesNotReachTheErrorHandler() {
     List<Boolean> interrupted = new CopyOnWriteArrayList<>();
     Queue queue =
-        rig.queue(
+        fixture.queue(
             builder -> builder.errorHandler(failure -> interrupted.add(Thread.interrupted())),
             "workers=1");
     Runnable task =
@@ -193,17 +193,17 @@ class WorkerSurvivalTest {
           Thread.currentThread().interrupt();
           new Failing().run();
         };
-    Gate worker = rig.occupy(queue);
+    BlockingJob worker = fixture.occupy(queue);
     queue.push(task::run);
     queue.asExecutor().execute(task);
-    worker.open();
+    worker.release();
     queue.close();
     assertThat(interrupted).containsExactly(false, false);
   }
 
   @Test
   void aStrayInterruptDoesNotEndAnIdleWorker() {
-    Queue queue = rig.queue("workers=1");
+    Queue queue = fixture.queue("workers=1");
     ThreadTraits before = result(queue.submit(ThreadTraits::now));
     until(() -> before.thread().getState() == Thread.State.WAITING);
     before.thread().interrupt();
@@ -213,7 +213,7 @@ class WorkerSurvivalTest {
   @Test
   void aThreadStartedForAJobsWorkInheritsNothingFromThatJob() {
     InheritableThreadLocal<String> tenant = new InheritableThreadLocal<>();
-    Queue queue = rig.queue("workers=1");
+    Queue queue = fixture.queue("workers=1");
     Callable<List<Object>> look =
         () ->
             Arrays.asList(tenant.get(), ThreadTraits.now().priority(), ThreadTraits.now().loader());

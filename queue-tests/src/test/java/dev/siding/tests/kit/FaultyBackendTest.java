@@ -96,6 +96,7 @@ class FaultyBackendTest {
   private static String failureOf(Class<?> contract) {
     return Iterables.getOnlyElement(
         Samples.failures(
-            Samples.run(selectMethod(contract, "aJobOnANamedQueueRuns", "dev.siding.test.Trial"))));
+            Samples.run(
+                selectMethod(contract, "aJobOnANamedQueueRuns", "dev.siding.test.Scenario"))));
   }
 }

@@ -7,17 +7,17 @@ import dev.siding.Job;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** A job that holds its thread until the test lets it go. */
-final class Gate implements Job {
-  private final AtomicInteger arrivals = new AtomicInteger();
-  private final CountDownLatch opened = new CountDownLatch(1);
+/** A job that holds its thread until the test releases it. */
+final class BlockingJob implements Job {
+  private final AtomicInteger starts = new AtomicInteger();
+  private final CountDownLatch released = new CountDownLatch(1);
   private volatile boolean interrupted;
 
   @Override
   public void run() throws InterruptedException {
-    arrivals.incrementAndGet();
+    starts.incrementAndGet();
     try {
-      opened.await();
+      released.await();
     } catch (InterruptedException e) {
       interrupted = true;
       throw e;
@@ -25,22 +25,22 @@ final class Gate implements Job {
   }
 
   /** As {@link #run}, for submitted work. */
-  <T> T passWith(T value) throws InterruptedException {
+  <T> T runAndReturn(T value) throws InterruptedException {
     run();
     return value;
   }
 
   void runIgnoringInterrupts() {
-    arrivals.incrementAndGet();
-    Uninterruptibles.awaitUninterruptibly(opened);
+    starts.incrementAndGet();
+    Uninterruptibles.awaitUninterruptibly(released);
   }
 
-  void awaitArrivals(int count) {
-    until(() -> arrivals.get() >= count);
+  void awaitStarts(int count) {
+    until(() -> starts.get() >= count);
   }
 
-  void open() {
-    opened.countDown();
+  void release() {
+    released.countDown();
   }
 
   boolean wasInterrupted() {

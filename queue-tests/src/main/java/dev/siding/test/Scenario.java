@@ -16,6 +16,7 @@ import dev.siding.Queues;
 import dev.siding.admin.JobFilter;
 import dev.siding.inline.InlineQueue;
 import dev.siding.inline.TestQueue;
+import dev.siding.internal.support.SystemClock;
 import dev.siding.test.QueueContract.Feature;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -33,7 +34,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One case's queue, jobs and clock. It hides whether time passes by hand or by itself. */
-final class Trial implements AutoCloseable {
+final class Scenario implements AutoCloseable {
   static final JobOptions PLAIN = JobOptions.defaults();
 
   /** A wait that a case sits through. */
@@ -45,10 +46,10 @@ final class Trial implements AutoCloseable {
   static final JobOptions LATER = PLAIN.delay(LONG);
   static final JobOptions ONCE = PLAIN.maxAttempts(1);
 
-  /** The named queue of {@link #pushHeld}. */
-  private static final String HELD = "held";
+  /** The named queue of {@link #pushPaused}. */
+  private static final String PAUSED_QUEUE = "held";
 
-  static final Duration PATIENCE = Duration.ofSeconds(20);
+  static final Duration MAX_WAIT = Duration.ofSeconds(20);
   static final Executor NEW_THREAD = task -> new Thread(task).start();
 
   private static final Duration STEP = Duration.ofMillis(2);
@@ -63,16 +64,16 @@ final class Trial implements AutoCloseable {
 
   final Properties settings = new Properties();
 
-  final List<Script> scripts = new CopyOnWriteArrayList<>();
+  final List<ScriptedJob> jobs = new CopyOnWriteArrayList<>();
   final List<JobFailure> failures = new CopyOnWriteArrayList<>();
 
-  /** The names of the scripts that have run, in order. */
+  /** The names of the jobs that have run, in order. */
   final List<String> order = new CopyOnWriteArrayList<>();
 
   private volatile @Nullable Queue opened;
   private volatile boolean closed;
 
-  Trial(QueueContract contract) {
+  Scenario(QueueContract contract) {
     this.contract = contract;
     // With one worker, the order of runs is the order of the queue.
     settings.setProperty("siding.workers", "1");
@@ -107,32 +108,32 @@ final class Trial implements AutoCloseable {
     return queue().admin();
   }
 
-  Script script(String name) {
-    Script script = new Script(this, name);
-    scripts.add(script);
-    return script;
+  ScriptedJob newJob(String name) {
+    ScriptedJob job = new ScriptedJob(this, name);
+    jobs.add(job);
+    return job;
   }
 
-  List<Script> scripts(int count) {
-    return IntStream.range(0, count).mapToObj(index -> script("job " + index)).toList();
+  List<ScriptedJob> newJobs(int count) {
+    return IntStream.range(0, count).mapToObj(index -> newJob("job " + index)).toList();
   }
 
   @CanIgnoreReturnValue
   JobHandle push(String name, JobOptions options) {
-    return push(script(name), options);
+    return push(newJob(name), options);
   }
 
   /** An inline queue throws a job's failure in place of its handle, so that is looked up. */
   @CanIgnoreReturnValue
-  JobHandle push(Script script, JobOptions options) {
+  JobHandle push(ScriptedJob job, JobOptions options) {
     try {
-      return queue().push(script.job, options);
+      return queue().push(job.probe, options);
     } catch (RuntimeException | Error thrown) {
-      if (!(queue() instanceof InlineQueue) || script.runs() == 0) {
+      if (!(queue() instanceof InlineQueue) || job.runs() == 0) {
         throw thrown;
       }
       return Pages.all(admin(), JobFilter.in(JobState.DEAD)).stream()
-          .filter(script::isShownBy)
+          .filter(job::isShownBy)
           .flatMap(info -> queue().find(info.id()).stream())
           .findAny()
           .orElseThrow(
@@ -142,32 +143,32 @@ final class Trial implements AutoCloseable {
 
   /** Pushes a job, and waits for it to end in this state. */
   @CanIgnoreReturnValue
-  JobHandle pushUntil(JobState state, Script script, JobOptions options) {
-    JobHandle handle = push(script, options);
+  JobHandle pushUntil(JobState state, ScriptedJob job, JobOptions options) {
+    JobHandle handle = push(job, options);
     awaitState(state, handle);
     return handle;
   }
 
-  /** Pushes a job that takes its keys and keeps them, unstarted, until {@link #letGo}. */
+  /** Pushes a job that takes its keys and keeps them, unstarted, until {@link #resumePaused}. */
   @CanIgnoreReturnValue
-  JobHandle pushHeld(String name, JobOptions options) {
-    admin().pause(HELD);
-    return pushUntil(JobState.READY, script(name), options.queue(HELD));
+  JobHandle pushPaused(String name, JobOptions options) {
+    admin().pause(PAUSED_QUEUE);
+    return pushUntil(JobState.READY, newJob(name), options.queue(PAUSED_QUEUE));
   }
 
-  void letGo() {
-    admin().resume(HELD);
+  void resumePaused() {
+    admin().resume(PAUSED_QUEUE);
   }
 
-  /** Runs a part of a case once for each way to push that the backend has. */
-  void inEachWay(Consumer<Way> part) {
-    for (Way way : Way.values()) {
-      if (way != Way.ATOMICALLY || has(Feature.WORKFLOWS)) {
+  /** Runs a part of a case once for each push style that the backend has. */
+  void inEachPushStyle(Consumer<PushStyle> part) {
+    for (PushStyle style : PushStyle.values()) {
+      if (style != PushStyle.ATOMICALLY || has(Feature.WORKFLOWS)) {
         order.clear();
         try {
-          part.accept(way);
+          part.accept(style);
         } catch (AssertionError failed) {
-          throw new AssertionError("Pushed by way of " + way + ": " + failed.getMessage(), failed);
+          throw new AssertionError("Pushed with " + style + ": " + failed.getMessage(), failed);
         }
       }
     }
@@ -205,19 +206,19 @@ final class Trial implements AutoCloseable {
   /** Pushes a job that works something out while it runs, and returns that. */
   <T> T seenByAJob(JobOptions options, Callable<T> look) {
     CompletableFuture<T> seen = new CompletableFuture<>();
-    push(script("looker").doing(() -> seen.complete(look.call())), options);
+    push(newJob("looker").doing(() -> seen.complete(look.call())), options);
     return await(seen);
   }
 
   /** Shows that the queue works, and gives a job that must not run its chance to. */
   void runAnother() {
-    Script another = script("another");
-    queue().push(another.job);
+    ScriptedJob another = newJob("another");
+    queue().push(another.probe);
     awaitRuns(1, another);
   }
 
   Instant now() {
-    return opened instanceof TestQueue manual ? manual.now() : Instant.now();
+    return opened instanceof TestQueue manual ? manual.now() : SystemClock.now();
   }
 
   void assertNotBefore(Instant due, Instant actual) {
@@ -232,7 +233,7 @@ final class Trial implements AutoCloseable {
 
   /** Lets time pass until the assertions hold. */
   void eventually(Runnable assertions) {
-    Instant deadline = now().plus(PATIENCE);
+    Instant deadline = now().plus(MAX_WAIT);
     while (true) {
       try {
         assertions.run();
@@ -254,8 +255,8 @@ final class Trial implements AutoCloseable {
     eventually(() -> assertEquals(state, handle.state(), () -> handle.info().toString()));
   }
 
-  void awaitRuns(int runs, Script script) {
-    eventually(() -> assertEquals(runs, script.runs(), "Runs of " + script.name));
+  void awaitRuns(int runs, ScriptedJob job) {
+    eventually(() -> assertEquals(runs, job.runs(), "Runs of " + job.name));
   }
 
   void awaitOrder(String... names) {
@@ -272,7 +273,7 @@ final class Trial implements AutoCloseable {
   /** For a job that is to be stopped. Returns whether it was interrupted. */
   static boolean waitForInterrupt() {
     try {
-      Thread.sleep(PATIENCE.toMillis());
+      Thread.sleep(MAX_WAIT.toMillis());
       return false;
     } catch (InterruptedException expected) {
       return true;
@@ -291,7 +292,7 @@ final class Trial implements AutoCloseable {
         closeQueue();
       }
     } finally {
-      scripts.forEach(Script::forget);
+      jobs.forEach(ScriptedJob::forget);
     }
   }
 }

@@ -19,16 +19,16 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 import org.slf4j.MDC;
 
 /** Makes a test's queues, and closes them after it. Settings are written as "workers=1". */
-final class Rig implements AfterEachCallback {
+final class QueueFixture implements AfterEachCallback {
   /** What every queue and every child program gets, unless its test says otherwise. */
   private static final List<String> COMMON =
       List.of("backend=threaded", "workers=2", "max-attempts=1");
 
-  /** What the error handler of {@link #queue} has heard. */
+  /** What the error handler of {@link #queue} has received. */
   final List<JobFailure> failures = new CopyOnWriteArrayList<>();
 
   private final List<Runnable> closers = new ArrayList<>();
-  private final List<Gate> gates = new ArrayList<>();
+  private final List<BlockingJob> blockingJobs = new ArrayList<>();
 
   static Properties properties(String... settings) {
     Properties properties = new Properties();
@@ -73,19 +73,19 @@ final class Rig implements AfterEachCallback {
     closers.add(closer);
   }
 
-  /** A gate that opens after the test at the latest. */
-  Gate gate() {
-    Gate gate = new Gate();
-    gates.add(gate);
-    return gate;
+  /** A job that is released after the test at the latest. */
+  BlockingJob blockingJob() {
+    BlockingJob blocker = new BlockingJob();
+    blockingJobs.add(blocker);
+    return blocker;
   }
 
-  /** Keeps one of the queue's workers busy until the gate is opened. */
-  Gate occupy(Queue queue) {
-    Gate gate = gate();
-    queue.push(gate);
-    gate.awaitArrivals(1);
-    return gate;
+  /** Keeps one of the queue's workers busy until the returned job is released. */
+  BlockingJob occupy(Queue queue) {
+    BlockingJob blocker = blockingJob();
+    queue.push(blocker);
+    blocker.awaitStarts(1);
+    return blocker;
   }
 
   JobFailure onlyFailure() {
@@ -103,7 +103,7 @@ final class Rig implements AfterEachCallback {
   @Override
   public void afterEach(ExtensionContext context) {
     MDC.clear();
-    gates.forEach(Gate::open);
+    blockingJobs.forEach(BlockingJob::release);
     closers.forEach(closer -> Background.start(closer).finish());
   }
 }

@@ -34,7 +34,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Pushes, cancels, timeouts, reads, pauses and a close, all at once. */
-class SteeringRaceTest {
+class AdminRaceTest {
   private static final int JOBS = 2_000;
   private static final List<String> QUEUES = List.of("default", "mail");
 
@@ -46,7 +46,7 @@ class SteeringRaceTest {
     TO_CANCEL_AND_TIME_OUT
   }
 
-  @RegisterExtension final Rig rig = new Rig();
+  @RegisterExtension final QueueFixture fixture = new QueueFixture();
   private final List<Probe> taken = new ArrayList<>();
   private final BlockingQueue<Probe> toCancel = new LinkedBlockingQueue<>();
   private final AtomicInteger starts = new AtomicInteger();
@@ -102,8 +102,8 @@ class SteeringRaceTest {
   @ValueSource(longs = {1, 2, 3, 4, 5, 6, 7, 8})
   void noInterruptStraysAndEveryJobEndsOneWay(long seed) {
     Random random = new Random(seed);
-    Queue queue = rig.queue("workers=3", "capacity=200", "push-timeout=1m");
-    rig.afterwards(() -> over = true);
+    Queue queue = fixture.queue("workers=3", "capacity=200", "push-timeout=1m");
+    fixture.afterwards(() -> over = true);
     int closeAfter = JOBS / 2 + random.nextInt(JOBS / 4);
     List<Background> meddlers =
         List.of(
@@ -125,7 +125,9 @@ class SteeringRaceTest {
         .noneMatch(probe -> probe.interrupted);
     Map<Job, JobFailure> reports =
         Maps.uniqueIndex(
-            rig.failures.stream().filter(failure -> failure.next() != Next.STILL_RUNNING).toList(),
+            fixture.failures.stream()
+                .filter(failure -> failure.next() != Next.STILL_RUNNING)
+                .toList(),
             JobFailure::job);
     List<JobState> ends = taken.stream().map(probe -> endOf(probe, reports.get(probe))).toList();
     for (JobState state : JobState.values()) {
@@ -156,19 +158,19 @@ class SteeringRaceTest {
 
   private void push(Queue queue, Random random) {
     while (taken.size() < JOBS) {
-      int way = random.nextInt(10);
+      int choice = random.nextInt(10);
       List<Probe> probes =
-          Stream.generate(() -> new Probe(random)).limit(way == 0 ? 8 : 1).toList();
+          Stream.generate(() -> new Probe(random)).limit(choice == 0 ? 8 : 1).toList();
       Probe first = probes.get(0);
       try {
-        if (way == 0) {
+        if (choice == 0) {
           queue.pushAll(probes);
-        } else if (way < 3) {
+        } else if (choice < 3) {
           first.handle =
               queue.push(
                   first,
                   defaults()
-                      .queue(QUEUES.get(way - 1))
+                      .queue(QUEUES.get(choice - 1))
                       .priority(random.nextInt(3) - 1)
                       .delay(Duration.ofMillis(random.nextInt(2))));
           if (first.isToCancel() && random.nextBoolean() && first.handle.cancel()) {
@@ -183,7 +185,7 @@ class SteeringRaceTest {
         return;
       }
       taken.addAll(probes);
-      // Lets the queue run empty now and then, so that plain jobs take the short way too.
+      // Lets the queue run empty now and then, so that plain jobs take the fast path too.
       LockSupport.parkNanos(random.nextInt(3) == 0 ? 100_000 : 0);
     }
   }

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Makes numbered jobs, and notes the order in which they run. */
-final class Tally {
+final class RunRecorder {
   private final List<Integer> ran = Collections.synchronizedList(new ArrayList<>());
 
   Job job(int number) {

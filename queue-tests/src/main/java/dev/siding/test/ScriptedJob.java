@@ -17,8 +17,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.IntFunction;
 
 /** What one {@link Probe} is to do, and what it has done. It is pushed at most once. */
-final class Script {
-  private static final Map<String, Script> ALL = new ConcurrentHashMap<>();
+final class ScriptedJob {
+  private static final Map<String, ScriptedJob> ALL = new ConcurrentHashMap<>();
 
   /** The error that a probe gives up on. */
   static final class Hopeless extends RuntimeException {
@@ -26,7 +26,7 @@ final class Script {
   }
 
   final String name;
-  final Probe job = new Probe(UUID.randomUUID().toString());
+  final Probe probe = new Probe(UUID.randomUUID().toString());
 
   /** When each run began, by the queue's clock. */
   final List<Instant> starts = new CopyOnWriteArrayList<>();
@@ -37,31 +37,31 @@ final class Script {
   /** Whether the queue should know nothing of it, because it was refused or deleted. */
   volatile boolean absent;
 
-  private final Trial trial;
+  private final Scenario scenario;
   private volatile Job action = () -> {};
 
-  Script(Trial trial, String name) {
-    this.trial = trial;
+  ScriptedJob(Scenario scenario, String name) {
+    this.scenario = scenario;
     this.name = name;
-    ALL.put(job.script(), this);
+    ALL.put(probe.id(), this);
   }
 
-  static Script find(String id) {
+  static ScriptedJob find(String id) {
     return requireNonNull(ALL.get(id), "A job of an earlier test was still in the queue.");
   }
 
   void forget() {
-    ALL.remove(job.script());
+    ALL.remove(probe.id());
   }
 
   @CanIgnoreReturnValue
-  Script doing(Job action) {
+  ScriptedJob doing(Job action) {
     this.action = action;
     return this;
   }
 
   /** Its first runs throw "failure 1", "failure 2" and so on. */
-  Script failing(int times) {
+  ScriptedJob failing(int times) {
     return doing(
         () -> {
           if (runs() <= times) {
@@ -71,7 +71,7 @@ final class Script {
   }
 
   /** Its first run throws what it gives up on. */
-  Script givingUpOnce() {
+  ScriptedJob givingUpOnce() {
     return doing(
         () -> {
           if (runs() == 1) {
@@ -80,24 +80,24 @@ final class Script {
         });
   }
 
-  Script withOwn(JobOptions own) {
+  ScriptedJob withOwn(JobOptions own) {
     options = own;
     return this;
   }
 
-  Script backingOff(IntFunction<Duration> byAttempt) {
+  ScriptedJob backingOff(IntFunction<Duration> byAttempt) {
     backoff = byAttempt;
     return this;
   }
 
-  Script toBeRefused() {
+  ScriptedJob toBeRefused() {
     absent = true;
     return this;
   }
 
   void perform() throws Exception {
-    trial.order.add(name);
-    starts.add(trial.now());
+    scenario.order.add(name);
+    starts.add(scenario.now());
     action.run();
   }
 
@@ -106,6 +106,6 @@ final class Script {
   }
 
   boolean isShownBy(JobInfo info) {
-    return info.arguments().contains(job.script());
+    return info.arguments().contains(probe.id());
   }
 }
