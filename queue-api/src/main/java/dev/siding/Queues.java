@@ -14,7 +14,9 @@ import dev.siding.spi.Services;
 import dev.siding.spi.Settings;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.ThreadFactory;
 import javax.sql.DataSource;
@@ -40,9 +42,7 @@ public final class Queues {
     return builder().open(SettingsSources.withFile(file));
   }
 
-  /**
-   * A new queue, set up by these properties alone. Keys outside {@code siding.} are passed over.
-   */
+  /** A new queue, set up by these properties alone. Keys outside {@code siding.} are ignored. */
   public static Queue load(Properties properties) {
     return builder().properties(properties).build();
   }
@@ -57,18 +57,19 @@ public final class Queues {
     SharedQueue.swap(requireNonNull(queue, "queue"));
   }
 
-  /** For a queue that needs objects as well as settings. */
+  /** For a queue that is set up in code. */
   public static Builder builder() {
     return new Builder();
   }
 
-  /** Gathers what a queue is made from. */
+  /** Collects what a queue is made from. */
   public static final class Builder {
     private final Services services = new Services();
     private final List<PushInterceptor> pushInterceptors = new ArrayList<>();
     private final List<RunInterceptor> runInterceptors = new ArrayList<>();
     private final List<JobListener> listeners = new ArrayList<>();
     private final List<RecurringJob> schedules = new ArrayList<>();
+    private final Map<String, Settings.Entry> overrides = new LinkedHashMap<>();
     private @Nullable Settings settings;
     private @Nullable DataSource dataSource;
     private @Nullable ErrorHandler errorHandler;
@@ -80,6 +81,32 @@ public final class Queues {
     @CanIgnoreReturnValue
     public Builder properties(Properties properties) {
       settings = SettingsSources.only(properties);
+      return this;
+    }
+
+    /** Overrides {@code siding.backend}, from whatever source. {@link #build} checks it. */
+    @CanIgnoreReturnValue
+    public Builder backend(String backend) {
+      return override(Setting.BACKEND, "backend", backend);
+    }
+
+    /** Overrides {@code siding.url}, from whatever source. {@link #build} checks it. */
+    @CanIgnoreReturnValue
+    public Builder url(String url) {
+      return override(Setting.URL, "url", url);
+    }
+
+    /** Overrides {@code siding.workers}, from whatever source. {@link #build} checks it. */
+    @CanIgnoreReturnValue
+    public Builder workers(int workers) {
+      return override(Setting.WORKERS, "workers", Integer.toString(workers));
+    }
+
+    @CanIgnoreReturnValue
+    private Builder override(Setting<?> setting, String method, String value) {
+      String where = "Queues.Builder." + method + "(...)";
+      overrides.put(
+          setting.key(), new Settings.Entry(requireNonNull(value, method).strip(), where));
       return this;
     }
 
@@ -148,7 +175,10 @@ public final class Queues {
       return open(settings != null ? settings : services.host().settings());
     }
 
-    private Queue open(Settings chosen) {
+    private Queue open(Settings found) {
+      Map<String, Settings.Entry> entries = new LinkedHashMap<>(found.entries());
+      entries.putAll(overrides);
+      Settings chosen = new Settings(entries);
       BackendContext context =
           new BackendContext(
               chosen,
