@@ -1,6 +1,6 @@
 package dev.siding;
 
-/** Hears of every job that fails or is not run, in place of the log. */
+/** Is told of every job that fails or is not run, instead of the log. */
 @FunctionalInterface
 public interface ErrorHandler {
   /** Called once for each failure, maybe from several threads at once. */

@@ -54,7 +54,9 @@ public interface JobContext {
   /** Whether the job was cancelled while it ran. Its thread is interrupted too. */
   boolean cancelled();
 
-  /** Whether the queue is closing. A long job can save its place, {@link #snooze}, and return. */
+  /**
+   * Whether the queue is closing. A long job can save a checkpoint, {@link #snooze}, and return.
+   */
   boolean closing();
 
   /**
@@ -78,7 +80,7 @@ public interface JobContext {
   Optional<String> cursor();
 
   /**
-   * Saves the job's place, in at most 16,384 characters.
+   * Saves the job's position, in at most 16,384 characters.
    *
    * @throws java.util.concurrent.CancellationException to stop the job here, if it was cancelled or
    *     is to go on in another process: let it pass

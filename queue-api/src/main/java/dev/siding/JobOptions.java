@@ -168,7 +168,7 @@ public final class JobOptions {
     return Optional.ofNullable((String) get(Option.COALESCE));
   }
 
-  /** Jobs with this key run one at a time in push order. One keeps its place through retries. */
+  /** Jobs with this key run one at a time in push order. A retry does not change that order. */
   public JobOptions ordered(String key) {
     return withKey(Option.ORDERED, key, true);
   }
@@ -192,7 +192,9 @@ public final class JobOptions {
     return entries(Option.CONCURRENCY);
   }
 
-  /** At most so many jobs with this key start in any such stretch of time. The newest rate wins. */
+  /**
+   * At most so many jobs with this key start in any window of this length. The newest rate wins.
+   */
   public JobOptions rate(String key, int permits, Duration per) {
     return withKey(Option.RATE, key, new Rate(permits, per));
   }
@@ -249,7 +251,7 @@ public final class JobOptions {
     return Optional.ofNullable((String) get(Option.BATCH));
   }
 
-  /** Whether the job's life is bound up with others': by a key, a job it is after, or a batch. */
+  /** Whether the job depends on others: by a key, a job it is after, or a batch. */
   public boolean involvesOthers() {
     for (int i = index(Option.UNIQUE); i < values.length; i++) {
       if (values[i] != null) {

@@ -101,7 +101,7 @@ public interface Queue extends AutoCloseable {
     throw Refusal.of(this, "within(connection)");
   }
 
-  /** Counts, lists and steers this queue's jobs. */
+  /** Counts, lists and manages this queue's jobs. */
   default QueueAdmin admin() {
     throw Refusal.of(this, "admin()");
   }

@@ -67,9 +67,7 @@ public final class Schedule {
     return next.apply(requireNonNull(after, "after"));
   }
 
-  /**
-   * Whether a tick pushes its job while the one before has not ended. By default it is passed over.
-   */
+  /** Whether a tick pushes its job while the one before has not ended. By default it is skipped. */
   public Schedule overlap(boolean allowed) {
     return new Schedule(next, text, allowed, catchesUp);
   }

@@ -4,9 +4,9 @@ import java.time.Duration;
 import java.time.Instant;
 
 /**
- * What all workers did in one stretch of {@link #STEP}.
+ * What all workers did in one interval of {@link #STEP}.
  *
- * @param start when the stretch began
+ * @param start when the interval began
  * @param succeeded attempts that succeeded
  * @param failed attempts that failed
  * @param meanWait how long those attempts had been due when they started, on average

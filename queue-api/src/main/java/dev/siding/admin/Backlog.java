@@ -23,7 +23,7 @@ public record Backlog(List<Group> groups, boolean capped) {
    *
    * @param queue the named queue
    * @param state their state
-   * @param type the name of their class; empty for all that stand behind the first
+   * @param type the name of their class; empty for all after the first
    * @param jobs how many they are
    * @param longestWait how long the oldest has been due, if they are ready; else zero
    */

@@ -10,7 +10,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which jobs to list or steer. Start with {@link #in}; each other method returns a narrower copy.
+ * Which jobs to list or change. Start with {@link #in}; each other method returns a narrower copy.
  *
  * @param state the jobs' state
  * @param queue their named queue, or null for any

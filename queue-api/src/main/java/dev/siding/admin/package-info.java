@@ -1,4 +1,7 @@
-/** What {@link dev.siding.QueueAdmin} takes and returns. */
+/**
+ * What {@link dev.siding.QueueAdmin} takes and returns: filters, pages of jobs, and snapshots of
+ * queues, workers, schedules, batches and keys.
+ */
 @NullMarked
 package dev.siding.admin;
 

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** Holds the process's one queue. */
 public final class SharedQueue {
   private static volatile @Nullable Queue queue;
-  private static volatile @Nullable Supplier<Queue> promised;
+  private static volatile @Nullable Supplier<Queue> hostSupplier;
 
   private SharedQueue() {}
 
@@ -18,7 +18,7 @@ public final class SharedQueue {
       return current;
     }
     // Outside the lock, since a host takes its own.
-    Supplier<Queue> host = promised;
+    Supplier<Queue> host = hostSupplier;
     return host != null ? host.get() : load(loader);
   }
 
@@ -33,7 +33,7 @@ public final class SharedQueue {
 
   /** Has a host that is still starting make its queue, for whoever asks before it is set. */
   public static synchronized void promise(Supplier<Queue> host) {
-    promised = host;
+    hostSupplier = host;
     queue = null;
   }
 
@@ -42,7 +42,7 @@ public final class SharedQueue {
   public static synchronized @Nullable Queue swap(@Nullable Queue next) {
     Queue previous = queue;
     queue = next;
-    promised = null;
+    hostSupplier = null;
     return previous;
   }
 }

@@ -7,8 +7,6 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Closes a queue when the JVM exits. */
 public final class ShutdownHook {
-  private static final Thread NEVER_ADDED = new Thread(null, () -> {}, "siding-probe", 0, false);
-
   private final Thread thread;
 
   public ShutdownHook(Runnable close) {
@@ -36,16 +34,6 @@ public final class ShutdownHook {
         Log.urgent(
             "A queue was started while the JVM is exiting. Close it, or its jobs may not run.");
       }
-    }
-  }
-
-  /** The JDK tells this only by refusing to change its hooks. */
-  public static boolean isJvmExiting() {
-    try {
-      Runtime.getRuntime().removeShutdownHook(NEVER_ADDED);
-      return false;
-    } catch (IllegalStateException exiting) {
-      return true;
     }
   }
 

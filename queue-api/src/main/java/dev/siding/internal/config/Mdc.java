@@ -9,8 +9,8 @@ import java.util.Map;
 import org.slf4j.MDC;
 
 /**
- * Carries some keys of SLF4J's MDC from the pusher to the job, in the job's meta. Meta is stored
- * and shown, and the other keys may hold secrets.
+ * Copies some keys of SLF4J's MDC from the pusher to the job, in the job's meta. Meta is stored and
+ * shown, and the other keys may hold secrets.
  */
 public final class Mdc {
   private static final String PREFIX = "mdc.";

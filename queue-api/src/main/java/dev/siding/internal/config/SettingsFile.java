@@ -23,12 +23,12 @@ import java.util.regex.Pattern;
  * drops stray backslashes.
  */
 final class SettingsFile {
-  private static final int MOST_BYTES = 1 << 20;
+  private static final int MAX_BYTES = 1 << 20;
   private static final CharMatcher BLANK =
       CharMatcher.whitespace().or(CharMatcher.anyOf("\uFEFF\u200B"));
   private static final Pattern ESCAPE = Pattern.compile("\\\\([\\\\:=#! ]|u\\p{XDigit}{4})");
 
-  record Line(String key, String value, String place) {}
+  record Line(String key, String value, String where) {}
 
   private SettingsFile() {}
 
@@ -56,8 +56,8 @@ final class SettingsFile {
 
   private static List<Line> read(Source source, String name) {
     try (InputStream in = source.open()) {
-      byte[] bytes = in.readNBytes(MOST_BYTES + 1);
-      if (bytes.length > MOST_BYTES) {
+      byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+      if (bytes.length > MAX_BYTES) {
         throw new QueueException(name + " is over 1MiB, too large for a settings file.");
       }
       return parse(UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString(), name);
@@ -76,7 +76,7 @@ final class SettingsFile {
     List<String> raw = text.lines().map(SettingsFile::trim).toList();
     int next = 0;
     while (next < raw.size()) {
-      String place = name + " (line " + (next + 1) + ")";
+      String where = name + " (line " + (next + 1) + ")";
       String line = raw.get(next++);
       if (line.isEmpty() || line.startsWith("#") || line.startsWith("!")) {
         continue;
@@ -87,12 +87,12 @@ final class SettingsFile {
       if (unescaped(line).contains("\\")) {
         throw new QueueException(
             "A backslash in "
-                + place
+                + where
                 + " would be lost. Write it twice (\\\\), or use / in a path.");
       }
       Properties one = new Properties();
       one.load(new StringReader(line));
-      one.forEach((key, value) -> lines.add(new Line((String) key, (String) value, place)));
+      one.forEach((key, value) -> lines.add(new Line((String) key, (String) value, where)));
     }
     return lines;
   }

@@ -17,13 +17,13 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.TreeMap;
 
-/** Gathers settings from a file, the environment and system properties, refusing unknown keys. */
+/** Collects settings from a file, the environment and system properties, refusing unknown keys. */
 public final class SettingsSources {
   private static final String FILE = "siding.properties";
   private static final String CONFIG = "siding.config";
   private static final String PREFIX = "siding.";
 
-  /** What an editor or a slip makes of the file's name. */
+  /** What an editor or a typo makes of the file's name. */
   private static final ImmutableList<String> MISNAMED =
       ImmutableList.of(
           FILE + ".txt",
@@ -97,14 +97,14 @@ public final class SettingsSources {
         // Not shown: a stray line may be part of a password.
         throw new QueueException(
             "The text in "
-                + line.place()
+                + line.where()
                 + " is not a setting. Every key starts with \"siding.\", and a comment with #.");
       }
       // With its = missing, the password is part of the key.
       String password = Setting.PASSWORD.key();
       String shown =
           key.startsWith(password) && !key.equals(password) ? password + "..." : line.key();
-      add(layer, key, line.value(), Text.printable(shown) + " in " + line.place());
+      add(layer, key, line.value(), Text.printable(shown) + " in " + line.where());
     }
     entries.putAll(layer);
   }
@@ -136,7 +136,7 @@ public final class SettingsSources {
     entries.putAll(layer);
   }
 
-  /** Only where {@code mayNameFile} is {@code siding.config} passed over instead of refused. */
+  /** Only where {@code mayNameFile} is {@code siding.config} ignored instead of refused. */
   public void addProperties(Properties properties, String source, boolean mayNameFile) {
     Map<String, Object> all = new TreeMap<>();
     properties.stringPropertyNames().forEach(name -> all.put(name, properties.getProperty(name)));

@@ -40,27 +40,27 @@ public record Cron(
   public Instant next(Instant after, ZoneId zone) {
     ZoneRules rules = zone.getRules();
     boolean once = hours != EVERY_HOUR;
-    Instant stretch = after.truncatedTo(ChronoUnit.SECONDS);
-    Instant earliest = stretch.plusSeconds(1);
-    // Each round looks at one stretch of time in which the zone's offset does not change.
+    Instant interval = after.truncatedTo(ChronoUnit.SECONDS);
+    Instant earliest = interval.plusSeconds(1);
+    // Each round looks at one interval of time in which the zone's offset does not change.
     for (int year = after.atZone(zone).getYear();
-        stretch.atZone(zone).getYear() <= year + CYCLE_YEARS;
-        earliest = stretch) {
-      ZoneOffset offset = rules.getOffset(stretch);
+        interval.atZone(zone).getYear() <= year + CYCLE_YEARS;
+        earliest = interval) {
+      ZoneOffset offset = rules.getOffset(interval);
       LocalDateTime from = LocalDateTime.ofInstant(earliest, offset);
       ZoneOffsetTransition twice = rules.getTransition(from);
       if (once && twice != null && twice.isOverlap() && twice.getOffsetAfter().equals(offset)) {
         from = twice.getDateTimeBefore();
       }
       LocalDateTime match = firstFrom(from).orElseThrow();
-      ZoneOffsetTransition change = rules.nextTransition(stretch);
+      ZoneOffsetTransition change = rules.nextTransition(interval);
       if (change == null || match.toInstant(offset).isBefore(change.getInstant())) {
         return match.toInstant(offset);
       }
       if (once && change.isGap() && match.isBefore(change.getDateTimeAfter())) {
         return change.getInstant();
       }
-      stretch = change.getInstant();
+      interval = change.getInstant();
     }
     throw new IllegalArgumentException(
         "The cron expression \"" + text + "\" never fires in " + zone + ".");

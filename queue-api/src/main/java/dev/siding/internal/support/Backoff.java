@@ -12,13 +12,13 @@ public final class Backoff {
 
   private Backoff() {}
 
-  /** A wait that a job chose, cut to the longest that a queue can hold. Refuses a negative one. */
+  /** A wait that a job chose, capped at the longest that can be stored. Refuses a negative one. */
   public static Duration held(Duration wait, String what) {
     return Validation.notNegative(
         Comparators.min(requireNonNull(wait, what), Validation.LONGEST), what);
   }
 
-  /** For a job that chooses none. The jitter keeps jobs that failed together from returning so. */
+  /** For a job that chooses none. Jitter spreads the retries of jobs that failed together. */
   public static Duration after(int attempt) {
     double millis = Math.min(LONGEST_MILLIS, 1000 * Math.pow(3, Math.max(0, attempt - 1)));
     return Duration.ofMillis((long) (millis * ThreadLocalRandom.current().nextDouble(0.75, 1)));

@@ -1,7 +1,6 @@
 package dev.siding.internal.support;
 
 import com.google.common.base.Throwables;
-import com.google.common.base.Ticker;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -10,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Future;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -21,11 +21,11 @@ import org.jspecify.annotations.Nullable;
 final class FailureLog {
   private static final long PERIOD_NANOS = Duration.ofMinutes(1).toNanos();
   private static final Duration COUNTED_FOR = Duration.ofSeconds(10);
-  private static final int MOST_IN_FULL = 10;
-  private static final int MOST_LINES = 100;
-  private static final int MOST_KINDS = 50;
+  private static final int MAX_IN_FULL = 10;
+  private static final int MAX_LINES = 100;
+  private static final int MAX_KINDS = 50;
 
-  /** Stands for all kinds beyond the most that are told apart. */
+  /** The key under which kinds beyond the limit are counted together. */
   private static final Object OTHERS = new Object();
 
   interface Level {
@@ -46,21 +46,23 @@ final class FailureLog {
     COUNTED
   }
 
-  private final Ticker clock;
+  private final LongSupplier nanos;
   private final Set<Object> kinds = new HashSet<>();
   private final Map<Object, Count> counts = new LinkedHashMap<>();
   private long periodStart;
   private long inPeriod;
-  private @Nullable Future<?> alarm;
+  private @Nullable Future<?> pendingFlush;
 
-  FailureLog(Ticker clock) {
-    this.clock = clock;
+  FailureLog(LongSupplier nanos) {
+    this.nanos = nanos;
   }
 
-  /** Failures are of one kind if their subjects are equal, and they were thrown at one place. */
+  /**
+   * Failures are of one kind if their subjects are equal, and they were thrown by the same code.
+   */
   void write(Level level, Object subject, Supplier<String> message, Throwable error) {
     Entry entry = new Entry(level, message, error);
-    switch (admit(List.of(subject, origin(error)), entry)) {
+    switch (chooseForm(List.of(subject, origin(error)), entry)) {
       case FULL -> level.log(message.get(), error);
       case LINE -> level.log(entry.line(), null);
       case COUNTED -> {}
@@ -80,27 +82,27 @@ final class FailureLog {
     }
   }
 
-  private synchronized Form admit(Object kind, Entry entry) {
-    long now = clock.read();
+  private synchronized Form chooseForm(Object kind, Entry entry) {
+    long now = nanos.getAsLong();
     if (inPeriod == 0 || now - periodStart >= PERIOD_NANOS) {
       periodStart = now;
       inPeriod = 0;
       kinds.clear();
     }
     inPeriod++;
-    if ((kinds.size() < MOST_KINDS && kinds.add(kind)) || inPeriod <= MOST_IN_FULL) {
+    if ((kinds.size() < MAX_KINDS && kinds.add(kind)) || inPeriod <= MAX_IN_FULL) {
       return Form.FULL;
     }
-    if (inPeriod <= MOST_LINES) {
+    if (inPeriod <= MAX_LINES) {
       return Form.LINE;
     }
     counts.merge(
         kinds.contains(kind) ? kind : OTHERS,
         new Count(1, entry),
         (before, one) -> new Count(before.failures() + 1, entry));
-    if (alarm == null) {
+    if (pendingFlush == null) {
       // A logger may block, and the timer must not.
-      alarm =
+      pendingFlush =
           SharedTimer.after(
               COUNTED_FOR, () -> SharedTimer.daemon("siding-report", this::flush).start());
     }
@@ -125,9 +127,9 @@ final class FailureLog {
   }
 
   private synchronized Map<Object, Count> takeCounts() {
-    if (alarm != null) {
-      alarm.cancel(false);
-      alarm = null;
+    if (pendingFlush != null) {
+      pendingFlush.cancel(false);
+      pendingFlush = null;
     }
     Map<Object, Count> taken = new LinkedHashMap<>(counts);
     counts.clear();

@@ -1,6 +1,5 @@
 package dev.siding.internal.support;
 
-import com.google.common.base.Ticker;
 import dev.siding.ErrorHandler;
 import dev.siding.Job;
 import dev.siding.JobFailure;
@@ -14,7 +13,7 @@ public final class FailureReporter {
   public static final FailureReporter LOGGED = new FailureReporter(null);
 
   private final @Nullable ErrorHandler handler;
-  private final FailureLog log = new FailureLog(Ticker.systemTicker());
+  private final FailureLog log = new FailureLog(SystemClock::nanos);
 
   public FailureReporter(@Nullable ErrorHandler handler) {
     this.handler = handler;

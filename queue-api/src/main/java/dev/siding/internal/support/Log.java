@@ -1,14 +1,16 @@
 package dev.siding.internal.support;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.siding.internal.bootstrap.ShutdownHook;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.helpers.NOPLogger;
 
-/** Siding's log. Trouble goes to standard error when the application has no SLF4J provider. */
+/**
+ * Siding's log. Warnings and errors go to standard error when the application has no SLF4J
+ * provider.
+ */
 public final class Log {
   private static final Logger LOGGER = LoggerFactory.getLogger("dev.siding");
 
@@ -43,8 +45,8 @@ public final class Log {
 
   private static void write(
       BiConsumer<String, Throwable> level, String message, @Nullable Throwable error) {
-    // Logging that another shutdown hook has stopped drops messages without a sign.
-    if (!log(level, message, error) || ShutdownHook.isJvmExiting()) {
+    // Logging that another shutdown hook has stopped drops messages silently.
+    if (!log(level, message, error) || Exit.isJvmExiting()) {
       print(error == null ? message : message + System.lineSeparator() + Text.stackTrace(error));
     }
   }

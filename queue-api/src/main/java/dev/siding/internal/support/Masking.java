@@ -19,15 +19,15 @@ import org.jspecify.annotations.Nullable;
 public final class Masking {
   public static final String MASK = "***";
 
-  private static final int DEEPEST = 8;
-  private static final int MOST_VALUES = 2000;
-  private static final int MOST_ELEMENTS = 100;
+  private static final int MAX_DEPTH = 8;
+  private static final int MAX_VALUES = 2000;
+  private static final int MAX_ELEMENTS = 100;
 
-  private final Secrets beyondCuts = new Secrets(50_000);
+  private final Secrets deepSearch = new Secrets(50_000);
   private int secrets;
 
   /** How many parts were not looked into, and so may hold a secret. */
-  private int cuts;
+  private int skipped;
 
   private int visited;
 
@@ -39,27 +39,27 @@ public final class Masking {
 
   /** The text comes later, so that no toString() is called on a part that is not shown. */
   private Supplier<String> write(@Nullable Object value, int depth) {
-    if (depth > DEEPEST || ++visited > MOST_VALUES) {
-      cuts++;
+    if (depth > MAX_DEPTH || ++visited > MAX_VALUES) {
+      skipped++;
       return () -> "...";
     }
     if (value == null || value instanceof Enum<?> || value instanceof Submission<?>) {
       return () -> String.valueOf(value);
     }
     int secretsBefore = secrets;
-    int cutsBefore = cuts;
+    int skippedBefore = skipped;
     Collection<?> elements = Secrets.elementsOf(value);
     List<Supplier<String>> parts =
         elements != null ? writeElements(elements, depth) : writeFields(value, depth);
     if (elements == null && !value.getClass().isRecord()) {
       // Unlike a record's or a collection's, its toString() is its author's choice.
-      if (cuts > cutsBefore && secrets == secretsBefore && beyondCuts.areIn(value)) {
+      if (skipped > skippedBefore && secrets == secretsBefore && deepSearch.areIn(value)) {
         secrets++;
       }
-      cuts = cutsBefore;
+      skipped = skippedBefore;
     }
     String name = elements == null ? value.getClass().getSimpleName() : "";
-    return secrets == secretsBefore && cuts == cutsBefore
+    return secrets == secretsBefore && skipped == skippedBefore
         ? value::toString
         : () ->
             parts.stream().map(Supplier::get).collect(Collectors.joining(", ", name + "[", "]"));
@@ -67,8 +67,8 @@ public final class Masking {
 
   private List<Supplier<String>> writeElements(Collection<?> elements, int depth) {
     List<Supplier<String>> parts = new ArrayList<>();
-    for (Object element : Iterables.limit(elements, MOST_ELEMENTS + 1)) {
-      parts.add(write(element, parts.size() < MOST_ELEMENTS ? depth + 1 : DEEPEST + 1));
+    for (Object element : Iterables.limit(elements, MAX_ELEMENTS + 1)) {
+      parts.add(write(element, parts.size() < MAX_ELEMENTS ? depth + 1 : MAX_DEPTH + 1));
     }
     return parts;
   }
@@ -97,7 +97,7 @@ public final class Masking {
     }
     if (!field.trySetAccessible()) {
       // Its module is closed, so a secret in it could not be seen.
-      cuts += field.getType().isPrimitive() || field.getType() == String.class ? 0 : 1;
+      skipped += field.getType().isPrimitive() || field.getType() == String.class ? 0 : 1;
       return () -> "...";
     }
     try {

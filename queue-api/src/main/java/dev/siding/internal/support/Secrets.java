@@ -22,7 +22,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A search for {@link Secret} fields, which looks at so many values and no more. */
+/** A search for {@link Secret} fields, which looks at a bounded number of values. */
 public final class Secrets {
   private record Fields(ImmutableList<Field> all, ImmutableList<Field> secret) {}
 
@@ -45,8 +45,8 @@ public final class Secrets {
 
   private int left;
 
-  public Secrets(int mostValues) {
-    left = mostValues;
+  public Secrets(int maxValues) {
+    left = maxValues;
   }
 
   /** The secret fields of this class, inherited ones included. */

@@ -5,7 +5,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** One timer thread for all queues, alive only while an alarm is set. Alarms must not block. */
+/** One timer thread for all queues, alive only while a task is scheduled. Tasks must not block. */
 public final class SharedTimer {
   private static final ScheduledThreadPoolExecutor TIMER =
       new ScheduledThreadPoolExecutor(1, loop -> daemon("siding-timer", loop));
@@ -18,8 +18,8 @@ public final class SharedTimer {
 
   private SharedTimer() {}
 
-  public static Future<?> after(Duration delay, Runnable alarm) {
-    return TIMER.schedule(alarm, TimeUnit.NANOSECONDS.convert(delay), TimeUnit.NANOSECONDS);
+  public static Future<?> after(Duration delay, Runnable task) {
+    return TIMER.schedule(task, TimeUnit.NANOSECONDS.convert(delay), TimeUnit.NANOSECONDS);
   }
 
   /** An unstarted thread for Siding's own work. */

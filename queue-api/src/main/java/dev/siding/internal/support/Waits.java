@@ -14,7 +14,7 @@ public final class Waits {
     return new QueueException("Interrupted while waiting for " + awaited + ".", cause);
   }
 
-  /** Sleeps a moment. False once the deadline, a {@link System#nanoTime} value, has passed. */
+  /** Sleeps a moment. False once the deadline, a {@link SystemClock#nanos} value, has passed. */
   public static boolean pause(long deadline) {
     Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(1));
     return SystemClock.nanos() - deadline < 0;

@@ -2,7 +2,6 @@ package dev.siding.internal.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.base.Ticker;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -13,14 +12,7 @@ class FailureLogBoundsTest {
   private final List<String> traces = new CopyOnWriteArrayList<>();
   private final Throwable error = new IllegalStateException("down");
   private Duration now = Duration.ZERO;
-  private final FailureLog log =
-      new FailureLog(
-          new Ticker() {
-            @Override
-            public long read() {
-              return now.toNanos();
-            }
-          });
+  private final FailureLog log = new FailureLog(() -> now.toNanos());
 
   private void fail(Object subject) {
     log.write(

@@ -1,7 +1,6 @@
 package dev.siding.internal.stored;
 
 import dev.siding.JobOptions;
-import dev.siding.internal.bootstrap.ShutdownHook;
 import dev.siding.internal.dispatch.ReadyQueues;
 import dev.siding.internal.dispatch.WorkerGroups;
 import dev.siding.internal.engine.Engine;
@@ -12,6 +11,7 @@ import dev.siding.internal.maintenance.Leases;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.Store;
+import dev.siding.internal.support.Exit;
 import dev.siding.internal.support.Log;
 import dev.siding.internal.support.SharedTimer;
 import dev.siding.internal.support.SystemClock;
@@ -358,7 +358,7 @@ final class Dispatcher implements Store.Listener {
 
   /** Whether this process is shutting down, and not at the call of one of its jobs. */
   boolean isShutDownFromOutside() {
-    return (engine.config.closing || ShutdownHook.isJvmExiting())
+    return (engine.config.closing || Exit.isJvmExiting())
         && claimed.stream().noneMatch(PrefetchedJob::isEndingProcess);
   }
 
