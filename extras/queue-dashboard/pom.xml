@@ -8,7 +8,7 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>queue-dashboard</artifactId>
-  <description>A web page to see and steer a queue.</description>
+  <description>A web page to inspect and manage a queue.</description>
 
   <properties>
     <module.name>dev.siding.dashboard</module.name>

@@ -1,9 +1,9 @@
 @import dev.siding.*
 @import dev.siding.admin.*
 @import dev.siding.internal.dashboard.*
-@param Frame frame
+@param PageContext context
 @param java.util.List<BatchInfo> batches
-@template.parts.layout(frame = frame, title = "Batches", body = @`
+@template.parts.layout(context = context, title = "Batches", body = @`
   @if(batches.isEmpty())
     <p class="empty">There are no batches.</p>
   @else
@@ -14,10 +14,10 @@
         !{Batch.Progress progress = batch.progress();}
         <tr id="${batch.id()}">
           <th scope="row" class="id">${batch.id()}</th>
-          <td class="wide"><progress aria-label="Ended" value="${progress.total() == 0 ? 1 : progress.total() - progress.pending()}" max="${Math.max(1, progress.total())}"></progress> ${Show.number(progress.total() - progress.pending())} of ${Show.number(progress.total())}</td>
-          <td class="number" data-label="Pending">${Show.number(progress.pending())}</td>
-          <td class="number" data-label="Dead"><span class="${progress.dead() > 0 ? "bad" : "zero"}">${Show.number(progress.dead())}</span></td>
-          <td class="number" data-label="Cancelled">${Show.number(progress.cancelled())}</td>
+          <td class="wide"><progress aria-label="Ended" value="${progress.total() == 0 ? 1 : progress.total() - progress.pending()}" max="${Math.max(1, progress.total())}"></progress> ${Format.number(progress.total() - progress.pending())} of ${Format.number(progress.total())}</td>
+          <td class="number" data-label="Pending">${Format.number(progress.pending())}</td>
+          <td class="number" data-label="Dead"><span class="${progress.dead() > 0 ? "bad" : "zero"}">${Format.number(progress.dead())}</span></td>
+          <td class="number" data-label="Cancelled">${Format.number(progress.cancelled())}</td>
           <td class="number" data-label="Pushed">@template.parts.time(at = batch.pushedAt())</td>
         </tr>
       @endfor

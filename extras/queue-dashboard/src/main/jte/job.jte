@@ -1,16 +1,16 @@
 @import dev.siding.*
 @import dev.siding.internal.dashboard.*
-@param Frame frame
+@param PageContext context
 @param JobInfo job
 @param String why
-@template.parts.layout(frame = frame, title = Show.type(job.type()), body = @`
-  <p class="why"><span class="badge ${Show.state(job.state())}">${Show.state(job.state())}</span> ${why}</p>
+@template.parts.layout(context = context, title = Format.type(job.type()), body = @`
+  <p class="why"><span class="badge ${Format.state(job.state())}">${Format.state(job.state())}</span> ${why}</p>
   <div class="actions">
     @if(job.state() == JobState.DEAD || job.state() == JobState.CANCELLED || job.state() == JobState.SCHEDULED)
-      @template.parts.button(frame = frame, action = "retry", id = job.id(), label = job.state() == JobState.SCHEDULED ? "Run now" : "Retry")
+      @template.parts.button(context = context, action = "retry", id = job.id(), label = job.state() == JobState.SCHEDULED ? "Run now" : "Retry")
     @endif
-    @if(!job.state().hasEnded())@template.parts.button(frame = frame, action = "cancel", id = job.id(), label = "Cancel")@endif
-    @if(job.state() != JobState.RUNNING)@template.parts.button(frame = frame, action = "delete", id = job.id(), label = "Delete", confirm = "Delete this job for good")@endif
+    @if(!job.state().hasEnded())@template.parts.button(context = context, action = "cancel", id = job.id(), label = "Cancel")@endif
+    @if(job.state() != JobState.RUNNING)@template.parts.button(context = context, action = "delete", id = job.id(), label = "Delete", confirm = "Delete this job for good")@endif
   </div>
   <dl>
     <dt>Id</dt><dd class="id">${job.id()}</dd>
@@ -23,14 +23,14 @@
     <dt>Attempts</dt><dd>${job.attempts()}</dd>
     @if(job.progress().isPresent())
       !{JobInfo.Progress progress = job.progress().get();}
-      <dt>Progress</dt><dd><progress aria-label="Progress" value="${progress.done()}" max="${progress.total()}"></progress> ${Show.number(progress.done())} of ${Show.number(progress.total())}</dd>
+      <dt>Progress</dt><dd><progress aria-label="Progress" value="${progress.done()}" max="${progress.total()}"></progress> ${Format.number(progress.done())} of ${Format.number(progress.total())}</dd>
     @endif
     @if(job.result().isPresent())<dt>Result</dt><dd><code>${job.result().get()}</code></dd>@endif
     @if(job.options().unique().isPresent())<dt>Unique</dt><dd>${job.options().unique().get()}</dd>@endif
     @if(job.options().coalesce().isPresent())<dt>Coalesce</dt><dd>${job.options().coalesce().get()}</dd>@endif
     @for(String key : job.options().ordered())<dt>Ordered</dt><dd>${key}</dd>@endfor
     @for(var limit : job.options().concurrency().entrySet())<dt>Concurrency</dt><dd>${limit.getKey()}: ${limit.getValue()} at a time</dd>@endfor
-    @for(var rate : job.options().rates().entrySet())<dt>Rate</dt><dd>${rate.getKey()}: ${rate.getValue().permits()} in ${Show.duration(rate.getValue().per())}</dd>@endfor
+    @for(var rate : job.options().rates().entrySet())<dt>Rate</dt><dd>${rate.getKey()}: ${rate.getValue().permits()} in ${Format.duration(rate.getValue().per())}</dd>@endfor
     @if(!job.options().afterIds().isEmpty())
       <dt>After</dt><dd>@for(String id : job.options().afterIds().stream().limit(20).toList())@template.parts.jobLink(id = id) @endfor${job.options().afterIds().size() > 20 ? "and more" : ""}</dd>
     @endif
@@ -44,7 +44,7 @@
     @for(int i = job.errors().size() - 1; i >= 0; i--)
       !{JobInfo.FailedAttempt error = job.errors().get(i);}
       <details class="card" open="${i == job.errors().size() - 1}">
-        <summary>Attempt ${error.attempt()}, @template.parts.time(at = error.at()): <span class="bad">${Show.type(error.type())}</span> ${Show.brief(error.message())}</summary>
+        <summary>Attempt ${error.attempt()}, @template.parts.time(at = error.at()): <span class="bad">${Format.type(error.type())}</span> ${Format.brief(error.message())}</summary>
         <pre class="trace" tabindex="0">${error.stackTrace().isEmpty() ? error.type() + ": " + error.message() : error.stackTrace()}</pre>
       </details>
     @endfor

@@ -1,16 +1,16 @@
 @import dev.siding.*
 @import dev.siding.admin.*
 @import dev.siding.internal.dashboard.*
-@param Frame frame
+@param PageContext context
 @param Query query
 @param JobState state
 @param JobPage page
-@template.parts.layout(frame = frame, title = "Jobs", body = @`
+@template.parts.layout(context = context, title = "Jobs", body = @`
   <nav class="tabs" aria-label="States">
-    @for(JobState each : JobState.values())<a href="${query.jobsWith("state", Show.state(each))}" aria-current="${each == state ? "page" : null}">${Show.state(each)}</a>@endfor
+    @for(JobState each : JobState.values())<a href="${query.jobsWith("state", Format.state(each))}" aria-current="${each == state ? "page" : null}">${Format.state(each)}</a>@endfor
   </nav>
   <form action="jobs" class="filter">
-    <input type="hidden" name="state" value="${Show.state(state)}">
+    <input type="hidden" name="state" value="${Format.state(state)}">
     <label>Queue <input name="queue" value="${query.get("queue")}"></label>
     <label>Type <input name="type" value="${query.get("type")}" placeholder="SendWelcome"></label>
     <label>Meta <input name="meta" value="${query.get("meta")}" placeholder="tenant=acme"></label>
@@ -18,7 +18,7 @@
   </form>
   @if(!query.get("error").isEmpty())<p class="note">Only those that failed with <code>${query.get("error")}</code></p>@endif
   @if(page.jobs().isEmpty())
-    <p class="empty">${page.next().isPresent() ? "None match among the jobs searched so far." : "No " + Show.state(state) + " jobs match."}</p>
+    <p class="empty">${page.next().isPresent() ? "None match among the jobs searched so far." : "No " + Format.state(state) + " jobs match."}</p>
   @else
     @template.parts.jobTable(jobs = page.jobs())
   @endif

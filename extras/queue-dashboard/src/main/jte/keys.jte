@@ -1,8 +1,8 @@
 @import dev.siding.admin.*
 @import dev.siding.internal.dashboard.*
-@param Frame frame
+@param PageContext context
 @param java.util.List<KeyInfo> keys
-@template.parts.layout(frame = frame, title = "Busy keys", body = @`
+@template.parts.layout(context = context, title = "Busy keys", body = @`
   @if(keys.isEmpty())
     <p class="empty">No job waits for a key.</p>
   @else

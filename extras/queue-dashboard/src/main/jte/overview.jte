@@ -2,14 +2,14 @@
 @import dev.siding.admin.*
 @import dev.siding.internal.dashboard.*
 @import java.util.List
-@param Frame frame
+@param PageContext context
 @param List<QueueInfo> queues
 @param List<String> trouble
 @param List<Activity> activity
 !{List<JobState> states = List.of(JobState.READY, JobState.RUNNING, JobState.SCHEDULED, JobState.BLOCKED, JobState.DEAD);}
-@template.parts.layout(frame = frame, title = "Overview", body = @`
+@template.parts.layout(context = context, title = "Overview", body = @`
   <p id="stale" class="trouble" role="alert" hidden>The dashboard cannot be reached, so this page is out of date.</p>
-  <div id="trouble" data-live data-series="${Show.series(activity)}">
+  <div id="trouble" data-live data-series="${Format.series(activity)}">
     @for(String cause : trouble)<p class="trouble">${cause}</p>@endfor
   </div>
   <div class="charts">
@@ -23,18 +23,18 @@
       <p class="empty">No jobs have been pushed yet.</p>
     @else
       <table>
-        <thead><tr><th>Queue</th>@for(JobState state : states)<th class="number">${Show.state(state)}</th>@endfor<th class="number">Oldest ready</th><td></td></tr></thead>
+        <thead><tr><th>Queue</th>@for(JobState state : states)<th class="number">${Format.state(state)}</th>@endfor<th class="number">Oldest ready</th><td></td></tr></thead>
         <tbody>
         @for(QueueInfo queue : queues)
           <tr>
             <th scope="row">${queue.name()}@if(queue.paused()) <span class="badge blocked">paused</span>@endif</th>
             @for(JobState state : states)
-              <td class="number" data-label="${Show.state(state)}">
-                @if(queue.count(state) == 0)<span class="zero">0</span>@else<a class="${state == JobState.DEAD ? "bad" : null}" href="${Query.link("jobs", "state", Show.state(state), "queue", queue.name())}">${Show.count(queue, state)}</a>@endif
+              <td class="number" data-label="${Format.state(state)}">
+                @if(queue.count(state) == 0)<span class="zero">0</span>@else<a class="${state == JobState.DEAD ? "bad" : null}" href="${Query.link("jobs", "state", Format.state(state), "queue", queue.name())}">${Format.count(queue, state)}</a>@endif
               </td>
             @endfor
-            <td class="number" data-label="Oldest ready">${queue.count(JobState.READY) == 0 ? "–" : Show.duration(queue.longestWait())}</td>
-            <td class="actions">@template.parts.button(frame = frame, action = queue.paused() ? "resume" : "pause", id = queue.name(), label = queue.paused() ? "Resume" : "Pause")</td>
+            <td class="number" data-label="Oldest ready">${queue.count(JobState.READY) == 0 ? "–" : Format.duration(queue.longestWait())}</td>
+            <td class="actions">@template.parts.button(context = context, action = queue.paused() ? "resume" : "pause", id = queue.name(), label = queue.paused() ? "Resume" : "Pause")</td>
           </tr>
         @endfor
         </tbody>

@@ -1,4 +1,4 @@
 @import dev.siding.internal.dashboard.*
-@param Frame frame
+@param PageContext context
 @param String message
-@template.parts.layout(frame = frame, title = "That did not work", body = @`<p class="trouble">${message}</p>`)
+@template.parts.layout(context = context, title = "That did not work", body = @`<p class="trouble">${message}</p>`)

@@ -6,15 +6,15 @@
   <tbody>
   @for(JobInfo job : jobs)
     <tr>
-      <th scope="row"><a href="${Query.link("job", "id", job.id())}">${Show.type(job.type())}</a> <small class="id">${job.id()}</small></th>
+      <th scope="row"><a href="${Query.link("job", "id", job.id())}">${Format.type(job.type())}</a> <small class="id">${job.id()}</small></th>
       <td class="wide">
-        <code>${Show.brief(job.arguments())}</code>
-        @if(!job.errors().isEmpty() && job.state() != JobState.SUCCEEDED)<small class="bad">${Show.brief(job.errors().get(job.errors().size() - 1).message())}</small>@endif
+        <code>${Format.brief(job.arguments())}</code>
+        @if(!job.errors().isEmpty() && job.state() != JobState.SUCCEEDED)<small class="bad">${Format.brief(job.errors().get(job.errors().size() - 1).message())}</small>@endif
         @if(job.progress().isPresent() && job.state() == JobState.RUNNING)<progress aria-label="Progress" value="${job.progress().get().done()}" max="${job.progress().get().total()}"></progress>@endif
       </td>
       <td data-label="Queue">${job.queue()}</td>
       <td data-label="Attempts" class="number">${job.attempts()}</td>
-      <td class="number">@template.parts.time(at = Show.timeOf(job))</td>
+      <td class="number">@template.parts.time(at = Format.timeOf(job))</td>
     </tr>
   @endfor
   </tbody>

@@ -1,6 +1,6 @@
 @import dev.siding.internal.dashboard.*
 @import java.util.List
-@param Frame frame
+@param PageContext context
 @param String title
 @param gg.jte.Content body
 <!doctype html>
@@ -22,14 +22,14 @@
   <nav aria-label="Pages">
     @for(String page : List.of("Overview", "Jobs", "Dead", "Workers", "Schedules", "Batches", "Keys"))
       !{String name = page.toLowerCase(java.util.Locale.ROOT);}
-      <a href="${name.equals("overview") ? "./" : name}" aria-current="${name.equals(frame.page()) ? "page" : null}">${page}</a>
+      <a href="${name.equals("overview") ? "./" : name}" aria-current="${name.equals(context.page()) ? "page" : null}">${page}</a>
     @endfor
   </nav>
   <form action="job" role="search"><input name="id" aria-label="Find a job by its id" placeholder="Job id" required></form>
 </header>
 <main id="main">
-  <h1>${title}@if(frame.readOnly() && !frame.page().equals("problem")) <span class="badge">read-only</span>@endif</h1>
-  @if(!frame.notice().isEmpty())<p class="notice" role="status">${frame.notice()}</p>@endif
+  <h1>${title}@if(context.readOnly() && !context.page().equals("problem")) <span class="badge">read-only</span>@endif</h1>
+  @if(!context.notice().isEmpty())<p class="notice" role="status">${context.notice()}</p>@endif
   ${body}
 </main>
 </body>

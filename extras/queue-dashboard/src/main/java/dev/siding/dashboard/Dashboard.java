@@ -9,7 +9,8 @@ import dev.siding.internal.dashboard.DashboardServlet;
 import jakarta.servlet.http.HttpServlet;
 
 /**
- * Web pages to see and steer a queue. Immutable. Nothing is served until it is mounted or started.
+ * Web pages to inspect and manage a queue. Immutable. Nothing is served until it is mounted or
+ * started.
  */
 public final class Dashboard {
   /** A request attribute: a map of hidden fields to put in each form, such as a CSRF token. */

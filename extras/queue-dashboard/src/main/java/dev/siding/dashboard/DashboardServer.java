@@ -2,10 +2,10 @@ package dev.siding.dashboard;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.base.Strings;
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
 import dev.siding.QueueException;
-import dev.siding.internal.support.Text;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -95,7 +95,7 @@ public final class DashboardServer implements AutoCloseable {
               + ":"
               + address.getPort()
               + ": "
-              + Text.message(Throwables.getRootCause(e)),
+              + Strings.nullToEmpty(Throwables.getRootCause(e).getMessage()),
           e);
     }
   }

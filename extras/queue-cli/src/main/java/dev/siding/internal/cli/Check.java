@@ -18,7 +18,7 @@ import picocli.CommandLine.Mixin;
     description =
         "Read every job that may yet run with a new build's classes, and name those that it would"
             + " strand.")
-final class Check extends StoreCommand.WithConsole {
+final class Check extends StoreCommand.WithAdmin {
   private static final int MOST_EXAMPLES = 5;
   private static final int MOST_GROUPS = 1000;
 
@@ -44,10 +44,10 @@ final class Check extends StoreCommand.WithConsole {
   }
 
   @Override
-  int run(AdminClient console, Terminal terminal) {
+  int run(AdminClient client, Terminal terminal) {
     Map<List<String>, Stranded> groups = new LinkedHashMap<>();
     AtomicLong read = new AtomicLong();
-    console.check(
+    client.check(
         (id, unreadable) -> {
           terminal.progress(read.incrementAndGet());
           unreadable.ifPresent(job -> add(groups, id, job));

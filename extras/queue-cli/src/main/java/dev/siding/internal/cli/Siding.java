@@ -12,7 +12,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "siding",
     description =
-        "Runs, looks at and steers a stored Siding queue. Settings come from siding.properties,"
+        "Runs, inspects and manages a stored Siding queue. Settings come from siding.properties,"
             + " SIDING_* variables and the options.",
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
@@ -25,17 +25,17 @@ import picocli.CommandLine.ScopeType;
       "2:wrong usage"
     },
     subcommands = {
-      Looking.Stats.class,
-      Looking.ListJobs.class,
-      Looking.ShowJob.class,
-      Looking.Why.class,
-      Steer.Retry.class,
-      Steer.Cancel.class,
-      Steer.Delete.class,
-      Pausing.Pause.class,
-      Pausing.Resume.class,
-      Serving.Work.class,
-      Serving.Serve.class,
+      ReadCommands.Stats.class,
+      ReadCommands.ListJobs.class,
+      ReadCommands.ShowJob.class,
+      ReadCommands.Why.class,
+      ChangeCommand.Retry.class,
+      ChangeCommand.Cancel.class,
+      ChangeCommand.Delete.class,
+      PauseCommand.Pause.class,
+      PauseCommand.Resume.class,
+      ServerCommands.Work.class,
+      ServerCommands.ServeDashboard.class,
       Migrate.class,
       Check.class
     })

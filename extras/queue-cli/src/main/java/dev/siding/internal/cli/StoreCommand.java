@@ -57,16 +57,16 @@ abstract class StoreCommand implements Callable<Integer> {
   }
 
   /** A command that opens the store without changing it, and can answer in JSON. */
-  abstract static class WithConsole extends StoreCommand {
+  abstract static class WithAdmin extends StoreCommand {
     @Option(names = "--json", description = "Print JSON, for programs.")
     boolean json;
 
-    abstract int run(AdminClient console, Terminal terminal);
+    abstract int run(AdminClient client, Terminal terminal);
 
     @Override
     public Integer call() {
-      try (AdminClient console = AdminClient.open(settings())) {
-        return run(console, terminal());
+      try (AdminClient client = AdminClient.open(settings())) {
+        return run(client, terminal());
       }
     }
   }

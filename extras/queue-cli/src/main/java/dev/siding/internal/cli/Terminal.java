@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import com.google.common.base.Strings;
+import dev.siding.internal.support.SystemClock;
 import dev.siding.internal.support.Text;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -40,7 +41,7 @@ final class Terminal {
 
   private final PrintWriter out;
   private final PrintWriter err;
-  private long lastProgress = System.nanoTime();
+  private long lastProgress = SystemClock.nanos();
 
   Terminal(PrintWriter out, PrintWriter err) {
     this.out = out;
@@ -74,15 +75,15 @@ final class Terminal {
     text.lines().forEach(line -> line("  " + line.replace("\t", "  ")));
   }
 
-  void aside(String text) {
+  void note(String text) {
     err.println(safe(text));
   }
 
   /** Says how far a long operation has come, once a second. */
   void progress(long jobs) {
-    if (System.nanoTime() - lastProgress > Duration.ofSeconds(1).toNanos()) {
-      lastProgress = System.nanoTime();
-      aside(jobs(jobs) + " so far...");
+    if (SystemClock.nanos() - lastProgress > Duration.ofSeconds(1).toNanos()) {
+      lastProgress = SystemClock.nanos();
+      note(jobs(jobs) + " so far...");
     }
   }
 

@@ -30,7 +30,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class SidingTest {
-  private static final Duration PATIENCE = Duration.ofSeconds(60);
+  private static final Duration MAX_WAIT = Duration.ofSeconds(60);
   private static final JobOptions MAIL = JobOptions.defaults().queue("mail");
   private static final Mail WELCOME = new Mail("ann@example.com", "hunter2");
 
@@ -68,7 +68,7 @@ class SidingTest {
     String id;
     try (Queue queue = Shop.open(siding.url(), 1)) {
       JobHandle job = queue.push(new Broken(Shop.ESCAPES), MAIL.maxAttempts(1));
-      assertThat(job.await(PATIENCE)).isEqualTo(JobState.DEAD);
+      assertThat(job.await(MAX_WAIT)).isEqualTo(JobState.DEAD);
       id = job.id();
     }
 
@@ -81,7 +81,7 @@ class SidingTest {
   }
 
   @Test
-  void jobsAreSteeredByIdOrByFilter() throws Exception {
+  void jobsAreChangedByIdOrByFilter() throws Exception {
     try (Queue queue = pusher()) {
       JobHandle mail = queue.push(WELCOME, MAIL);
       JobHandle other = queue.push(WELCOME, JobOptions.defaults());
@@ -198,7 +198,7 @@ class SidingTest {
       JobHandle job = queue.push(WELCOME, MAIL);
 
       assertThat(worker.awaitLine("Mailed")).isEqualTo("Mailed ann@example.com");
-      assertThat(queue.push(new Broken(Shop.ESCAPES), MAIL.maxAttempts(1)).await(PATIENCE))
+      assertThat(queue.push(new Broken(Shop.ESCAPES), MAIL.maxAttempts(1)).await(MAX_WAIT))
           .isEqualTo(JobState.DEAD);
       worker.signal(ChildJvm.Signal.TERM);
       worker.awaitExit();

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who may look, and who may change.
+ * Who may read, and who may change.
  *
  * @param loopbackOnly whether the Host header must name this machine, which stops DNS rebinding
  */
@@ -29,25 +29,25 @@ public record Access(boolean readOnly, @Nullable Login login, boolean loopbackOn
     }
   }
 
-  void checkLook(HttpServletRequest request) {
+  void checkRead(HttpServletRequest request) {
     if (loopbackOnly && !LOOPBACK.matcher(header(request, "Host")).matches()) {
-      throw new Refused(
+      throw new HttpError(
           403,
           "This dashboard answers only to localhost. To reach it by another name, give it"
               + " credentials.");
     }
     if (login != null
         && !MessageDigest.isEqual(header(request, "Authorization").getBytes(UTF_8), login.header)) {
-      throw new Refused(401, "Log in to see the dashboard.");
+      throw new HttpError(401, "Log in to see the dashboard.");
     }
   }
 
   void checkChange(HttpServletRequest request) {
     if (readOnly) {
-      throw new Refused(403, "This dashboard is read-only.");
+      throw new HttpError(403, "This dashboard is read-only.");
     }
     if (!isSameOrigin(request)) {
-      throw new Refused(
+      throw new HttpError(
           403,
           "A change must come from the dashboard's own pages. A proxy in front of it must pass on"
               + " Host or X-Forwarded-Host.");

@@ -3,11 +3,11 @@ package dev.siding.internal.dashboard;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableMap;
 import dev.siding.QueueAdmin;
 import dev.siding.QueueException;
 import dev.siding.dashboard.Dashboard;
-import dev.siding.internal.support.Text;
 import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
 import gg.jte.output.StringOutput;
@@ -49,12 +49,12 @@ public final class DashboardServlet extends HttpServlet {
           "dev.siding.internal.templates");
   private final Access access;
   private final Pages pages;
-  private final Changes changes;
+  private final Actions actions;
 
   public DashboardServlet(QueueAdmin admin, Access access) {
     this.access = access;
     this.pages = new Pages(admin);
-    this.changes = new Changes(admin);
+    this.actions = new Actions(admin);
   }
 
   @Override
@@ -63,9 +63,9 @@ public final class DashboardServlet extends HttpServlet {
     HEADERS.forEach(response::setHeader);
     request.setCharacterEncoding("UTF-8");
     try {
-      access.checkLook(request);
+      access.checkRead(request);
       answer(request, response);
-    } catch (Refused e) {
+    } catch (HttpError e) {
       problem(response, e.status, e);
     } catch (IllegalArgumentException | UnsupportedOperationException e) {
       problem(response, HttpServletResponse.SC_BAD_REQUEST, e);
@@ -80,26 +80,26 @@ public final class DashboardServlet extends HttpServlet {
     if (path == null) {
       String uri = request.getRequestURI();
       if (uri.endsWith("/")) {
-        throw new Refused(500, "Map the dashboard's servlet to a path that ends in /*.");
+        throw new HttpError(500, "Map the dashboard's servlet to a path that ends in /*.");
       }
       redirect(response, "./" + uri.substring(uri.lastIndexOf('/') + 1) + "/");
     } else if (request.getMethod().equals("POST") && path.equals("/change")) {
       access.checkChange(request);
-      String next = changes.make(query);
+      String next = actions.perform(query);
       pages.changed();
       redirect(response, next);
     } else if (!List.of("GET", "HEAD").contains(request.getMethod()) || path.equals("/change")) {
-      throw new Refused(405, "Pages take GET, and changes POST.");
+      throw new HttpError(405, "Pages take GET, and changes POST.");
     } else if (ASSETS.containsKey(path.substring(1))) {
       asset(response, path.substring(1));
     } else {
       String page = path.equals("/") ? "overview" : path.substring(1);
       render(
           response,
-          new Frame(
+          new PageContext(
               page,
               access.readOnly(),
-              Changes.notice(query),
+              Actions.notice(query),
               request.getAttribute(Dashboard.FORM_FIELDS) instanceof Map<?, ?> fields
                   ? fields
                   : Map.of()),
@@ -128,15 +128,17 @@ public final class DashboardServlet extends HttpServlet {
       response.setHeader("WWW-Authenticate", "Basic realm=\"Siding\", charset=\"UTF-8\"");
     }
     render(
-        response, new Frame("problem", true, "", Map.of()), Map.of("message", Text.message(why)));
+        response,
+        new PageContext("problem", true, "", Map.of()),
+        Map.of("message", Strings.nullToEmpty(why.getMessage())));
   }
 
-  private void render(HttpServletResponse response, Frame frame, Map<String, Object> model)
+  private void render(HttpServletResponse response, PageContext context, Map<String, Object> model)
       throws IOException {
     StringOutput html = new StringOutput();
     templates.render(
-        frame.page() + ".jte",
-        ImmutableMap.<String, Object>builder().putAll(model).put("frame", frame).buildOrThrow(),
+        context.page() + ".jte",
+        ImmutableMap.<String, Object>builder().putAll(model).put("context", context).buildOrThrow(),
         html);
     response.setContentType("text/html;charset=utf-8");
     response.getOutputStream().write(html.toString().getBytes(UTF_8));

@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.function.Supplier;
 
-/** Gathers what each page shows. */
+/** Fetches what each page shows. */
 final class Pages {
   private static final Duration CHARTED = Duration.ofMinutes(30);
 
@@ -57,12 +57,12 @@ final class Pages {
       case "schedules" -> Map.of("schedules", admin.schedules());
       case "batches" -> Map.of("batches", admin.batches());
       case "keys" -> Map.of("keys", admin.busyKeys());
-      default -> throw new Refused(404, "There is no such page.");
+      default -> throw new HttpError(404, "There is no such page.");
     };
   }
 
   private Map<String, Object> job(String id) {
     String why = admin.why(id);
-    return Map.of("job", admin.info(id).orElseThrow(() -> new Refused(404, why)), "why", why);
+    return Map.of("job", admin.info(id).orElseThrow(() -> new HttpError(404, why)), "why", why);
   }
 }

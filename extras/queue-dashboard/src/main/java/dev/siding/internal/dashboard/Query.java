@@ -39,7 +39,7 @@ public final class Query {
         JobFilter.in(
             Enums.getIfPresent(JobState.class, Ascii.toUpperCase(find("state").orElse("ready")))
                 .toJavaUtil()
-                .orElseThrow(() -> new Refused(400, "There is no such state.")));
+                .orElseThrow(() -> new HttpError(400, "There is no such state.")));
     filter = find("queue").map(filter::queue).orElse(filter);
     filter = find("type").map(filter::type).orElse(filter);
     filter = find("worker").map(filter::worker).orElse(filter);

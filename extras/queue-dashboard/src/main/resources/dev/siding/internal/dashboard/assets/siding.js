@@ -40,7 +40,7 @@
       const name = control => control.href ?? control.form.elements.id.value;
       const focused = controls().includes(document.activeElement) ? name(document.activeElement) : null;
       part.replaceWith(fresh.getElementById(part.id));
-      // Someone who steers by keyboard keeps their place.
+      // Someone who uses the keyboard keeps their focus.
       controls().find(control => name(control) === focused)?.focus();
     }
     charts.forEach(redraw => redraw());

@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** What the buttons do. Each says which page to show next. */
-record Changes(QueueAdmin admin) {
-  String make(Query form) {
+record Actions(QueueAdmin admin) {
+  String perform(Query form) {
     String action = form.get("action");
     String id = form.get("id");
     return switch (action) {
@@ -25,7 +25,7 @@ record Changes(QueueAdmin admin) {
         change.accept(id);
         yield "./";
       }
-      default -> throw new Refused(400, "There is no such action.");
+      default -> throw new HttpError(400, "There is no such action.");
     };
   }
 
@@ -52,6 +52,6 @@ record Changes(QueueAdmin admin) {
     }
     return did.equals("requested")
         ? "A worker will push its job within a few seconds."
-        : Show.number(jobs) + (jobs == 1 ? " job was " : " jobs were ") + did + ".";
+        : Format.number(jobs) + (jobs == 1 ? " job was " : " jobs were ") + did + ".";
   }
 }

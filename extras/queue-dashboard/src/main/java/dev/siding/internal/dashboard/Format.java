@@ -5,7 +5,6 @@ import dev.siding.JobInfo;
 import dev.siding.JobState;
 import dev.siding.admin.Activity;
 import dev.siding.admin.QueueInfo;
-import dev.siding.internal.support.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -15,8 +14,8 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Values as the pages and the command write them. The templates escape whatever these return. */
-public final class Show {
-  private Show() {}
+public final class Format {
+  private Format() {}
 
   public static String number(long number) {
     return String.format(Locale.ROOT, "%,d", number);
@@ -36,11 +35,18 @@ public final class Show {
         Math.max(name.lastIndexOf('.'), name.indexOf("$$") < 0 ? name.lastIndexOf('$') : -1) + 1);
   }
 
-  public static String duration(Duration duration) {
-    return Text.duration(
-        duration.compareTo(Duration.ofSeconds(1)) < 0
-            ? duration
-            : duration.truncatedTo(ChronoUnit.SECONDS));
+  /** Rounded down. A larger unit is used once there are two of it, so 90s is not shown as 1m. */
+  public static String duration(Duration time) {
+    if (time.toDays() >= 2) {
+      return time.toDays() + "d";
+    }
+    if (time.toHours() >= 2) {
+      return time.toHours() + "h";
+    }
+    if (time.toMinutes() >= 2) {
+      return time.toMinutes() + "m";
+    }
+    return time.toSeconds() >= 1 || time.isZero() ? time.toSeconds() + "s" : time.toMillis() + "ms";
   }
 
   public static String relative(Instant time) {

@@ -7,18 +7,18 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 /** Pauses or resumes a named queue. */
-abstract class Pausing extends StoreCommand.WithConsole {
+abstract class PauseCommand extends StoreCommand.WithAdmin {
   @Parameters(paramLabel = "QUEUE", description = "The named queue.")
   String queue = "";
 
   @Override
-  final int run(AdminClient console, Terminal terminal) {
+  final int run(AdminClient client, Terminal terminal) {
     boolean pause = this instanceof Pause;
-    if (console.admin().queues().stream().noneMatch(known -> known.name().equals(queue))) {
-      terminal.aside(
+    if (client.admin().queues().stream().noneMatch(known -> known.name().equals(queue))) {
+      terminal.note(
           "The queue \"" + queue + "\" has no jobs. If that is a surprise, check its name.");
     }
-    Consumer<String> change = pause ? console.admin()::pause : console.admin()::resume;
+    Consumer<String> change = pause ? client.admin()::pause : client.admin()::resume;
     change.accept(queue);
     if (json) {
       terminal.json(ImmutableMap.of("queue", queue, "paused", pause));
@@ -29,8 +29,8 @@ abstract class Pausing extends StoreCommand.WithConsole {
   }
 
   @Command(name = "pause", description = "Start no more jobs of a named queue.")
-  static final class Pause extends Pausing {}
+  static final class Pause extends PauseCommand {}
 
   @Command(name = "resume", description = "Undo a pause.")
-  static final class Resume extends Pausing {}
+  static final class Resume extends PauseCommand {}
 }

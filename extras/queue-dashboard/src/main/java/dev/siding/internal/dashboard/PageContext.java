@@ -9,4 +9,4 @@ import java.util.Map;
  * @param notice what the last change did, or nothing
  * @param formFields hidden fields that the application wants back with each change
  */
-public record Frame(String page, boolean readOnly, String notice, Map<?, ?> formFields) {}
+public record PageContext(String page, boolean readOnly, String notice, Map<?, ?> formFields) {}

@@ -10,7 +10,7 @@ import dev.siding.admin.JobFilter;
 import dev.siding.admin.JobPage;
 import dev.siding.admin.QueueInfo;
 import dev.siding.admin.WorkerInfo;
-import dev.siding.internal.dashboard.Show;
+import dev.siding.internal.dashboard.Format;
 import dev.siding.internal.engine.AdminClient;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -26,18 +26,18 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The commands that only read. */
-final class Looking {
-  private Looking() {}
+final class ReadCommands {
+  private ReadCommands() {}
 
   @Command(
       name = "stats",
       description = "Count each queue's jobs, and say what is wrong, if anything.")
-  static final class Stats extends StoreCommand.WithConsole {
+  static final class Stats extends StoreCommand.WithAdmin {
     @Override
-    int run(AdminClient console, Terminal terminal) {
-      List<QueueInfo> queues = console.admin().queues();
-      List<WorkerInfo> workers = console.admin().workers();
-      List<String> trouble = console.admin().trouble();
+    int run(AdminClient client, Terminal terminal) {
+      List<QueueInfo> queues = client.admin().queues();
+      List<WorkerInfo> workers = client.admin().workers();
+      List<String> trouble = client.admin().trouble();
       if (json) {
         terminal.json(ImmutableMap.of("queues", queues, "workers", workers, "trouble", trouble));
         return 0;
@@ -49,10 +49,10 @@ final class Looking {
               rows.add(
                   row(
                       queue.name() + (queue.paused() ? " (paused)" : ""),
-                      state -> Show.count(queue, state),
+                      state -> Format.count(queue, state),
                       queue.count(JobState.READY) == 0
                           ? "-"
-                          : Show.duration(queue.longestWait()))));
+                          : Format.duration(queue.longestWait()))));
       terminal.table(rows);
       if (queues.stream()
           .anyMatch(queue -> Arrays.stream(JobState.values()).anyMatch(queue::isCapped))) {
@@ -75,7 +75,7 @@ final class Looking {
   }
 
   @Command(name = "list", description = "List jobs: the ready ones, unless --state says otherwise.")
-  static final class ListJobs extends StoreCommand.WithConsole {
+  static final class ListJobs extends StoreCommand.WithAdmin {
     @Mixin Selection selection = new Selection();
 
     @Option(
@@ -86,18 +86,21 @@ final class Looking {
 
     @Option(
         names = "--after",
-        paramLabel = "PLACE",
+        paramLabel = "CURSOR",
         description = "Go on from where an earlier list ended.")
     @Nullable String after;
 
     @Override
-    int run(AdminClient console, Terminal terminal) {
+    int run(AdminClient client, Terminal terminal) {
       JobFilter filter = selection.filter().limit(limit);
-      JobPage page = console.admin().list(after == null ? filter : filter.after(after));
+      JobPage page = client.admin().list(after == null ? filter : filter.after(after));
       if (json) {
         terminal.json(
             ImmutableMap.of(
-                "jobs", page.jobs().stream().map(Looking::fields).toList(), "next", page.next()));
+                "jobs",
+                page.jobs().stream().map(ReadCommands::fields).toList(),
+                "next",
+                page.next()));
         return 0;
       }
       List<List<String>> rows =
@@ -108,13 +111,13 @@ final class Looking {
                   rows.add(
                       List.of(
                           job.id(),
-                          Show.type(job.type()),
+                          Format.type(job.type()),
                           job.queue(),
                           Integer.toString(job.attempts()),
-                          Show.relative(Show.timeOf(job)),
+                          Format.relative(Format.timeOf(job)),
                           Ascii.truncate(job.arguments(), 60, "..."))));
       terminal.table(rows);
-      page.next().ifPresent(next -> terminal.aside("There may be more. Add --after=" + next));
+      page.next().ifPresent(next -> terminal.note("There may be more. Add --after=" + next));
       return 0;
     }
   }
@@ -142,16 +145,16 @@ final class Looking {
   }
 
   /** A command about one job, which must exist. */
-  abstract static class OneJob extends StoreCommand.WithConsole {
+  abstract static class OneJob extends StoreCommand.WithAdmin {
     @Parameters(paramLabel = "ID", description = "The job's id.")
     String id = "";
 
     abstract void print(JobInfo job, String why, Terminal terminal);
 
     @Override
-    final int run(AdminClient console, Terminal terminal) {
-      String why = console.admin().why(id);
-      print(console.admin().info(id).orElseThrow(() -> new QueueException(why)), why, terminal);
+    final int run(AdminClient client, Terminal terminal) {
+      String why = client.admin().why(id);
+      print(client.admin().info(id).orElseThrow(() -> new QueueException(why)), why, terminal);
       return 0;
     }
   }

@@ -3,7 +3,7 @@ package dev.siding.internal.cli;
 import com.google.common.collect.ImmutableMap;
 import dev.siding.QueueAdmin;
 import dev.siding.admin.JobFilter;
-import dev.siding.internal.dashboard.Show;
+import dev.siding.internal.dashboard.Format;
 import dev.siding.internal.engine.AdminClient;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +18,7 @@ import picocli.CommandLine.Parameters;
 /**
  * A command that changes jobs: those named by id, or all that --state and the other filters match.
  */
-abstract class Steer extends StoreCommand.WithConsole {
+abstract class ChangeCommand extends StoreCommand.WithAdmin {
   /** As {@link QueueAdmin#retryAll}. */
   private interface Bulk {
     long apply(QueueAdmin admin, JobFilter filter, LongConsumer progress);
@@ -33,7 +33,7 @@ abstract class Steer extends StoreCommand.WithConsole {
   private final BiPredicate<QueueAdmin, String> one;
   private final Bulk all;
 
-  private Steer(String done, BiPredicate<QueueAdmin, String> one, Bulk all) {
+  private ChangeCommand(String done, BiPredicate<QueueAdmin, String> one, Bulk all) {
     this.done = done;
     this.one = one;
     this.all = all;
@@ -53,14 +53,14 @@ abstract class Steer extends StoreCommand.WithConsole {
   }
 
   @Override
-  final int run(AdminClient console, Terminal terminal) {
-    QueueAdmin admin = console.admin();
+  final int run(AdminClient client, Terminal terminal) {
+    QueueAdmin admin = client.admin();
     if (ids.isEmpty() && !confirm(terminal)) {
-      terminal.aside("Nothing was " + done + ".");
+      terminal.note("Nothing was " + done + ".");
       return Siding.FAILED;
     }
     List<String> refused = ids.stream().distinct().filter(id -> !one.test(admin, id)).toList();
-    refused.forEach(id -> terminal.aside("Not " + done + ": " + admin.why(id)));
+    refused.forEach(id -> terminal.note("Not " + done + ": " + admin.why(id)));
     long changed =
         ids.isEmpty()
             ? all.apply(admin, selection.filter(), terminal::progress)
@@ -76,21 +76,21 @@ abstract class Steer extends StoreCommand.WithConsole {
   @Command(
       name = "retry",
       description = "Give dead or cancelled jobs fresh attempts, or run scheduled ones now.")
-  static final class Retry extends Steer {
+  static final class Retry extends ChangeCommand {
     Retry() {
       super("retried", QueueAdmin::retry, QueueAdmin::retryAll);
     }
   }
 
   @Command(name = "cancel", description = "Cancel jobs. Running ones are interrupted.")
-  static final class Cancel extends Steer {
+  static final class Cancel extends ChangeCommand {
     Cancel() {
       super("cancelled", QueueAdmin::cancel, QueueAdmin::cancelAll);
     }
   }
 
   @Command(name = "delete", description = "Remove jobs for good. Running ones are left.")
-  static final class Delete extends Steer {
+  static final class Delete extends ChangeCommand {
     @Option(
         names = {"-y", "--yes"},
         description = "Do not ask before deleting all that the filters match.")
@@ -114,7 +114,7 @@ abstract class Steer extends StoreCommand.WithConsole {
       String answer =
           keyboard.readLine(
               "Delete every %s job%s, for good? [y/N] ",
-              Show.state(selection.filter().state()),
+              Format.state(selection.filter().state()),
               selection.isNarrowed() ? " that matches" : "");
       return answer != null && answer.strip().matches("(?i)y(es)?");
     }

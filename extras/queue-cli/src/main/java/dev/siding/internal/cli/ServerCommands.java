@@ -16,8 +16,8 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The commands that run until they are stopped. */
-final class Serving {
-  private Serving() {}
+final class ServerCommands {
+  private ServerCommands() {}
 
   @Command(
       name = "work",
@@ -54,9 +54,9 @@ final class Serving {
   @Command(
       name = "dashboard",
       description =
-          "Serve the dashboard until stopped. Without --login, only the address that it prints gets"
-              + " in.")
-  static final class Serve extends StoreCommand {
+          "ServeDashboard the dashboard until stopped. Without --login, only the address that it"
+              + " prints gets in.")
+  static final class ServeDashboard extends StoreCommand {
     private static final String PASSWORD = "DASHBOARD_PASSWORD";
 
     @Option(
@@ -82,8 +82,8 @@ final class Serving {
 
     @Override
     public Integer call() throws InterruptedException {
-      try (AdminClient console = AdminClient.open(settings())) {
-        Dashboard dashboard = Dashboard.of(console.admin());
+      try (AdminClient client = AdminClient.open(settings())) {
+        Dashboard dashboard = Dashboard.of(client.admin());
         dashboard = readOnly ? dashboard.readOnly() : dashboard;
         if (login != null) {
           dashboard =

@@ -1,12 +1,12 @@
 package dev.siding.internal.dashboard;
 
 /** Ends a request with an HTTP status and a sentence. */
-final class Refused extends RuntimeException {
+final class HttpError extends RuntimeException {
   private static final long serialVersionUID = 1;
 
   final int status;
 
-  Refused(int status, String message) {
+  HttpError(int status, String message) {
     super(message, null, false, false);
     this.status = status;
   }
