@@ -89,7 +89,7 @@ final class JobCheck {
     find(PROXIED, type).ifPresent(name -> all.add(job -> refuseProxied(job, name + " on it")));
     for (Method method : ReflectionUtils.getUniqueDeclaredMethods(type)) {
       boolean isRun = method.getName().equals("run") && method.getParameterCount() == 0;
-      String place = " on " + method.getName() + "()";
+      String where = " on " + method.getName() + "()";
       find(PROXIED, method)
           .ifPresent(
               name ->
@@ -97,11 +97,11 @@ final class JobCheck {
                       job -> {
                         // A bean's other methods may be for those who call it through its proxy.
                         if (isRun || !beans.contains(job)) {
-                          refuseProxied(job, name + place);
+                          refuseProxied(job, name + where);
                         }
                       }));
       if (method.getParameterCount() > 0) {
-        find(INJECTED, method).ifPresent(name -> all.add(setterCheck(type, method, name + place)));
+        find(INJECTED, method).ifPresent(name -> all.add(setterCheck(type, method, name + where)));
       }
     }
     ReflectionUtils.doWithFields(
@@ -116,8 +116,8 @@ final class JobCheck {
     return all;
   }
 
-  private static Optional<String> find(ImmutableSet<String> annotations, AnnotatedElement place) {
-    return MergedAnnotations.from(place, SearchStrategy.TYPE_HIERARCHY).stream()
+  private static Optional<String> find(ImmutableSet<String> annotations, AnnotatedElement element) {
+    return MergedAnnotations.from(element, SearchStrategy.TYPE_HIERARCHY).stream()
         .map(MergedAnnotation::getType)
         .filter(type -> annotations.contains(type.getName()))
         .map(type -> "@" + type.getSimpleName())

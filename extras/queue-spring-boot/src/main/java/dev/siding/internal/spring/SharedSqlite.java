@@ -45,7 +45,7 @@ final class SharedSqlite {
         factsOf(source, backend.dataSource() != null ? null : named.replaceFirst("\\?.*", ""));
     if (facts != null) {
       checkMode(facts);
-      if (Library.SPRING_JDBC.isPresent) {
+      if (OptionalDependency.SPRING_JDBC.isPresent) {
         SqliteUnlocker.install(source, context);
       }
     }

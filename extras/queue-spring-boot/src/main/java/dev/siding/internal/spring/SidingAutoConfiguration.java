@@ -51,9 +51,12 @@ public final class SidingAutoConfiguration {
     return (TestQueue) open(context, lifecycle);
   }
 
-  /** After Flyway and Liquibase, since Flyway refuses a new schema that already has tables. */
+  /**
+   * Unless the method above has applied. After Flyway and Liquibase, since Flyway refuses a new
+   * schema that already has tables.
+   */
   @Bean(QUEUE)
-  @Conditional(OnOtherBackend.class)
+  @ConditionalOnMissingBean(Queue.class)
   @DependsOnDatabaseInitialization
   Queue sidingQueue(ConfigurableApplicationContext context, QueueLifecycle lifecycle) {
     return open(context, lifecycle);
@@ -72,20 +75,13 @@ public final class SidingAutoConfiguration {
     return builder.build();
   }
 
-  static class OnTestBackend implements Condition {
+  static final class OnTestBackend implements Condition {
     @Override
     public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
       return EnvironmentSettings.read((ConfigurableEnvironment) context.getEnvironment())
           .find(Setting.BACKEND)
           .filter("test"::equalsIgnoreCase)
           .isPresent();
-    }
-  }
-
-  static final class OnOtherBackend extends OnTestBackend {
-    @Override
-    public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
-      return !super.matches(context, metadata);
     }
   }
 }

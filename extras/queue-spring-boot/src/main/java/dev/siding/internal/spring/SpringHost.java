@@ -71,7 +71,7 @@ record SpringHost(ConfigurableApplicationContext context, QueueLifecycle lifecyc
         backend
             .map(COPYING::contains)
             .orElse(given.dataSource() != null || given.settings().find(Setting.URL).isPresent());
-    if (backend.orElse("sqlite").equals("sqlite") && Library.SQLITE.isPresent) {
+    if (backend.orElse("sqlite").equals("sqlite") && OptionalDependency.SQLITE.isPresent) {
       SharedSqlite.check(given, context);
     }
     JobCheck check = new JobCheck(context.getBeanFactory(), copiesJobs);

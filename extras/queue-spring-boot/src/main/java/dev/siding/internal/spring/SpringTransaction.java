@@ -44,26 +44,12 @@ final class SpringTransaction implements HostTransaction, TransactionSynchroniza
     OVER
   }
 
-  private record Work(Runnable run, Consumer<QueueException> inDoubt) {}
-
   private final @Nullable PlatformTransactionManager manager;
 
   /** What it bound as it began. Any other connection is some query's, or another manager's. */
   private final List<Object> resources;
 
-  private final Postponed postponed = new Postponed();
-  private final Ending<Work> outside =
-      new Ending<>() {
-        @Override
-        public void committed(List<Work> work) {
-          outside(() -> Postponed.runAll(work.stream().map(Work::run).toList()));
-        }
-
-        @Override
-        public void inDoubt(List<Work> work, QueueException why) {
-          work.forEach(one -> one.inDoubt().accept(why));
-        }
-      };
+  private final DeferredWork deferred = new DeferredWork();
   private Phase phase = Phase.OPEN;
   private @Nullable HibernateTransaction hibernate;
 
@@ -110,7 +96,7 @@ final class SpringTransaction implements HostTransaction, TransactionSynchroniza
     SpringTransaction begun = new SpringTransaction(manager, resources);
     TransactionSynchronizationManager.registerSynchronization(begun);
     begun.resume();
-    if (Library.HIBERNATE.isPresent && Library.SPRING_ORM.isPresent) {
+    if (OptionalDependency.HIBERNATE.isPresent && OptionalDependency.SPRING_ORM.isPresent) {
       begun.hibernate = HibernateTransaction.of(manager, begun::endedByHibernate);
     }
     return begun;
@@ -122,7 +108,7 @@ final class SpringTransaction implements HostTransaction, TransactionSynchroniza
 
   @Override
   public @Nullable Connection connectionTo(DataSource source) {
-    if (!Library.SPRING_JDBC.isPresent) {
+    if (!OptionalDependency.SPRING_JDBC.isPresent) {
       return null;
     }
     DataSource key = TransactionConnections.keyOf(source);
@@ -146,11 +132,24 @@ final class SpringTransaction implements HostTransaction, TransactionSynchroniza
 
   @Override
   public <T> void atEnd(Ending<T> ending, T item) {
-    postponed.add(ending, item);
+    deferred.add(ending, item);
   }
 
   void onceCommitted(Runnable work, Consumer<QueueException> inDoubt) {
-    postponed.add(outside, new Work(work, inDoubt));
+    // An ending of its own, so that its failure stops no other work.
+    deferred.add(
+        new Ending<>() {
+          @Override
+          public void committed(List<Runnable> one) {
+            outside(work);
+          }
+
+          @Override
+          public void inDoubt(List<Runnable> one, QueueException why) {
+            inDoubt.accept(why);
+          }
+        },
+        work);
   }
 
   /**
@@ -185,12 +184,12 @@ final class SpringTransaction implements HostTransaction, TransactionSynchroniza
 
   @Override
   public void savepoint(Object savepoint) {
-    postponed.mark(savepoint);
+    deferred.mark(savepoint);
   }
 
   @Override
   public void savepointRollback(Object savepoint) {
-    postponed.rollBackTo(savepoint);
+    deferred.rollBackTo(savepoint);
   }
 
   @Override
@@ -204,7 +203,7 @@ final class SpringTransaction implements HostTransaction, TransactionSynchroniza
   void committing() {
     TransactionConnections connections = connections();
     if (connections.anyAborted()) {
-      if (!postponed.isEmpty()) {
+      if (!deferred.isEmpty()) {
         // Spring skips the rollback for one of its own TransactionExceptions.
         throw new QueueException(ABORTED);
       }
@@ -217,8 +216,8 @@ final class SpringTransaction implements HostTransaction, TransactionSynchroniza
 
   /** One that is opened only on demand is not opened for a transaction that has pushed nothing. */
   private TransactionConnections connections() {
-    boolean pushed = !postponed.isEmpty();
-    return Library.SPRING_JDBC.isPresent
+    boolean pushed = !deferred.isEmpty();
+    return OptionalDependency.SPRING_JDBC.isPresent
             && (hibernate != null
                 ? hibernate.isConnected()
                 : pushed || manager instanceof DataSourceTransactionManager)
@@ -238,7 +237,7 @@ final class SpringTransaction implements HostTransaction, TransactionSynchroniza
           @Override
           public void afterCommit() {
             phase = Phase.OVER;
-            postponed.commit();
+            deferred.commit();
           }
 
           @Override
@@ -260,16 +259,16 @@ final class SpringTransaction implements HostTransaction, TransactionSynchroniza
     // Spring also reports a rollback when a listener throws after Hibernate's commit.
     if (status == STATUS_COMMITTED || (hibernate != null && hibernate.hasCommitted())) {
       // Something is left only if another callback threw.
-      postponed.commit();
+      deferred.commit();
     } else if (committingOn != null
         && (hibernate == null || hibernate.hasReachedCommit())
         && (status == STATUS_UNKNOWN || committingOn.anyClosed())) {
-      postponed.inDoubt(
+      deferred.inDoubt(
           new QueueException(
               "The push waited for a commit that gave no clear answer. The transaction may have"
                   + " committed: if its data is there, push the job again."));
     } else {
-      postponed.rollBack();
+      deferred.rollBack();
     }
   }
 }

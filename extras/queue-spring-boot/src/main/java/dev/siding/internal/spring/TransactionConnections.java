@@ -42,7 +42,7 @@ record TransactionConnections(List<Connection> all) {
   boolean anyAborted() {
     try {
       for (Connection connection : all) {
-        if (Library.POSTGRES.isPresent
+        if (OptionalDependency.POSTGRES.isPresent
             && connection.isWrapperFor(BaseConnection.class)
             && connection.unwrap(BaseConnection.class).getTransactionState()
                 == TransactionState.FAILED) {

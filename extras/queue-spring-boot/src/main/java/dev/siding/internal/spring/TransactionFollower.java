@@ -55,7 +55,7 @@ final class TransactionFollower implements BeanPostProcessor {
       }
     }
 
-    /** Later than every synchronization's turn, and the last place that can stop the commit. */
+    /** Runs after every synchronization, and is the last call that can stop the commit. */
     @Override
     public void beforeCommit(TransactionExecution transaction) {
       if (transaction.isNewTransaction()

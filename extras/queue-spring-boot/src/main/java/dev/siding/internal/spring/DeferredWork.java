@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 
-/** What waits for one transaction's end, in order, with the places of its savepoints. */
-final class Postponed {
+/** What waits for one transaction's end, in order, with the positions of its savepoints. */
+final class DeferredWork {
   private record Item(Ending<Object> ending, Object value) {}
 
   private final List<Item> items = new ArrayList<>();
@@ -46,24 +46,17 @@ final class Postponed {
     return items.isEmpty();
   }
 
+  /** Calls every ending, and then throws the first failure. */
   private void end(int from, BiConsumer<Ending<Object>, List<Object>> how) {
     List<Item> ended = items.subList(from, items.size());
     Map<Ending<Object>, List<Object>> byEnding = new LinkedHashMap<>();
     ended.forEach(
         item -> byEnding.computeIfAbsent(item.ending, any -> new ArrayList<>()).add(item.value));
     ended.clear();
-    runAll(
-        byEnding.keySet().stream()
-            .<Runnable>map(ending -> () -> how.accept(ending, byEnding.get(ending)))
-            .toList());
-  }
-
-  /** Runs them all, and then throws the first failure. */
-  static void runAll(List<Runnable> steps) {
     RuntimeException first = null;
-    for (Runnable step : steps) {
+    for (Map.Entry<Ending<Object>, List<Object>> group : byEnding.entrySet()) {
       try {
-        step.run();
+        how.accept(group.getKey(), group.getValue());
       } catch (RuntimeException e) {
         first = first == null ? e : first;
       }

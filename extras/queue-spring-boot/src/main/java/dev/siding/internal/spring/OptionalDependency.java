@@ -3,7 +3,7 @@ package dev.siding.internal.spring;
 import org.springframework.util.ClassUtils;
 
 /** What the starter uses only if the application has it. */
-enum Library {
+enum OptionalDependency {
   SPRING_JDBC("org.springframework.jdbc.datasource.ConnectionHolder"),
   SPRING_ORM("org.springframework.orm.jpa.EntityManagerHolder"),
   HIBERNATE("org.hibernate.Transaction"),
@@ -12,7 +12,7 @@ enum Library {
 
   final boolean isPresent;
 
-  Library(String type) {
-    isPresent = ClassUtils.isPresent(type, Library.class.getClassLoader());
+  OptionalDependency(String type) {
+    isPresent = ClassUtils.isPresent(type, OptionalDependency.class.getClassLoader());
   }
 }
