@@ -36,7 +36,7 @@ record Append(String file, long offset, String line) implements Job {
   @Override
   public void run() throws IOException {
     try (FileChannel channel = FileChannel.open(Path.of(file), CREATE, WRITE)) {
-      // Never past the end: a record that came out of turn must spoil the file, not leave a gap
+      // Never past the end: a record that came out of order must spoil the file, not leave a gap
       // that is filled later.
       channel.position(Math.min(offset, channel.size()));
       ByteBuffer bytes = US_ASCII.encode(line);

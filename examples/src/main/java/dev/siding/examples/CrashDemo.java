@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 /** Pushes jobs to a SQLite file, kills their worker process midway, and starts another. */
 public final class CrashDemo {
   private static final int JOBS = 200;
-  private static final Duration PATIENCE = Duration.ofMinutes(1);
+  private static final Duration MAX_WAIT = Duration.ofMinutes(1);
 
   record SendInvoice(int number) implements Job {
     @Override
@@ -60,7 +60,7 @@ public final class CrashDemo {
     long start = System.nanoTime();
     while (admin.count(JobState.SUCCEEDED) < jobs) {
       if (worker.waitFor(20, TimeUnit.MILLISECONDS)
-          || System.nanoTime() - start > PATIENCE.toNanos()) {
+          || System.nanoTime() - start > MAX_WAIT.toNanos()) {
         throw new IllegalStateException("The worker stopped before " + jobs + " jobs were done.");
       }
     }

@@ -40,7 +40,7 @@ public final class DashboardDemo {
       Shop shop = new Shop(queue);
       int second = 0;
       do {
-        shop.trade(second++);
+        shop.simulate(second++);
       } while (!stop.await(1, TimeUnit.SECONDS));
     } finally {
       MoreFiles.deleteRecursively(directory, RecursiveDeleteOption.ALLOW_INSECURE);

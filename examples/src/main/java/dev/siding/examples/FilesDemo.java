@@ -23,7 +23,7 @@ public final class FilesDemo {
   private static final int LIST = 2_000;
   private static final int BAR = 30;
   private static final Duration REDRAW = Duration.ofMillis(250);
-  private static final Duration PATIENCE = Duration.ofMinutes(1);
+  private static final Duration MAX_WAIT = Duration.ofMinutes(1);
 
   private final Path directory;
   private final int records;
@@ -96,7 +96,7 @@ public final class FilesDemo {
         long count = queue.admin().count(JobState.SUCCEEDED) - earlier;
         moved = count > written ? now : moved;
         checkState(
-            now - moved < PATIENCE.toNanos()
+            now - moved < MAX_WAIT.toNanos()
                 && workers.stream().anyMatch(worker -> worker.process.isAlive()),
             "The workers stopped after %s records.",
             count);

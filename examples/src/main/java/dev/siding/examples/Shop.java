@@ -77,7 +77,7 @@ final class Shop {
   }
 
   /** Pushes what this second of the shop's day brings. */
-  void trade(int second) {
+  void simulate(int second) {
     long customers = Math.round(6 + 4 * Math.sin(second / 15.0)) + random.nextInt(3);
     for (int i = 0; i < customers; i++) {
       sell(orders++);

@@ -34,7 +34,7 @@ interface Contender extends AutoCloseable {
 
   void pushAll(List<? extends Work> list);
 
-  CompletableFuture<Long> submit(Tally tally);
+  CompletableFuture<Long> submit(RunCounter counter);
 
   @Override
   void close();
@@ -51,8 +51,8 @@ interface Contender extends AutoCloseable {
     }
 
     @Override
-    public CompletableFuture<Long> submit(Tally tally) {
-      return queue.submit(tally);
+    public CompletableFuture<Long> submit(RunCounter counter) {
+      return queue.submit(counter);
     }
 
     @Override
@@ -76,8 +76,8 @@ interface Contender extends AutoCloseable {
     }
 
     @Override
-    public CompletableFuture<Long> submit(Tally tally) {
-      return CompletableFuture.supplyAsync(tally, executor);
+    public CompletableFuture<Long> submit(RunCounter counter) {
+      return CompletableFuture.supplyAsync(counter, executor);
     }
 
     @Override

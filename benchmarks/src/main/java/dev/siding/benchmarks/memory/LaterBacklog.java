@@ -8,11 +8,11 @@ public final class LaterBacklog implements Trial {
   private static final int BURSTS = 5;
   private static final int HOUR_MILLIS = 3_600_000;
 
-  private final Tally tally = new Tally();
+  private final RunCounter counter = new RunCounter();
   private final Scheduler scheduler;
 
   public LaterBacklog(String contender, String jobs) {
-    scheduler = Scheduler.start(contender, tally);
+    scheduler = Scheduler.start(contender, counter);
     new Random(1)
         .longs(Integer.parseInt(jobs), HOUR_MILLIS, 2 * HOUR_MILLIS)
         .forEach(scheduler::pushAfter);
@@ -23,7 +23,7 @@ public final class LaterBacklog implements Trial {
     long start = System.nanoTime();
     for (int i = 0; i < BURSTS; i++) {
       scheduler.pushDelayed(Scheduling.BURST);
-      tally.awaitAndReset(Scheduling.BURST);
+      counter.awaitAndReset(Scheduling.BURST);
     }
     return (double) (System.nanoTime() - start) / (BURSTS * Scheduling.BURST);
   }

@@ -9,7 +9,7 @@ public final class ReadyBacklog implements Trial {
   /** Every size gets this many jobs a round, and so the same warm-up and share of collections. */
   private static final int ROUND = 1_000_000;
 
-  private final Tally tally = new Tally();
+  private final RunCounter counter = new RunCounter();
   private final Scheduler scheduler;
   private final int backlog;
   private volatile CountDownLatch allPushed = new CountDownLatch(0);
@@ -21,7 +21,7 @@ public final class ReadyBacklog implements Trial {
             contender,
             () -> {
               Uninterruptibles.awaitUninterruptibly(allPushed);
-              tally.run();
+              counter.run();
             });
   }
 
@@ -33,7 +33,7 @@ public final class ReadyBacklog implements Trial {
       allPushed = new CountDownLatch(1);
       scheduler.pushMixedPriorities(backlog);
       allPushed.countDown();
-      tally.awaitAndReset(backlog);
+      counter.awaitAndReset(backlog);
     }
     return (double) (System.nanoTime() - start) / done;
   }

@@ -18,12 +18,12 @@ public class Scheduling {
   @Param(Contender.SIDING)
   String contender;
 
-  private final Tally tally = new Tally();
+  private final RunCounter counter = new RunCounter();
   private Scheduler scheduler;
 
   @Setup
   public void start() {
-    scheduler = Scheduler.start(contender, tally);
+    scheduler = Scheduler.start(contender, counter);
   }
 
   @TearDown
@@ -34,12 +34,12 @@ public class Scheduling {
   @Benchmark
   public void priority() {
     scheduler.pushMixedPriorities(BURST);
-    tally.awaitAndReset(BURST);
+    counter.awaitAndReset(BURST);
   }
 
   @Benchmark
   public void delay() {
     scheduler.pushDelayed(BURST);
-    tally.awaitAndReset(BURST);
+    counter.awaitAndReset(BURST);
   }
 }

@@ -7,7 +7,7 @@ import dev.siding.inline.TestQueue;
 /** Microseconds for what the smallest test does: a new queue, one push and a drain. */
 public record TestQueueCycle(String contender) implements Trial {
   private static final int CYCLES = 10_000;
-  private static final Tally RUNS = new Tally();
+  private static final RunCounter RUNS = new RunCounter();
 
   /** Storable, since queue-json is on the class path and the queue then makes its round trip. */
   record Count() implements Job {

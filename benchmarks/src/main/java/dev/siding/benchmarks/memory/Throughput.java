@@ -19,7 +19,7 @@ import org.openjdk.jmh.annotations.TearDown;
 @OperationsPerInvocation(Throughput.BURST)
 @SuppressWarnings("NullAway.Init") // JMH fills the fields.
 public class Throughput {
-  /** Over Siding's default capacity, so that waiting for room is part of the figure. */
+  /** Over Siding's default capacity, so that waiting for capacity is part of the figure. */
   static final int BURST = 200_000;
 
   private static final int LIST = 1_000;
@@ -41,31 +41,31 @@ public class Throughput {
 
   @Benchmark
   public void push() {
-    Tally tally = new Tally();
+    RunCounter counter = new RunCounter();
     for (int i = 0; i < BURST; i++) {
-      pool.push(tally);
+      pool.push(counter);
     }
-    tally.await(BURST);
+    counter.await(BURST);
   }
 
   @Benchmark
   public void pushAll() {
-    Tally tally = new Tally();
-    List<Tally> list = new ArrayList<>(Collections.nCopies(LIST, tally));
+    RunCounter counter = new RunCounter();
+    List<RunCounter> list = new ArrayList<>(Collections.nCopies(LIST, counter));
     for (int i = 0; i < BURST / LIST; i++) {
       pool.pushAll(list);
     }
-    tally.await(BURST);
+    counter.await(BURST);
   }
 
   @Benchmark
   public long submit() {
-    Tally tally = new Tally();
+    RunCounter counter = new RunCounter();
     List<CompletableFuture<Long>> futures = new ArrayList<>(BURST);
     for (int i = 0; i < BURST; i++) {
-      futures.add(pool.submit(tally));
+      futures.add(pool.submit(counter));
     }
-    tally.await(BURST);
+    counter.await(BURST);
     return futures.stream().mapToLong(CompletableFuture::join).sum();
   }
 }

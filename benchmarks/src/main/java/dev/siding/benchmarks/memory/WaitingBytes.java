@@ -15,31 +15,31 @@ public record WaitingBytes(String contender) implements Trial {
   public double round() throws JMException {
     // A new one each round, since ForkJoinPool keeps the arrays that it has grown.
     try (Contender pool = Contender.start(contender)) {
-      Tally tally = new Tally();
-      Semaphore gate = new Semaphore(0);
+      RunCounter counter = new RunCounter();
+      Semaphore blocker = new Semaphore(0);
       long grown;
       try {
-        occupyWorkers(pool, gate);
+        occupyWorkers(pool, blocker);
         long before = liveBytes();
         for (int i = 0; i < JOBS; i++) {
-          pool.push(tally);
+          pool.push(counter);
         }
         grown = liveBytes() - before;
       } finally {
-        gate.release(Contender.WORKERS);
+        blocker.release(Contender.WORKERS);
       }
-      tally.await(JOBS);
+      counter.await(JOBS);
       return (double) grown / JOBS;
     }
   }
 
-  private static void occupyWorkers(Contender pool, Semaphore gate) {
-    Tally occupied = new Tally();
+  private static void occupyWorkers(Contender pool, Semaphore blocker) {
+    RunCounter occupied = new RunCounter();
     for (int i = 1; i <= Contender.WORKERS; i++) {
       pool.push(
           () -> {
             occupied.run();
-            gate.acquireUninterruptibly();
+            blocker.acquireUninterruptibly();
           });
       occupied.await(i);
     }

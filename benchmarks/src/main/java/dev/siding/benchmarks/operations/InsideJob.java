@@ -23,7 +23,7 @@ record InsideJob(Call call, int times) implements Job {
     STEP((job, count) -> job.step("step " + count, () -> {})),
     PROGRESS((job, count) -> job.progress(count, Integer.MAX_VALUE)),
     RESULT((job, count) -> job.result("done")),
-    PUSH_TO_BATCH((job, count) -> job.pushToBatch(Scene.JOB));
+    PUSH_TO_BATCH((job, count) -> job.pushToBatch(Fixture.JOB));
 
     private final Action action;
 
@@ -39,14 +39,14 @@ record InsideJob(Call call, int times) implements Job {
                 new Operation(
                     "job." + CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_CAMEL, call.name()),
                     EnumSet.allOf(Backend.class),
-                    scene -> new InsideJob(call, scene.list.size() / 10).nanosIn(scene)))
+                    fixture -> new InsideJob(call, fixture.list.size() / 10).nanosIn(fixture)))
         .toList();
   }
 
-  private double nanosIn(Scene scene) {
+  private double nanosIn(Fixture fixture) {
     List<JobHandle> pushed = new ArrayList<>();
-    scene.queue.pushBatch(members -> pushed.add(members.push(this, Scene.NOW)));
-    return Double.parseDouble(scene.succeeded(pushed.get(0)).info().result().orElseThrow());
+    fixture.queue.pushBatch(members -> pushed.add(members.push(this, Fixture.NOW)));
+    return Double.parseDouble(fixture.succeeded(pushed.get(0)).info().result().orElseThrow());
   }
 
   @Override

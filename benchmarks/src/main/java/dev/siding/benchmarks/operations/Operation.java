@@ -9,30 +9,31 @@ import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** One line of a backend's table. Its timing makes one call, and returns the nanoseconds. */
+/** One row of a backend's table. Its timing makes one call, and returns the nanoseconds. */
 record Operation(String name, Set<Backend> backends, Timing timing) {
   interface Timing {
-    double nanos(Scene scene) throws Exception;
+    double nanos(Fixture fixture) throws Exception;
   }
 
   /** Gets ready off the clock, and returns what is timed. */
   interface Prepared {
-    Job call(Scene scene);
+    Job call(Fixture fixture);
   }
 
   /** Keeps the compiler from dropping a call whose result is unused. */
   static volatile @Nullable Object kept;
 
   static Operation prepared(String name, Prepared prepared) {
-    return new Operation(name, EnumSet.allOf(Backend.class), scene -> time(prepared.call(scene)));
+    return new Operation(
+        name, EnumSet.allOf(Backend.class), fixture -> time(prepared.call(fixture)));
   }
 
-  static Operation call(String name, Consumer<Scene> call) {
-    return prepared(name, scene -> () -> call.accept(scene));
+  static Operation call(String name, Consumer<Fixture> call) {
+    return prepared(name, fixture -> () -> call.accept(fixture));
   }
 
-  static Operation read(String name, Function<Scene, Object> read) {
-    return call(name, scene -> kept = read.apply(scene));
+  static Operation read(String name, Function<Fixture, Object> read) {
+    return call(name, fixture -> kept = read.apply(fixture));
   }
 
   static long time(Job call) throws Exception {
@@ -41,14 +42,14 @@ record Operation(String name, Set<Backend> backends, Timing timing) {
     return System.nanoTime() - start;
   }
 
-  /** Divides the time by the length of the scene's list. */
+  /** Divides the time by the length of the fixture's list. */
   Operation perJob() {
-    return perJob(scene -> scene.list.size());
+    return perJob(fixture -> fixture.list.size());
   }
 
-  Operation perJob(ToIntFunction<Scene> jobs) {
+  Operation perJob(ToIntFunction<Fixture> jobs) {
     return new Operation(
-        name + ", a job", backends, scene -> timing.nanos(scene) / jobs.applyAsInt(scene));
+        name + ", a job", backends, fixture -> timing.nanos(fixture) / jobs.applyAsInt(fixture));
   }
 
   Operation only(Backend first, Backend... others) {

@@ -18,7 +18,7 @@ import java.util.Locale;
 
 /**
  * Prints one backend's table of operations. Four applications take turns at each, so that they
- * share the compiler's state and the machine's mood. The figure is the number of marked lines.
+ * share the compiler's state and the machine's mood. The figure is the number of marked rows.
  */
 public final class Operations implements Trial {
   private static final long WARM_UP_NANOS = Sizes.scaledNanos(4_000);
@@ -30,20 +30,20 @@ public final class Operations implements Trial {
   private static final double FAIR_GROWTH = 2;
 
   private final Backend backend;
-  private final Scene usual;
-  private final Scene large;
-  private final Scene usualInSpring;
-  private final Scene largeInSpring;
-  private final List<Scene> scenes;
+  private final Fixture usual;
+  private final Fixture large;
+  private final Fixture usualInSpring;
+  private final Fixture largeInSpring;
+  private final List<Fixture> fixtures;
   private final ListMultimap<List<Object>, Double> micros = ArrayListMultimap.create();
 
   public Operations(String name) throws IOException {
     backend = Backend.named(name);
-    usual = new Scene(backend, PlainApplication::new, 1);
-    large = new Scene(backend, PlainApplication::new, 10);
-    usualInSpring = new Scene(backend, StarterApplication::new, 1);
-    largeInSpring = new Scene(backend, StarterApplication::new, 10);
-    scenes = List.of(usual, usualInSpring, large, largeInSpring);
+    usual = new Fixture(backend, PlainApplication::new, 1);
+    large = new Fixture(backend, PlainApplication::new, 10);
+    usualInSpring = new Fixture(backend, StarterApplication::new, 1);
+    largeInSpring = new Fixture(backend, StarterApplication::new, 10);
+    fixtures = List.of(usual, usualInSpring, large, largeInSpring);
   }
 
   /** Prints the backends' tables, each from a JVM of its own. */
@@ -51,7 +51,7 @@ public final class Operations implements Trial {
     System.out.printf(
         "%nMicroseconds for each call or job. 1x is %,d jobs in the store and lists of %,d. A !"
             + " marks growth over %.0fx.%n",
-        Scene.USUAL_JOBS, Scene.USUAL_LIST, FAIR_GROWTH);
+        Fixture.USUAL_JOBS, Fixture.USUAL_LIST, FAIR_GROWTH);
     for (Backend backend : backends) {
       Stopwatch clock = Stopwatch.createStarted();
       double marked = Rounds.forked(Operations.class).of(backend.toString());
@@ -63,20 +63,21 @@ public final class Operations implements Trial {
   public double round() throws Exception {
     List<Operation> operations =
         new ArrayList<>(
-            Catalogue.ALL.stream().filter(each -> each.backends().contains(backend)).toList());
+            OperationList.ALL.stream().filter(each -> each.backends().contains(backend)).toList());
     takeTurns(operations, 2, WARM_UP_NANOS);
     micros.clear();
     takeTurns(operations, 4, MEASURED_NANOS);
     // The first close in a JVM also loads classes.
-    new Scene(backend, PlainApplication::new, 1).application.close();
-    for (Scene scene : scenes) {
-      micros.put(List.of(Catalogue.CLOSE, scene), Catalogue.CLOSE.timing().nanos(scene) / 1e3);
+    new Fixture(backend, PlainApplication::new, 1).application.close();
+    for (Fixture fixture : fixtures) {
+      micros.put(
+          List.of(OperationList.CLOSE, fixture), OperationList.CLOSE.timing().nanos(fixture) / 1e3);
     }
-    operations.add(Catalogue.CLOSE);
+    operations.add(OperationList.CLOSE);
     System.out.printf("%n%-26s %11s %11s %8s %9s%n", backend, "1x", "10x", "growth", "Spring");
     int marked = 0;
     for (Operation operation : operations) {
-      marked += printLine(operation) ? 1 : 0;
+      marked += printRow(operation) ? 1 : 0;
     }
     return marked;
   }
@@ -86,26 +87,26 @@ public final class Operations implements Trial {
     for (int pass = 0; pass < fewest || System.nanoTime() - end < 0; pass++) {
       for (Operation operation : operations) {
         // Whoever goes first finds the caches cold.
-        for (Scene scene : pass % 2 == 0 ? scenes : Lists.reverse(scenes)) {
-          micros.put(List.of(operation, scene), turn(operation, scene) / 1e3);
-          scene.tidy();
+        for (Fixture fixture : pass % 2 == 0 ? fixtures : Lists.reverse(fixtures)) {
+          micros.put(List.of(operation, fixture), turn(operation, fixture) / 1e3);
+          fixture.tidy();
         }
       }
     }
   }
 
   /** The median of a few calls. */
-  private static double turn(Operation operation, Scene scene) throws Exception {
+  private static double turn(Operation operation, Fixture fixture) throws Exception {
     List<Double> nanos = new ArrayList<>();
     long end = System.nanoTime() + TURN_NANOS;
     do {
-      nanos.add(operation.timing().nanos(scene));
+      nanos.add(operation.timing().nanos(fixture));
     } while (nanos.size() < MOST_CALLS && System.nanoTime() - end < 0);
     return Quantiles.median().compute(nanos);
   }
 
-  /** Returns whether the line is marked. */
-  private boolean printLine(Operation operation) {
+  /** Returns whether the row is marked. */
+  private boolean printRow(Operation operation) {
     double once = median(operation, usual);
     double tenfold = median(operation, large);
     double spring =
@@ -125,8 +126,8 @@ public final class Operations implements Trial {
     return marked;
   }
 
-  private double median(Operation operation, Scene scene) {
-    return Quantiles.median().compute(micros.get(List.of(operation, scene)));
+  private double median(Operation operation, Fixture fixture) {
+    return Quantiles.median().compute(micros.get(List.of(operation, fixture)));
   }
 
   @Override
@@ -136,6 +137,6 @@ public final class Operations implements Trial {
 
   @Override
   public void close() {
-    scenes.forEach(scene -> scene.application.close());
+    fixtures.forEach(fixture -> fixture.application.close());
   }
 }

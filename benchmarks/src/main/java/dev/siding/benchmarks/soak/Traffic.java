@@ -34,7 +34,7 @@ final class Traffic {
       if (JobContext.current().attempt() <= failures) {
         throw new IOException("No answer for order " + number);
       }
-      settle(number);
+      markRun(number);
     }
   }
 
@@ -110,7 +110,7 @@ final class Traffic {
   @SuppressWarnings("FutureReturnValueIgnored") // Work that fails stays owed.
   private void submit() {
     long number = owe();
-    queue.submit(() -> number).thenAccept(Traffic::settle);
+    queue.submit(() -> number).thenAccept(Traffic::markRun);
   }
 
   private List<Job> jobs(int count) {
@@ -126,7 +126,7 @@ final class Traffic {
     return pushed;
   }
 
-  private static void settle(long number) {
+  private static void markRun(long number) {
     if (!OWED.remove(number)) {
       UNOWED.increment();
     }

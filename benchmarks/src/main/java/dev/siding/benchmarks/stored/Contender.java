@@ -17,7 +17,7 @@ interface Contender extends AutoCloseable {
       case DB_SCHEDULER -> new DbScheduler(url, Duration.ofMillis(100));
       case EAGER_DB_SCHEDULER -> new DbScheduler(url, Duration.ofMillis(10));
       case JOBRUNR -> new JobRunr(url);
-      default -> Hardships.open(name, url);
+      default -> AdverseConditions.open(name, url);
     };
   }
 

@@ -33,7 +33,7 @@ final class Coordinated {
     }
   }
 
-  record InTurn(String payload) implements Job {
+  record Ordered(String payload) implements Job {
     @Override
     public void run() {
       Runs.add();
@@ -92,7 +92,7 @@ final class Coordinated {
   static final class BesideBlocked extends Siding {
     BesideBlocked(String url) {
       super(url);
-      Job job = new InTurn(Sizes.PAYLOAD);
+      Job job = new Ordered(Sizes.PAYLOAD);
       pusher.push(job, JobOptions.defaults().delay(Duration.ofDays(7)));
       Sizes.inLists(
           Sizes.scaled(1_000_000), jobs -> pusher.pushAll(Collections.nCopies(jobs, job)));

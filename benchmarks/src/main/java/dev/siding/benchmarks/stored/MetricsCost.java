@@ -31,7 +31,7 @@ public final class MetricsCost extends Paired {
     int jobs = Drain.FEWEST;
 
     Side(int number) {
-      job = new Hardships.InQueue(Sizes.PAYLOAD, number);
+      job = new AdverseConditions.InQueue(Sizes.PAYLOAD, number);
       Properties settings = SidingOnStore.settings(url, Sizes.WORKERS);
       settings.setProperty("siding.queues", job.options().queue());
       worker = Queues.load(settings);

@@ -10,7 +10,7 @@ import redis.clients.jedis.Jedis;
 import redis.clients.jedis.args.FlushMode;
 
 /** One throwaway Redis for the whole run, started when a row first needs it. */
-public final class OnRedis implements Site {
+public final class OnRedis implements StoreFactory {
   private final Supplier<Redis> redis =
       Suppliers.memoize(() -> Redis.launch("appendonly yes", "appendfsync everysec"));
 

@@ -41,7 +41,7 @@ abstract class SidingOnStore implements Contender {
     return settings;
   }
 
-  /** The job at this place in a list. */
+  /** The job at this index in a list. */
   Job job(int index) {
     return PLAIN;
   }

@@ -9,14 +9,14 @@ import java.util.stream.IntStream;
 
 /** The SQL stores, beside db-scheduler and JobRunr. */
 public final class SqlSuites {
-  public static final Suite POSTGRES = suite("postgres", new Site.OnPostgres());
-  public static final Suite SQLITE = suite("sqlite", Site::sqlite);
+  public static final Suite POSTGRES = suite("postgres", new StoreFactory.OnPostgres());
+  public static final Suite SQLITE = suite("sqlite", StoreFactory::sqlite);
 
   private SqlSuites() {}
 
-  private static Suite suite(String name, Site site) {
+  private static Suite suite(String name, StoreFactory stores) {
     StoreRows make =
-        new StoreRows(site, Contender.SIDING, Contender.DB_SCHEDULER, Contender.JOBRUNR);
+        new StoreRows(stores, Contender.SIDING, Contender.DB_SCHEDULER, Contender.JOBRUNR);
     List<Row> rows = new ArrayList<>(make.throughput());
     rows.add(
         new Row(
@@ -25,7 +25,7 @@ public final class SqlSuites {
             Unit.MICROSECONDS,
             List.of(Contender.SIDING, Contender.EAGER_DB_SCHEDULER),
             make.trial(Wake.class)));
-    if (site instanceof Site.OnPostgres) {
+    if (stores instanceof StoreFactory.OnPostgres) {
       rows.add(
           new Row(
               "quiet",
@@ -34,18 +34,18 @@ public final class SqlSuites {
               List.of(Contender.SIDING),
               make.trial(IdleStatements.class)));
     }
-    rows.add(make.hardship("stale", "analysed while empty"));
-    rows.add(make.hardship("snapshot", "a snapshot held open"));
-    rows.add(make.hardship("later", "1,000,000 due next week"));
-    rows.add(make.hardship("queues", "100 named queues"));
-    rows.add(make.hardship("large", "10 kB payloads"));
-    rows.add(make.hardshipBeside(Contender.DB_SCHEDULER, "keys", "4,000 concurrency keys"));
-    rows.add(make.hardship("unique", "unique jobs"));
-    rows.add(make.hardship("batch", "members of batches"));
-    rows.add(make.hardship("blocked", "1,000,000 on one key"));
-    rows.add(make.hardPush("unique", "unique1", "single unique pushes", 1));
-    rows.add(make.hardPush("unique", "uniqueAll", "unique lists of 5,000", Sizes.LIST));
-    rows.add(make.hardPush("batch", "batchAll", "batches of 5,000", Sizes.LIST));
+    rows.add(make.adverse("stale", "analysed while empty"));
+    rows.add(make.adverse("snapshot", "a snapshot held open"));
+    rows.add(make.adverse("later", "1,000,000 due next week"));
+    rows.add(make.adverse("queues", "100 named queues"));
+    rows.add(make.adverse("large", "10 kB payloads"));
+    rows.add(make.adverseBeside(Contender.DB_SCHEDULER, "keys", "4,000 concurrency keys"));
+    rows.add(make.adverse("unique", "unique jobs"));
+    rows.add(make.adverse("batch", "members of batches"));
+    rows.add(make.adverse("blocked", "1,000,000 on one key"));
+    rows.add(make.adversePush("unique", "unique1", "single unique pushes", 1));
+    rows.add(make.adversePush("unique", "uniqueAll", "unique lists of 5,000", Sizes.LIST));
+    rows.add(make.adversePush("batch", "batchAll", "batches of 5,000", Sizes.LIST));
     rows.add(
         make.besidePlainDrain("steady", "pushing while working", make.trial(Steady.class, 4, 100)));
     rows.add(

@@ -13,14 +13,14 @@ import java.util.stream.Stream;
 
 /** The kinds of row that a suite for a store is made of. */
 final class StoreRows {
-  private final Site site;
+  private final StoreFactory stores;
   private final List<String> contenders;
 
   /** The latest plain figures, by trial and contender, for all the rows that compare with them. */
   private final Map<List<Object>, Double> latest = new HashMap<>();
 
-  StoreRows(Site site, String... contenders) {
-    this.site = site;
+  StoreRows(StoreFactory stores, String... contenders) {
+    this.stores = stores;
     this.contenders = List.of(contenders);
   }
 
@@ -31,7 +31,7 @@ final class StoreRows {
 
   Measure trial(List<String> options, Class<? extends Trial> type, Object... arguments) {
     return contender ->
-        site.withEmptyStore(
+        stores.withEmptyStore(
             url -> {
               String[] all =
                   Stream.concat(Stream.of(url), Stream.of(arguments).map(String::valueOf))
@@ -84,13 +84,13 @@ final class StoreRows {
         });
   }
 
-  /** The drain of the one in {@link Hardships} that has this name. */
-  Row hardship(String name, String description) {
+  /** The drain of the one in {@link AdverseConditions} that has this name. */
+  Row adverse(String name, String description) {
     return besidePlainDrain(name, description, siding -> trial(Drain.class).of(name));
   }
 
-  /** As {@link #hardship}, beside a peer's plain drain. */
-  Row hardshipBeside(String peer, String name, String description) {
+  /** As {@link #adverse}, beside a peer's plain drain. */
+  Row adverseBeside(String peer, String name, String description) {
     return beside(
         name,
         description,
@@ -99,12 +99,15 @@ final class StoreRows {
         plain(Drain.class).reused());
   }
 
-  /** One thread's pushes to one of the {@link Hardships}, beside plain ones in lists as long. */
-  Row hardPush(String hardship, String name, String description, int list) {
+  /**
+   * One thread's pushes to one of the {@link AdverseConditions}, beside plain ones in lists as
+   * long.
+   */
+  Row adversePush(String condition, String name, String description, int list) {
     return beside(
         name,
         description,
-        siding -> trial(Pushing.class, 1, list).of(hardship),
+        siding -> trial(Pushing.class, 1, list).of(condition),
         "plain push",
         label -> plain(Pushing.class, 1, list).reused().of(Contender.SIDING));
   }

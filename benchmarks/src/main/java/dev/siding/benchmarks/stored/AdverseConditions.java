@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.util.Collections;
 
 /** Siding under conditions that could slow it. Each is a contender for the ordinary trials. */
-final class Hardships {
+final class AdverseConditions {
   record InQueue(String payload, int number) implements Job {
     @Override
     public void run() {
@@ -31,7 +31,7 @@ final class Hardships {
     }
   }
 
-  private Hardships() {}
+  private AdverseConditions() {}
 
   static Siding open(String name, String url) {
     return switch (name) {

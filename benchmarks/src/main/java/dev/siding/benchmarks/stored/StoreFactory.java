@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import java.util.function.Supplier;
 
 /** Where a suite keeps jobs. */
-interface Site {
+interface StoreFactory {
   /** Takes a figure on an empty store, given its URL. */
   double withEmptyStore(Measure onUrl) throws Exception;
 
@@ -27,7 +27,7 @@ interface Site {
   }
 
   /** One throwaway server for the whole run, started when a row first needs it. */
-  final class OnPostgres implements Site {
+  final class OnPostgres implements StoreFactory {
     private final Supplier<String> database =
         Suppliers.memoize(() -> Postgres.shared().newDatabase());
 

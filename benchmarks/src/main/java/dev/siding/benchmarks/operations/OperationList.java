@@ -6,12 +6,12 @@ import static dev.siding.JobState.READY;
 import static dev.siding.JobState.SCHEDULED;
 import static dev.siding.JobState.SUCCEEDED;
 import static dev.siding.benchmarks.application.Backend.TEST;
+import static dev.siding.benchmarks.operations.Fixture.JOB;
+import static dev.siding.benchmarks.operations.Fixture.LATER;
+import static dev.siding.benchmarks.operations.Fixture.NOW;
 import static dev.siding.benchmarks.operations.Operation.call;
 import static dev.siding.benchmarks.operations.Operation.prepared;
 import static dev.siding.benchmarks.operations.Operation.read;
-import static dev.siding.benchmarks.operations.Scene.JOB;
-import static dev.siding.benchmarks.operations.Scene.LATER;
-import static dev.siding.benchmarks.operations.Scene.NOW;
 
 import dev.siding.JobHandle;
 import dev.siding.JobOptions;
@@ -27,7 +27,7 @@ import java.util.function.ToLongBiFunction;
 import java.util.stream.Stream;
 
 /** Every public operation that does more than return a field. */
-final class Catalogue {
+final class OperationList {
   private static final Duration MINUTE = Duration.ofMinutes(1);
   private static final Duration SECOND = Duration.ofSeconds(1);
 
@@ -40,7 +40,7 @@ final class Catalogue {
           push("unique", s -> NOW.unique(s.newKey())),
           push("coalesce", s -> NOW.coalesce(s.newKey())),
           push("ordered", s -> NOW.ordered(s.newKey())),
-          push("ordered, long line", s -> NOW.ordered(Scene.BUSY_KEY)),
+          push("ordered, busy key", s -> NOW.ordered(Fixture.BUSY_KEY)),
           push("concurrency", s -> NOW.concurrency(s.newKey(), 2)),
           push("rate", s -> NOW.rate(s.newKey(), 10, SECOND)),
           push("after", s -> NOW.after(s.member)).notInline(),
@@ -91,14 +91,14 @@ final class Catalogue {
           read("activity", s -> s.admin.activity(MINUTE)),
           read("workers", s -> s.admin.workers()),
           read("schedules", s -> s.admin.schedules()),
-          call("runNow", s -> checkState(s.admin.runNow(Scene.SCHEDULE))).notInline(),
+          call("runNow", s -> checkState(s.admin.runNow(Fixture.SCHEDULE))).notInline(),
           read("batches", s -> s.admin.batches()),
           read("busyKeys", s -> s.admin.busyKeys()));
 
   private static final List<Operation> TEST_QUEUE =
       Stream.of(
               read("jobs", s -> s.test().jobs()).perJob(s -> s.jobs),
-              read("jobs(type)", s -> s.test().jobs(Scene.Mail.class)).perJob(s -> s.jobs),
+              read("jobs(type)", s -> s.test().jobs(Fixture.Mail.class)).perJob(s -> s.jobs),
               call("drain, nothing due", s -> s.test().drain()),
               afterList("drain", NOW, s -> s.test().drain()),
               afterList("advance", NOW.delay(SECOND), s -> s.test().advance(MINUTE)))
@@ -119,13 +119,13 @@ final class Catalogue {
             s.queue.awaitClose();
           });
 
-  private Catalogue() {}
+  private OperationList() {}
 
-  private static Operation push(String option, Function<Scene, JobOptions> options) {
+  private static Operation push(String option, Function<Fixture, JobOptions> options) {
     return call("push, " + option, s -> s.queue.push(JOB, options.apply(s)));
   }
 
-  private static Operation onNewJob(String name, BiPredicate<Scene, JobHandle> works) {
+  private static Operation onNewJob(String name, BiPredicate<Fixture, JobHandle> works) {
     return prepared(
         name,
         s -> {
@@ -139,13 +139,13 @@ final class Catalogue {
             name,
             LATER,
             s -> {
-              long changed = change.applyAsLong(s.admin, Scene.pushed(SCHEDULED));
+              long changed = change.applyAsLong(s.admin, Fixture.pushed(SCHEDULED));
               checkState(changed == s.list.size(), "%s changed %s jobs.", name, changed);
             })
         .notInline();
   }
 
-  private static Operation afterList(String name, JobOptions options, Consumer<Scene> call) {
+  private static Operation afterList(String name, JobOptions options, Consumer<Fixture> call) {
     return prepared(
             name,
             s -> {

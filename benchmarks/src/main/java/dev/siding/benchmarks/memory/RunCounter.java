@@ -12,7 +12,7 @@ import java.util.function.Supplier;
  * Work that only counts its runs. A latch would have all workers fight over one word, so they add
  * to a striped counter, which the pusher looks at between naps.
  */
-final class Tally implements Work, Callable<Long>, Supplier<Long> {
+final class RunCounter implements Work, Callable<Long>, Supplier<Long> {
   private final LongAdder runs = new LongAdder();
 
   @Override

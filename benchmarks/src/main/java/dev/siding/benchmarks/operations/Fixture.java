@@ -29,7 +29,7 @@ import java.util.function.Function;
  * An application whose store is filled to a size. Those jobs are in named queues; operations push
  * to the default one, which {@link #tidy} empties.
  */
-final class Scene {
+final class Fixture {
   record Mail(String payload) implements Job {
     @Override
     public void run() {}
@@ -68,7 +68,7 @@ final class Scene {
   final JobHandle member;
   private int keys;
 
-  Scene(Backend backend, Function<Wiring, Application> start, int times) throws IOException {
+  Fixture(Backend backend, Function<Wiring, Application> start, int times) throws IOException {
     Map<String, String> settings = new HashMap<>();
     settings.put("siding.error-handler", Wiring.QUIET);
     settings.put("siding.schedule.nightly.job", Nightly.class.getName());
