@@ -36,9 +36,9 @@ import org.jspecify.annotations.Nullable;
 final class ExactValues extends BeanDeserializerModifier {
   @Override
   public JsonDeserializer<?> modifyDeserializer(
-      DeserializationConfig config, BeanDescription bean, JsonDeserializer<?> usual) {
+      DeserializationConfig config, BeanDescription bean, JsonDeserializer<?> delegate) {
     Class<?> type = bean.getBeanClass();
-    return StoredText.hasRule(type) ? new Scalar(usual, type, null) : usual;
+    return ScalarRules.hasRule(type) ? new Scalar(delegate, type, null) : delegate;
   }
 
   @Override
@@ -46,8 +46,8 @@ final class ExactValues extends BeanDeserializerModifier {
       DeserializationConfig config,
       JavaType type,
       BeanDescription bean,
-      JsonDeserializer<?> usual) {
-    return modifyDeserializer(config, bean, usual);
+      JsonDeserializer<?> delegate) {
+    return modifyDeserializer(config, bean, delegate);
   }
 
   @Override
@@ -55,8 +55,8 @@ final class ExactValues extends BeanDeserializerModifier {
       DeserializationConfig config,
       ArrayType type,
       BeanDescription bean,
-      JsonDeserializer<?> usual) {
-    return type.getContentType().isPrimitive() ? new Unboxing(usual, type) : usual;
+      JsonDeserializer<?> delegate) {
+    return type.getContentType().isPrimitive() ? new Unboxing(delegate, type) : delegate;
   }
 
   /** OptionalInt and its like. */
@@ -65,15 +65,15 @@ final class ExactValues extends BeanDeserializerModifier {
       DeserializationConfig config,
       ReferenceType type,
       BeanDescription bean,
-      JsonDeserializer<?> usual) {
-    return type.getContentType().isPrimitive() ? new Unboxing(usual, type) : usual;
+      JsonDeserializer<?> delegate) {
+    return type.getContentType().isPrimitive() ? new Unboxing(delegate, type) : delegate;
   }
 
   @Override
   public KeyDeserializer modifyKeyDeserializer(
-      DeserializationConfig config, JavaType keyType, KeyDeserializer usual) {
+      DeserializationConfig config, JavaType keyType, KeyDeserializer delegate) {
     Class<?> type = keyType.getRawClass();
-    return StoredText.hasRule(type) ? new Key(usual, type) : usual;
+    return ScalarRules.hasRule(type) ? new Key(delegate, type) : delegate;
   }
 
   /** What such a serializer writes follows no rule that is known here. */
@@ -89,31 +89,32 @@ final class ExactValues extends BeanDeserializerModifier {
         || (format.hasPattern() && !shape.isNumeric() && shape != JsonFormat.Shape.ARRAY);
   }
 
-  private static Object unfit(Class<?> type, DeserializationContext context)
+  private static Object reportMismatch(Class<?> type, DeserializationContext context)
       throws JsonMappingException {
     return context.reportInputMismatch(
         type, "the stored value would change if it were read as %s", type.getTypeName());
   }
 
   private static final class Key extends KeyDeserializer implements ContextualKeyDeserializer {
-    private final KeyDeserializer usual;
+    private final KeyDeserializer delegate;
     private final Class<?> type;
 
-    Key(KeyDeserializer usual, Class<?> type) {
-      this.usual = usual;
+    Key(KeyDeserializer delegate, Class<?> type) {
+      this.delegate = delegate;
       this.type = type;
     }
 
     @Override
     public KeyDeserializer createContextual(
         DeserializationContext context, @Nullable BeanProperty field) {
-      return hasOwnSerializer(field) ? usual : this;
+      return hasOwnSerializer(field) ? delegate : this;
     }
 
     @Override
     public Object deserializeKey(String text, DeserializationContext context) throws IOException {
-      Object key = type == Float.class ? Float.valueOf(text) : usual.deserializeKey(text, context);
-      return StoredText.says(text, key, type) ? key : unfit(type, context);
+      Object key =
+          type == Float.class ? Float.valueOf(text) : delegate.deserializeKey(text, context);
+      return ScalarRules.matches(text, key, type) ? key : reportMismatch(type, context);
     }
   }
 
@@ -123,34 +124,34 @@ final class ExactValues extends BeanDeserializerModifier {
     /** Set if the field has its own way of being written. */
     private final JsonFormat.@Nullable Value format;
 
-    Scalar(JsonDeserializer<?> usual, Class<?> type, JsonFormat.@Nullable Value format) {
-      super(usual);
+    Scalar(JsonDeserializer<?> delegate, Class<?> type, JsonFormat.@Nullable Value format) {
+      super(delegate);
       this.type = Primitives.wrap(type);
       this.format = format;
     }
 
     @Override
-    protected JsonDeserializer<?> newDelegatingInstance(JsonDeserializer<?> usual) {
-      return new Scalar(usual, type, format);
+    protected JsonDeserializer<?> newDelegatingInstance(JsonDeserializer<?> delegate) {
+      return new Scalar(delegate, type, format);
     }
 
     @Override
     public JsonDeserializer<?> createContextual(
         DeserializationContext context, @Nullable BeanProperty field) throws JsonMappingException {
-      JsonDeserializer<?> usual =
+      JsonDeserializer<?> delegate =
           context.handleSecondaryContextualization(_delegatee, field, context.constructType(type));
       if (field == null) {
-        return new Scalar(usual, type, null);
+        return new Scalar(delegate, type, null);
       }
       JsonFormat.Value own = field.findPropertyFormat(context.getConfig(), type);
       if (type == Date.class) {
         boolean hasOwn = hasOwnSerializer(field) || !own.equals(JsonFormat.Value.empty());
-        return new Scalar(usual, type, hasOwn ? own : null);
+        return new Scalar(delegate, type, hasOwn ? own : null);
       }
       boolean isNumber = Number.class.isAssignableFrom(type);
       return hasOwnSerializer(field) || (!isNumber && own.hasShape() && !writesText(own))
-          ? usual
-          : new Scalar(usual, type, !isNumber && own.hasPattern() ? own : null);
+          ? delegate
+          : new Scalar(delegate, type, !isNumber && own.hasPattern() ? own : null);
     }
 
     @Override
@@ -165,7 +166,7 @@ final class ExactValues extends BeanDeserializerModifier {
         Object read =
             token.isNumeric() && writesText(format) ? null : super.deserialize(parser, context);
         Object value = read instanceof Date moment ? SqlTimes.dayStartingAt(moment, format) : read;
-        return value != null ? value : unfit(type, context);
+        return value != null ? value : reportMismatch(type, context);
       }
       Object value;
       if (type == Float.class && token.isNumeric()) {
@@ -178,7 +179,9 @@ final class ExactValues extends BeanDeserializerModifier {
       } else {
         value = super.deserialize(parser, context);
       }
-      return value != null && StoredText.says(text, value, type) ? value : unfit(type, context);
+      return value != null && ScalarRules.matches(text, value, type)
+          ? value
+          : reportMismatch(type, context);
     }
   }
 
@@ -186,14 +189,14 @@ final class ExactValues extends BeanDeserializerModifier {
   private static final class Unboxing extends DelegatingDeserializer {
     private final JavaType type;
 
-    Unboxing(JsonDeserializer<?> usual, JavaType type) {
-      super(usual);
+    Unboxing(JsonDeserializer<?> delegate, JavaType type) {
+      super(delegate);
       this.type = type;
     }
 
     @Override
-    protected JsonDeserializer<?> newDelegatingInstance(JsonDeserializer<?> usual) {
-      return new Unboxing(usual, type);
+    protected JsonDeserializer<?> newDelegatingInstance(JsonDeserializer<?> delegate) {
+      return new Unboxing(delegate, type);
     }
 
     @Override
@@ -222,7 +225,7 @@ final class ExactValues extends BeanDeserializerModifier {
       Object[] boxes = (Object[]) context.readValue(parser, Primitives.wrap(primitive).arrayType());
       Object array = Array.newInstance(primitive, boxes.length);
       for (int i = 0; i < boxes.length; i++) {
-        Array.set(array, i, boxes[i] != null ? boxes[i] : unfit(primitive, context));
+        Array.set(array, i, boxes[i] != null ? boxes[i] : reportMismatch(primitive, context));
       }
       return array;
     }

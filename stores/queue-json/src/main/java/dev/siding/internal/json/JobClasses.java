@@ -23,7 +23,7 @@ final class JobClasses {
   }
 
   /** Refuses a class that another process could not make again from its name. */
-  void admit(Class<?> type) {
+  void checkStorable(Class<?> type) {
     Optional<Class<?>> known = byName.get(type.getName());
     if (known != null && known.isPresent() && known.get() == type) {
       return;

@@ -60,18 +60,18 @@ public final class JsonCodec implements Codec {
   public JobSpec encode(Job job, JobOptions options) {
     // An enum's constant with a body has an anonymous class.
     Class<?> type = job instanceof Enum<?> constant ? constant.getDeclaringClass() : job.getClass();
-    classes.admit(type);
-    Capped out = new Capped(maxPayload - checkedSize(type, options.meta()));
+    classes.checkStorable(type);
+    LimitedOutput out = new LimitedOutput(maxPayload - checkedSize(type, options.meta()));
     boolean wrapped = false;
     try {
       SimpleRecord simple = SimpleRecord.OF.get(type).orElse(null);
-      wrapped = simple == null && SecretMarks.hasOneUnmarked(job);
+      wrapped = simple == null && SecretMarks.hasUnmarkedSecret(job);
       Mapper.JOBS.writeValue(out, job);
       String json = out.toString(UTF_8);
       Object rebuilt = simple == null ? null : simple.rebuild(job);
-      Sameness.check(job, rebuilt != null ? rebuilt : Mapper.JOBS.readValue(json, type));
+      RoundTripCheck.check(job, rebuilt != null ? rebuilt : Mapper.JOBS.readValue(json, type));
       return new JobSpec(type.getName(), wrapped ? SecretFields.wrap(json) : json, options);
-    } catch (Sameness.Difference difference) {
+    } catch (RoundTripCheck.Difference difference) {
       throw refusal(type, difference.getMessage(), null);
     } catch (IOException | RuntimeException | StackOverflowError e) {
       if (Throwables.getRootCause(e) instanceof TooLarge) {
@@ -104,11 +104,11 @@ public final class JsonCodec implements Codec {
                 + advice(e),
             null);
       }
-      if (e instanceof InvalidDefinitionException unfit && unfit.getPath().isEmpty()) {
-        Sameness.FIELDS.get(type).stream()
-            .filter(JsonCodec::hasUnfitType)
+      if (e instanceof InvalidDefinitionException unsupported && unsupported.getPath().isEmpty()) {
+        RoundTripCheck.FIELDS.get(type).stream()
+            .filter(JsonCodec::hasUnsupportedType)
             .findFirst()
-            .ifPresent(field -> unfit.prependPath(type, field.getName()));
+            .ifPresent(field -> unsupported.prependPath(type, field.getName()));
       }
       throw refusal(type, explain(e) + advice(e), e);
     }
@@ -116,16 +116,16 @@ public final class JsonCodec implements Codec {
 
   private static String advice(Throwable error) {
     // For an older JVM, Kotlin's compiler does not write down a sealed class's subclasses.
-    return error instanceof InvalidDefinitionException unfit
-            && unfit.getType() != null
-            && unfit.getType().isAbstract()
-            && KotlinClasses.isKotlin(unfit.getType().getRawClass())
+    return error instanceof InvalidDefinitionException unsupported
+            && unsupported.getType() != null
+            && unsupported.getType().isAbstract()
+            && KotlinClasses.isKotlin(unsupported.getType().getRawClass())
         ? " Make that type sealed, and compile Kotlin with a jvmTarget of 17 or later."
         : ADVICE;
   }
 
   /** Jackson rejects some types before it reads a value, and so names no field. */
-  private static boolean hasUnfitType(Field field) {
+  private static boolean hasUnsupportedType(Field field) {
     try {
       Mapper.JOBS.readValue("null", Mapper.JOBS.constructType(field.getGenericType()));
       return false;
@@ -214,7 +214,7 @@ public final class JsonCodec implements Codec {
     String why =
         Throwables.getRootCause(error) instanceof StreamConstraintsException tooDeep
                 && Text.message(tooDeep).contains("depth")
-            ? "it refers to itself, or is nested over " + Mapper.DEEPEST + " deep"
+            ? "it refers to itself, or is nested over " + Mapper.MAX_DEPTH + " deep"
             : error instanceof JsonProcessingException json
                 ? Text.printable(String.valueOf(json.getOriginalMessage()))
                 : Text.describe(error);
@@ -238,10 +238,10 @@ public final class JsonCodec implements Codec {
   }
 
   /** Refuses a huge job without first writing all of it. */
-  private static final class Capped extends ByteArrayOutputStream {
+  private static final class LimitedOutput extends ByteArrayOutputStream {
     private final long limit;
 
-    Capped(long limit) {
+    LimitedOutput(long limit) {
       super(256);
       this.limit = limit;
     }

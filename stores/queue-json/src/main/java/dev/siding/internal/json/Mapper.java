@@ -29,16 +29,16 @@ import java.util.Set;
  * fields, whatever getters it has.
  */
 final class Mapper {
-  static final int DEEPEST = 200;
+  static final int MAX_DEPTH = 200;
 
   static final ObjectMapper JOBS =
       JsonMapper.builder(
               JsonFactory.builder()
                   .streamWriteConstraints(
-                      StreamWriteConstraints.builder().maxNestingDepth(DEEPEST).build())
+                      StreamWriteConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
                   .streamReadConstraints(
                       StreamReadConstraints.builder()
-                          .maxNestingDepth(DEEPEST)
+                          .maxNestingDepth(MAX_DEPTH)
                           .maxStringLength(Integer.MAX_VALUE)
                           .maxNameLength(Integer.MAX_VALUE)
                           .build())
@@ -47,7 +47,7 @@ final class Mapper {
           .visibility(PropertyAccessor.GETTER, Visibility.NONE)
           .visibility(PropertyAccessor.IS_GETTER, Visibility.NONE)
           .visibility(PropertyAccessor.SETTER, Visibility.NONE)
-          .annotationIntrospector(new Annotations())
+          .annotationIntrospector(new JobAnnotationIntrospector())
           .disable(
               SerializationFeature.FAIL_ON_EMPTY_BEANS,
               SerializationFeature.WRITE_DATES_AS_TIMESTAMPS,
@@ -61,14 +61,14 @@ final class Mapper {
               DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES,
               DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS,
               DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-          .addModules(new Jdk8Module(), new JavaTimeModule(), new GuavaModule(), asTheyWere())
+          .addModules(new Jdk8Module(), new JavaTimeModule(), new GuavaModule(), jobModule())
           .addModule(new SimpleModule("siding-values").setDeserializerModifier(new ExactValues()))
           .build();
 
   private Mapper() {}
 
   /** By itself Jackson would shuffle a set, and make a relative path absolute. */
-  private static SimpleModule asTheyWere() {
+  private static SimpleModule jobModule() {
     return new SimpleModule("siding")
         .addAbstractTypeMapping(Set.class, LinkedHashSet.class)
         .addSerializer(File.class, ToStringSerializer.instance)
@@ -85,6 +85,6 @@ final class Mapper {
               }
             })
         .setSerializerModifier(new SecretMarks())
-        .setDeserializerModifier(new Fields());
+        .setDeserializerModifier(new ObjectDeserializers());
   }
 }

@@ -70,23 +70,23 @@ public final class RowText {
     if (!Objects.equals(stored, text)
         || !queue.equals(options.queue())
         || priority != options.priority()) {
-      JobOptions placed =
+      JobOptions base =
           queue.equals(JobOptions.DEFAULT_QUEUE)
               ? JobOptions.defaults()
               : JobOptions.defaults().queue(queue);
-      placed = priority == 0 ? placed : placed.priority(priority);
+      base = priority == 0 ? base : base.priority(priority);
       try {
-        options = stored == null ? placed : readOptions(placed, Mapper.JOBS.readTree(stored));
+        options = stored == null ? base : readOptions(base, Mapper.JOBS.readTree(stored));
         text = stored;
       } catch (IOException | RuntimeException e) {
-        return new JobSpec(type, payload, placed, "its options are damaged.");
+        return new JobSpec(type, payload, base, "its options are damaged.");
       }
     }
     return new JobSpec(type, payload, options);
   }
 
-  private static JobOptions readOptions(JobOptions placed, JsonNode json) {
-    JobOptions read = placed;
+  private static JobOptions readOptions(JobOptions base, JsonNode json) {
+    JobOptions read = base;
     for (Map.Entry<String, JsonNode> option : json.properties()) {
       JsonNode value = option.getValue();
       read =

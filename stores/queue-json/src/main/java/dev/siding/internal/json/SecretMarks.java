@@ -51,14 +51,14 @@ final class SecretMarks extends BeanSerializerModifier {
                 || (writer instanceof BeanSerializer
                     && provider.getConfig().introspect(provider.constructType(type)).findAnyGetter()
                         == null);
-          } catch (JsonMappingException unfit) {
+          } catch (JsonMappingException unsupported) {
             return false;
           }
         }
       };
 
   /** An enum is searched once, since its fields may lead to a cache or a logger. */
-  private static final ClassValue<Boolean> ENUM_HOLDS_ONE =
+  private static final ClassValue<Boolean> ENUM_HOLDS_SECRET =
       new ClassValue<>() {
         @Override
         protected Boolean computeValue(Class<?> type) {
@@ -70,10 +70,10 @@ final class SecretMarks extends BeanSerializerModifier {
   private enum When {
     ALWAYS,
     /** For a getter with no field, which may be made from any of them. */
-    OWNER_HOLDS_ONE,
+    OWNER_HOLDS_SECRET,
     /** For a field that has its own way of being written. */
-    VALUE_HOLDS_ONE,
-    VALUE_HAS_ONE_UNMARKED
+    VALUE_HOLDS_SECRET,
+    VALUE_HAS_UNMARKED_SECRET
   }
 
   @Override
@@ -103,23 +103,23 @@ final class SecretMarks extends BeanSerializerModifier {
     if (hasField(Secrets.fieldsOf(bean.getBeanClass()), name)) {
       return When.ALWAYS;
     }
-    if (!hasField(Sameness.FIELDS.get(bean.getBeanClass()), name)) {
-      return When.OWNER_HOLDS_ONE;
+    if (!hasField(RoundTripCheck.FIELDS.get(bean.getBeanClass()), name)) {
+      return When.OWNER_HOLDS_SECRET;
     }
-    if (!mayHoldOne(property.getType())) {
+    if (!mayHoldSecret(property.getType())) {
       return null;
     }
     return property.getAnnotation(JsonSerialize.class) != null
             || property.getAnnotation(JsonFormat.class) != null
-        ? When.VALUE_HOLDS_ONE
-        : When.VALUE_HAS_ONE_UNMARKED;
+        ? When.VALUE_HOLDS_SECRET
+        : When.VALUE_HAS_UNMARKED_SECRET;
   }
 
   private static boolean hasField(List<Field> fields, String name) {
     return fields.stream().anyMatch(field -> field.getName().equals(name));
   }
 
-  private static boolean mayHoldOne(@Nullable JavaType type) {
+  private static boolean mayHoldSecret(@Nullable JavaType type) {
     if (type == null) {
       return false;
     }
@@ -127,46 +127,46 @@ final class SecretMarks extends BeanSerializerModifier {
     return !Classes.isJdk(raw)
         || (type.getContentType() == null
             ? !Modifier.isFinal(raw.getModifiers())
-            : mayHoldOne(type.getContentType()) || mayHoldOne(type.getKeyType()));
+            : mayHoldSecret(type.getContentType()) || mayHoldSecret(type.getKeyType()));
   }
 
-  private static boolean holdsOne(@Nullable Object value) {
+  private static boolean holdsSecret(@Nullable Object value) {
     Secrets secrets = new Secrets(MOST_VALUES);
-    return secrets.areIn(value, constant -> ENUM_HOLDS_ONE.get(constant.getDeclaringClass()))
+    return secrets.areIn(value, constant -> ENUM_HOLDS_SECRET.get(constant.getDeclaringClass()))
         || secrets.gaveUp();
   }
 
   /** Whether writing this value would write a secret with no mark. */
-  static boolean hasOneUnmarked(@Nullable Object value) {
-    return hasOneUnmarked(value, null);
+  static boolean hasUnmarkedSecret(@Nullable Object value) {
+    return hasUnmarkedSecret(value, null);
   }
 
-  private static boolean hasOneUnmarked(@Nullable Object value, @Nullable Set<Object> outer) {
+  private static boolean hasUnmarkedSecret(@Nullable Object value, @Nullable Set<Object> outer) {
     if (value == null || value instanceof String) {
       return false;
     }
-    if (!Sameness.isLibrary(value.getClass()) && !value.getClass().isArray()) {
-      return !NEEDS_NO_MARK.get(value.getClass()) && holdsOne(value);
+    if (!RoundTripCheck.isLibrary(value.getClass()) && !value.getClass().isArray()) {
+      return !NEEDS_NO_MARK.get(value.getClass()) && holdsSecret(value);
     }
     Collection<?> elements = Secrets.elementsOf(value);
     if (elements == null) {
-      return !Classes.isJdk(value.getClass()) && holdsOne(value);
+      return !Classes.isJdk(value.getClass()) && holdsSecret(value);
     }
     if (value instanceof Map.Entry<?, ?> entry
         && !(entry.getKey() instanceof String)
-        && holdsOne(entry.getKey())) {
+        && holdsSecret(entry.getKey())) {
       return true;
     }
     Set<Object> path = outer == null ? Sets.newIdentityHashSet() : outer;
     if (!path.add(value)) {
       return false;
     }
-    boolean found = elements.stream().anyMatch(element -> hasOneUnmarked(element, path));
+    boolean found = elements.stream().anyMatch(element -> hasUnmarkedSecret(element, path));
     path.remove(value);
     return found;
   }
 
-  /** Stands before a field's own writer, and writes only its mark. */
+  /** Runs before a field's own writer, and writes only its mark. */
   private static final class Mark extends BeanPropertyWriter {
     private final When when;
     private final boolean unwrapped;
@@ -188,9 +188,9 @@ final class SecretMarks extends BeanSerializerModifier {
       boolean secret =
           switch (when) {
             case ALWAYS -> true;
-            case OWNER_HOLDS_ONE -> holdsOne(bean);
-            case VALUE_HOLDS_ONE -> holdsOne(get(bean));
-            case VALUE_HAS_ONE_UNMARKED -> hasOneUnmarked(get(bean));
+            case OWNER_HOLDS_SECRET -> holdsSecret(bean);
+            case VALUE_HOLDS_SECRET -> holdsSecret(get(bean));
+            case VALUE_HAS_UNMARKED_SECRET -> hasUnmarkedSecret(get(bean));
           };
       if (secret) {
         out.writeBooleanField(

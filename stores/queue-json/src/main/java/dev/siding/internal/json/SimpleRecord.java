@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A record whose components JSON always gives back exactly. Only its own constructor and accessors
- * could change it, so trying those stands in for reading its JSON, at a tenth of the cost.
+ * could change it, so calling those replaces reading its JSON, at a tenth of the cost.
  */
 record SimpleRecord(Constructor<?> constructor, List<Method> accessors) {
   private static final ImmutableSet<Class<?>> EXACT =

@@ -91,16 +91,20 @@ final class SubtypeNames extends TypeIdResolverBase {
 
   /** A name that the user gave comes first, and the class's name of a subtype with one, last. */
   private List<Class<?>> find(String name) {
-    List<Predicate<NamedType>> ways =
+    List<Predicate<NamedType>> matchers =
         List.of(
             subtype -> name.equals(subtype.getName()),
             subtype ->
                 endsIn(subtype.hasName() ? oldPathOf(subtype) : pathOf(subtype.getType()), name),
             subtype -> endsIn(pathOf(subtype.getType()), name));
-    return ways.stream()
+    return matchers.stream()
         .map(
-            way ->
-                subtypes.stream().filter(way).<Class<?>>map(NamedType::getType).distinct().toList())
+            matcher ->
+                subtypes.stream()
+                    .filter(matcher)
+                    .<Class<?>>map(NamedType::getType)
+                    .distinct()
+                    .toList())
         .filter(found -> !found.isEmpty())
         .findFirst()
         .orElse(List.of());

@@ -12,11 +12,44 @@ import java.util.Collections;
 import java.util.List;
 
 /**
- * Makes a transaction's writes, if what it read is still so. Redis does not roll back a script that
- * fails, and runs nothing else meanwhile, so a large commit is staged in pieces and published in
- * one step.
+ * Makes a transaction's writes, unless what it read has changed. A small commit is one script call.
+ *
+ * <p>A script blocks the server, and is not rolled back if it fails. So a large commit is staged in
+ * pieces on a list that expires, checked under the commit lock, and published by renaming the list.
+ * Before the rename none of it counts. After it, any process applies the pieces, one a call, and no
+ * other commit or claim is made until they are done.
  */
 final class Commit {
+  /** What must be unchanged. The script knows each by its letter. */
+  enum Check {
+    FENCE("f"),
+    STRIPE("s");
+
+    private final String letter;
+
+    Check(String letter) {
+      this.letter = letter;
+    }
+  }
+
+  /** What is written. Staged commits are stored with these letters. An empty value deletes. */
+  enum Write {
+    NEW_ROW("n"),
+    ROW("r"),
+    PAYLOAD("p"),
+    RECORD("e"),
+    KEY("k"),
+    LIST_ENTRY("l"),
+    /** Has no value: it increments the stripe's counter. */
+    STRIPE("b");
+
+    private final String letter;
+
+    Write(String letter) {
+      this.letter = letter;
+    }
+  }
+
   /** Thrown when something that was read has changed, so that the work must run again. */
   static final class Conflict extends RuntimeException {
     private static final long serialVersionUID = 1;
@@ -29,7 +62,7 @@ final class Commit {
   /** Enough for the outcomes of two claims. */
   private static final int MOST_AT_ONCE = 2200;
 
-  /** A staged entry costs more, since it is unpacked too. */
+  /** A staged write costs more, since it is unpacked too. */
   private static final int MOST_STAGED = 1100;
 
   private static final int MOST_CHARACTERS = 1 << 20;
@@ -45,13 +78,13 @@ final class Commit {
     this.token = token;
   }
 
-  void check(String kind, String name, String value) {
-    Collections.addAll(checks, kind, name, value);
+  void check(Check kind, String name, String value) {
+    Collections.addAll(checks, kind.letter, name, value);
   }
 
-  void write(String kind, String name, String value) {
-    Collections.addAll(writes, kind, name, value);
-    access = kind.equals("n") ? Access.ADD : access;
+  void write(Write kind, String name, String value) {
+    Collections.addAll(writes, kind.letter, name, value);
+    access = kind == Write.NEW_ROW ? Access.ADD : access;
   }
 
   void run() {
@@ -59,40 +92,41 @@ final class Commit {
       return;
     }
     if (pieces(writes, MOST_AT_ONCE).size() <= 1 && checks.size() <= 3 * MOST_AT_ONCE) {
-      expectDone(whenFree(server, access, "commit", arguments(Iterables.concat(checks, writes))));
+      expectDone(
+          callWhenUnlocked(server, access, "commit", arguments(Iterables.concat(checks, writes))));
       return;
     }
     List<List<String>> pieces = pieces(writes, MOST_STAGED);
     try {
       pieces.forEach(piece -> server.call(access, "stage", arguments(piece)));
-      whenFree(server, Access.WORK, "enter", List.of(token));
+      callWhenUnlocked(server, Access.WORK, "lock", List.of(token));
       pieces(checks, MOST_AT_ONCE)
           .forEach(piece -> expectDone(server.call(Access.WORK, "check", arguments(piece))));
       expectDone(
           server.call(Access.WORK, "publish", List.of(token, Integer.toString(pieces.size()))));
     } catch (RuntimeException e) {
-      leave(server, token);
+      unlock(server, token);
       throw e;
     }
     try {
-      finishPublished(server);
+      applyPublished(server);
     } catch (StoreException e) {
       // It is committed, and the next process to look applies the rest.
     }
   }
 
-  private List<String> arguments(Iterable<String> entries) {
-    return ImmutableList.<String>builder().add(token).addAll(entries).build();
+  private List<String> arguments(Iterable<String> triples) {
+    return ImmutableList.<String>builder().add(token).addAll(triples).build();
   }
 
-  private static List<List<String>> pieces(List<String> entries, int most) {
+  private static List<List<String>> pieces(List<String> triples, int most) {
     List<List<String>> pieces = new ArrayList<>();
     int start = 0;
     long characters = 0;
-    for (int end = 3; end <= entries.size(); end += 3) {
-      characters += entries.get(end - 1).length();
-      if (end - start == 3 * most || characters > MOST_CHARACTERS || end == entries.size()) {
-        pieces.add(entries.subList(start, end));
+    for (int end = 3; end <= triples.size(); end += 3) {
+      characters += triples.get(end - 1).length();
+      if (end - start == 3 * most || characters > MOST_CHARACTERS || end == triples.size()) {
+        pieces.add(triples.subList(start, end));
         start = end;
         characters = 0;
       }
@@ -110,15 +144,19 @@ final class Commit {
     }
   }
 
-  /** Calls an operation that must wait its turn behind another process's large commit. */
+  /**
+   * Calls an operation that must wait for the commit lock, and for a published commit to be
+   * applied.
+   */
   @CanIgnoreReturnValue
-  static Reply whenFree(Server server, Access access, String operation, List<String> arguments) {
+  static Reply callWhenUnlocked(
+      Server server, Access access, String operation, List<String> arguments) {
     long deadline = SystemClock.nanos() + server.timeout.toNanos();
     while (true) {
       Reply reply = server.call(access, operation, arguments);
       String refusal = reply.isList() ? "" : reply.text();
       if (refusal.equals("published")) {
-        finishPublished(server);
+        applyPublished(server);
       } else if (!refusal.equals("busy")) {
         return reply;
       } else if (!Waits.pause(deadline)) {
@@ -130,15 +168,15 @@ final class Commit {
     }
   }
 
-  static void finishPublished(Server server) {
-    while (server.call(Access.WORK, "advance", List.of()).number() > 0) {}
+  static void applyPublished(Server server) {
+    while (server.call(Access.WORK, "apply_piece", List.of()).number() > 0) {}
   }
 
-  static void leave(Server server, String token) {
+  static void unlock(Server server, String token) {
     try {
-      server.call(Access.WORK, "leave", List.of(token));
+      server.call(Access.WORK, "unlock", List.of(token));
     } catch (StoreException e) {
-      // The gate and the staged pieces expire.
+      // The commit lock and the staged pieces expire.
     }
   }
 }

@@ -16,8 +16,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Rows, keys and links as Redis holds them. Numbers that are sorted are hex, with the sign bit
- * flipped.
+ * Rows, keys and list entries as Redis holds them. Numbers that are sorted are hex, with the sign
+ * bit flipped.
  */
 final class Layout {
   private static final HexFormat HEX = HexFormat.of();
@@ -42,21 +42,21 @@ final class Layout {
     return HEX.toHexDigits(version) + HEX.toHexDigits(worker);
   }
 
-  static String line(QueuePartition partition) {
+  static String partition(QueuePartition partition) {
     return StateCodes.of(partition.state()) + ":" + partition.queue();
   }
 
-  static QueuePartition line(String text) {
+  static QueuePartition partition(String text) {
     return new QueuePartition(StateCodes.state(text.charAt(0) - '0'), text.substring(2));
   }
 
-  static String place(int rank, long at) {
+  static String sortKey(int rank, long at) {
     return HEX.toHexDigits(rank ^ Integer.MIN_VALUE) + sortable(at);
   }
 
   static String member(Cursor cursor) {
     // Ids are positive, and are written as they are.
-    return place(cursor.rank(), cursor.at()) + id(Math.max(0, cursor.id()));
+    return sortKey(cursor.rank(), cursor.at()) + id(Math.max(0, cursor.id()));
   }
 
   static long timeOfMember(String member) {
@@ -67,7 +67,7 @@ final class Layout {
   String write(JobRow row) {
     return fence(row.version(), row.worker())
         + StateCodes.of(row.state())
-        + place(row.rank(), row.at())
+        + sortKey(row.rank(), row.at())
         + id(row.started())
         + HEX.toHexDigits(row.claim())
         + row.queue()
@@ -165,7 +165,7 @@ final class Layout {
     return entry.name() + "\n" + sortable(entry.order()) + sortable(entry.id());
   }
 
-  static ListEntry link(String name, String member) {
+  static ListEntry entry(String name, String member) {
     return new ListEntry(
         name, unsortable(member, member.length() - 32), unsortable(member, member.length() - 16));
   }

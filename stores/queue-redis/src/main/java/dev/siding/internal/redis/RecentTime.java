@@ -6,7 +6,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The server's time, carried forward from a reading of a moment ago, which saves a plain push one
+ * The server's time, carried forward from a reading under 20 ms old, which saves a plain push one
  * of its two round trips. It lags by less than a millisecond, so it only orders jobs that are
  * ready.
  */

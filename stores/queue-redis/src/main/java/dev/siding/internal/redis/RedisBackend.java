@@ -54,9 +54,9 @@ public final class RedisBackend implements StoreBackend {
     }
     Server server = new Server(context.settings());
     try {
-      Inspection.check(server, context.settings(), toKeepJobs);
+      ServerCheck.check(server, context.settings(), toKeepJobs);
       RedisStore store = new RedisStore(server, clock);
-      if (Inspection.format(server) == 1) {
+      if (ServerCheck.format(server) == 1) {
         if (!toKeepJobs) {
           throw new QueueException(
               "Siding's data in Redis is in an older format. Run: siding migrate");

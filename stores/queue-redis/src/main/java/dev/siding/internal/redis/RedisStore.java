@@ -26,53 +26,53 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Protocol.Command;
 
-/** Jobs in Redis. */
+/** Jobs in Redis. Work that conflicts with another {@link RedisTransaction} runs again. */
 final class RedisStore implements SharedStore {
   static final int FORMAT = 2;
 
-  /** After this many conflicts, work shuts out other commits, so that it cannot starve. */
-  private static final int PATIENT_RUNS = 4;
+  /** After this many conflicts, work takes the commit lock, so that it cannot starve. */
+  private static final int OPTIMISTIC_RUNS = 4;
 
   private static final int MOST_RUNS = 20;
 
   /** Past this, a round trip for the time costs next to nothing. */
   private static final int MOST_APPENDED = 100;
 
-  /** The room for succeeded and cancelled jobs on a server that has no maxmemory. */
+  /** The memory for succeeded and cancelled jobs on a server that has no maxmemory. */
   private static final long MOST_HISTORY_BYTES = 64 << 20;
 
   private final Server server;
-  private final RedisCatalog catalog;
-  private final RecentTime recent;
+  private final RedisReader reader;
+  private final RecentTime recentTime;
   private volatile Listener listener = new Notifications();
   private volatile boolean mayUseChannel = true;
 
   RedisStore(Server server, @Nullable LongSupplier clock) {
     this.server = server;
-    this.catalog = new RedisCatalog(server, clock);
-    this.recent = new RecentTime(catalog::now);
+    this.reader = new RedisReader(server, clock);
+    this.recentTime = new RecentTime(reader::now);
   }
 
   @Override
   public <T> T write(Function<Transaction, T> work) {
-    RedisTransaction.Runs runs = new RedisTransaction.Runs();
+    RedisTransaction.RetryState retry = new RedisTransaction.RetryState();
     for (int run = 1; run <= MOST_RUNS; run++) {
-      boolean alone = run > PATIENT_RUNS;
+      boolean exclusive = run > OPTIMISTIC_RUNS;
       try {
-        if (alone) {
-          Commit.whenFree(server, Access.WORK, "enter", List.of(runs.token));
+        if (exclusive) {
+          Commit.callWhenUnlocked(server, Access.WORK, "lock", List.of(retry.token));
         }
-        RedisTransaction tx = new RedisTransaction(catalog, runs, catalog.now());
+        RedisTransaction tx = new RedisTransaction(reader, retry, reader.now());
         T result = work.apply(tx);
         tx.commit();
-        recent.forget();
-        runs.notifications.replay(listener);
+        recentTime.forget();
+        retry.notifications.replay(listener);
         return result;
       } catch (Commit.Conflict e) {
-        runs.careful = true;
+        retry.conflicted = true;
       } finally {
-        if (alone) {
-          Commit.leave(server, runs.token);
+        if (exclusive) {
+          Commit.unlock(server, retry.token);
         }
       }
     }
@@ -93,18 +93,18 @@ final class RedisStore implements SharedStore {
   @Override
   public boolean append(List<JobRow> rows, @Nullable Connection transaction) {
     if (transaction != null
-        || catalog.clock() != null
+        || reader.clock() != null
         || rows.size() > MOST_APPENDED
         || rows.stream().anyMatch(row -> row.state() != JobState.READY)) {
       return false;
     }
-    long now = recent.now();
-    RedisTransaction tx = new RedisTransaction(catalog, new RedisTransaction.Runs(), now);
+    long now = recentTime.now();
+    RedisTransaction tx = new RedisTransaction(reader, new RedisTransaction.RetryState(), now);
     tx.insert(Lists.transform(rows, row -> JobRow.fresh(row.id(), row.spec(), now, now)));
     try {
       tx.commit();
     } catch (Commit.Conflict e) {
-      // Large jobs are staged, and may lose the gate. A write tries again.
+      // Large jobs are staged, and may lose the commit lock. A write tries again.
       return false;
     }
     Notifications.ofAppended(rows).replay(listener);
@@ -130,10 +130,10 @@ final class RedisStore implements SharedStore {
 
   @Override
   public Map<Long, List<Long>> runningByWorker() {
-    return catalog.snapshot(Set.of(JobState.RUNNING), "-").heads().stream()
+    return reader.snapshot(Set.of(JobState.RUNNING), "-").heads().stream()
         .flatMap(
             head ->
-                catalog
+                reader
                     .range(head.partition(), Cursor.FIRST, Cursor.LAST, Integer.MAX_VALUE, 0)
                     .stream())
         .collect(
@@ -144,15 +144,15 @@ final class RedisStore implements SharedStore {
   @Override
   public Map<Long, Integer> versions(Collection<Long> ids) {
     return Maps.transformValues(
-        catalog.read(List.of(), List.of(), List.copyOf(ids)).rows(), JobRow::version);
+        reader.read(List.of(), List.of(), List.copyOf(ids)).rows(), JobRow::version);
   }
 
   @Override
   public Heartbeat openHeartbeat(Duration renewalTimeout) {
-    return new RedisWatch(catalog, renewalTimeout, this::doWithoutChannel);
+    return new RedisHeartbeat(reader, renewalTimeout, this::fallBackToPolling);
   }
 
-  private void doWithoutChannel() {
+  private void fallBackToPolling() {
     if (mayUseChannel) {
       mayUseChannel = false;
       Log.warn(
@@ -177,7 +177,7 @@ final class RedisStore implements SharedStore {
       if (!Text.message(e).contains("NOPERM")) {
         throw e;
       }
-      doWithoutChannel();
+      fallBackToPolling();
     }
   }
 
@@ -189,9 +189,9 @@ final class RedisStore implements SharedStore {
 
   @Override
   public boolean isHistoryTooLarge() {
-    Map<String, String> facts = Inspection.info(server);
-    long most = Long.parseLong(facts.getOrDefault("maxmemory", "0"));
-    long used = Long.parseLong(facts.getOrDefault("used_memory", "0"));
+    Map<String, String> info = ServerCheck.info(server);
+    long most = Long.parseLong(info.getOrDefault("maxmemory", "0"));
+    long used = Long.parseLong(info.getOrDefault("used_memory", "0"));
     return most > 0
         ? used > most / 10 * 8
         : used > MOST_HISTORY_BYTES
@@ -205,7 +205,7 @@ final class RedisStore implements SharedStore {
 
   @Override
   public StoreReader reader() {
-    return catalog;
+    return reader;
   }
 
   @Override

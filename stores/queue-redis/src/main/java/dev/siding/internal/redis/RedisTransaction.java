@@ -1,11 +1,11 @@
 package dev.siding.internal.redis;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
-import com.google.common.primitives.Ints;
 import dev.siding.JobState;
 import dev.siding.internal.json.RowText;
+import dev.siding.internal.redis.Commit.Check;
+import dev.siding.internal.redis.Commit.Write;
 import dev.siding.internal.redis.Server.Access;
 import dev.siding.internal.store.Cursor;
 import dev.siding.internal.store.JobRecord;
@@ -18,102 +18,99 @@ import dev.siding.internal.store.StateCodes;
 import dev.siding.internal.store.Transaction;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads from Redis and keeps its writes until the commit, which checks what was read. To lock a
- * name or a row is to note the count of its stripe and move that on, so of two that lock it one
- * must run again.
+ * An optimistic transaction. Redis cannot hold a lock while Java decides, and deciding in Lua would
+ * write every rule twice. So this buffers its writes, and the commit checks that what it locked has
+ * not changed. If it has, nothing is written and the work runs again.
+ *
+ * <p>A row is checked by its fence: its version and worker. Key names and row ids also hash to
+ * stripes, each with a counter. Locking reads that counter, and the commit increments it.
  *
  * <p>A claim is the exception: it commits what came before it and takes effect at once, or
- * processes would always conflict over the front of a line.
+ * processes would always conflict over a queue's first ready jobs.
  */
 final class RedisTransaction implements Transaction {
   private static final int STRIPES = 1 << 16;
 
   private static final int MOST_BYTES_CLAIMED = 4 << 20;
 
-  /** What outlives one run of the work. */
-  static final class Runs {
+  /** What is kept when the work runs again. */
+  static final class RetryState {
     final String token = Long.toHexString(ThreadLocalRandom.current().nextLong());
     final Notifications notifications = new Notifications();
     final Set<String> exhausted = new HashSet<>();
     @Nullable List<JobRow> claimed;
 
-    /** After a conflict, a write's fence is read first, to tell which rows have moved on. */
-    boolean careful;
+    /** After a conflict, {@code apply} reads each row's fence, to tell which rows are stale. */
+    boolean conflicted;
   }
 
   private final Server server;
-  private final RedisCatalog catalog;
-  private final Runs runs;
+  private final RedisReader reader;
+  private final RetryState retry;
   private final long now;
 
+  /** The counter of each locked stripe, as it was read. */
   private final Map<String, String> locks = new HashMap<>();
+
   private final Map<Long, String> fences = new HashMap<>();
   private final Set<Long> inserted = new LinkedHashSet<>();
   private final Map<Long, Optional<JobRow>> rows = new LinkedHashMap<>();
   private final Map<String, Optional<KeyRecord>> keys = new HashMap<>();
-
   private final Map<String, String> records = new HashMap<>();
+  private final BufferedEntries entries = new BufferedEntries();
 
-  /** For each list, the links to add (true) and to remove. */
-  private final Map<String, NavigableMap<ListEntry, Boolean>> links = new HashMap<>();
-
-  RedisTransaction(RedisCatalog catalog, Runs runs, long now) {
-    this.server = catalog.server();
-    this.catalog = catalog;
-    this.runs = runs;
+  RedisTransaction(RedisReader reader, RetryState retry, long now) {
+    this.server = reader.server();
+    this.reader = reader;
+    this.retry = retry;
     this.now = now;
   }
 
   void commit() {
-    Commit commit = new Commit(server, runs.token);
+    Commit commit = new Commit(server, retry.token);
     Layout layout = new Layout();
     // One id is enough to know a repeated push by.
-    inserted.stream().limit(1).forEach(id -> commit.check("f", Layout.id(id), ""));
-    fences.forEach((id, fence) -> commit.check("f", Layout.id(id), fence));
-    locks.forEach((stripe, count) -> commit.check("s", stripe, count));
-    records.forEach((name, fields) -> commit.write("e", name, fields));
+    inserted.stream().limit(1).forEach(id -> commit.check(Check.FENCE, Layout.id(id), ""));
+    fences.forEach((id, fence) -> commit.check(Check.FENCE, Layout.id(id), fence));
+    locks.forEach((stripe, count) -> commit.check(Check.STRIPE, stripe, count));
+    records.forEach((name, fields) -> commit.write(Write.RECORD, name, fields));
     rows.forEach(
         (id, row) -> {
           if (inserted.contains(id) || row.isEmpty()) {
             commit.write(
-                "p", Layout.id(id), row.map(found -> (String) found.spec().payload).orElse(""));
+                Write.PAYLOAD,
+                Layout.id(id),
+                row.map(found -> (String) found.spec().payload).orElse(""));
           }
           commit.write(
-              inserted.contains(id) ? "n" : "r", Layout.id(id), row.map(layout::write).orElse(""));
+              inserted.contains(id) ? Write.NEW_ROW : Write.ROW,
+              Layout.id(id),
+              row.map(layout::write).orElse(""));
         });
-    keys.forEach((name, key) -> commit.write("k", name, key.map(Layout::write).orElse("")));
-    links
-        .values()
-        .forEach(
-            list ->
-                list.forEach(
-                    (entry, added) -> commit.write("l", Layout.write(entry), added ? "+" : "")));
+    keys.forEach((name, key) -> commit.write(Write.KEY, name, key.map(Layout::write).orElse("")));
+    entries.writeTo(commit);
     // Last, so that whoever reads while a large commit is being applied has to run again.
-    locks.keySet().forEach(stripe -> commit.write("b", stripe, ""));
+    locks.keySet().forEach(stripe -> commit.write(Write.STRIPE, stripe, ""));
     commit.run();
-    Stream.of(locks, fences, rows, records, keys, links).forEach(Map::clear);
+    Stream.of(locks, fences, rows, records, keys).forEach(Map::clear);
+    entries.clear();
     inserted.clear();
   }
 
-  private RedisCatalog.Read read(
+  private RedisReader.Read read(
       Collection<?> toLock, Collection<String> names, Collection<Long> ids) {
     List<String> stripes =
         toLock.stream()
@@ -121,8 +118,8 @@ final class RedisTransaction implements Transaction {
             .distinct()
             .filter(stripe -> !locks.containsKey(stripe))
             .toList();
-    RedisCatalog.Read snapshot =
-        catalog.read(
+    RedisReader.Read snapshot =
+        reader.read(
             stripes,
             names.stream().filter(name -> !keys.containsKey(name)).toList(),
             ids.stream().filter(id -> !rows.containsKey(id)).toList());
@@ -161,39 +158,39 @@ final class RedisTransaction implements Transaction {
   @Override
   public List<JobRow> claim(Map<String, Integer> shares, long worker) {
     commit();
-    if (runs.claimed == null) {
+    if (retry.claimed == null) {
       List<JobRow> claimed = new ArrayList<>();
-      String running = StateCodes.of(JobState.RUNNING) + Layout.place(0, now);
+      String running = StateCodes.of(JobState.RUNNING) + Layout.sortKey(0, now);
       shares.forEach(
           (queue, share) -> {
-            String limit = Integer.toString(Math.min(share, RedisCatalog.PIECE));
+            String limit = Integer.toString(Math.min(share, RedisReader.PAGE_SIZE));
             Reply reply =
-                Commit.whenFree(
+                Commit.callWhenUnlocked(
                     server,
                     Access.WORK,
                     "claim",
                     List.of(
-                        runs.token,
+                        retry.token,
                         queue,
                         limit,
                         Integer.toString(MOST_BYTES_CLAIMED),
                         Layout.id(worker),
                         running,
-                        Long.toString(catalog.time(0)),
+                        Long.toString(reader.time(0)),
                         PAUSE_PREFIX + queue));
             claimed.addAll(Layout.rows(reply));
             if (reply.get(3).number() == 0) {
-              runs.exhausted.add(queue);
+              retry.exhausted.add(queue);
             }
           });
-      runs.claimed = claimed;
+      retry.claimed = claimed;
     }
-    return runs.claimed;
+    return retry.claimed;
   }
 
   @Override
   public boolean mayHaveReady(String queue) {
-    return !runs.exhausted.contains(queue);
+    return !retry.exhausted.contains(queue);
   }
 
   @Override
@@ -216,7 +213,7 @@ final class RedisTransaction implements Transaction {
   @Override
   public List<JobRow> lockFirst(QueuePartition partition, Cursor after, long until, int limit) {
     List<JobRow> first =
-        catalog.range(partition, after, new Cursor(0, until, Long.MAX_VALUE), limit, 0);
+        reader.range(partition, after, new Cursor(0, until, Long.MAX_VALUE), limit, 0);
     fence(first);
     return first;
   }
@@ -226,7 +223,7 @@ final class RedisTransaction implements Transaction {
     List<Long> unread =
         changed.stream()
             .map(JobRow::id)
-            .filter(id -> runs.careful && !fences.containsKey(id))
+            .filter(id -> retry.conflicted && !fences.containsKey(id))
             .toList();
     // To write a row is to lock it, or a job that begins to wait for it meanwhile would be missed.
     List<Long> awaitable = changed.stream().filter(JobRow::isCoordinated).map(JobRow::id).toList();
@@ -239,7 +236,7 @@ final class RedisTransaction implements Transaction {
       String actual =
           written != null
               ? written.map(found -> Layout.fence(found.version(), found.worker())).orElse("")
-              : runs.careful
+              : retry.conflicted
                   ? fences.get(row.id())
                   : fences.computeIfAbsent(row.id(), id -> expected);
       if (expected.equals(actual)) {
@@ -252,8 +249,8 @@ final class RedisTransaction implements Transaction {
   }
 
   @Override
-  public void delete(List<JobRow> doomed) {
-    doomed.forEach(row -> rows.put(row.id(), Optional.empty()));
+  public void delete(List<JobRow> deleted) {
+    deleted.forEach(row -> rows.put(row.id(), Optional.empty()));
   }
 
   @Override
@@ -277,26 +274,26 @@ final class RedisTransaction implements Transaction {
 
   @Override
   public List<KeyRecord> insertKeysIfAbsent(List<KeyRecord> wanted) {
-    Map<String, KeyRecord> there =
+    Map<String, KeyRecord> existing =
         Maps.uniqueIndex(lockAndRead(Lists.transform(wanted, KeyRecord::name)), KeyRecord::name);
-    putKeys(wanted.stream().filter(key -> !there.containsKey(key.name())).toList());
-    return List.copyOf(there.values());
+    putKeys(wanted.stream().filter(key -> !existing.containsKey(key.name())).toList());
+    return List.copyOf(existing.values());
   }
 
   @Override
   public List<String> tryDeleteKeys(List<KeyRecord> old) {
-    Map<String, KeyRecord> there =
+    Map<String, KeyRecord> existing =
         Maps.uniqueIndex(lockAndRead(Lists.transform(old, KeyRecord::name)), KeyRecord::name);
-    List<String> dropped =
+    List<String> deleted =
         old.stream()
             .filter(
                 key ->
-                    there.containsKey(key.name())
-                        && there.get(key.name()).counter() == key.counter())
+                    existing.containsKey(key.name())
+                        && existing.get(key.name()).counter() == key.counter())
             .map(KeyRecord::name)
             .toList();
-    deleteKeys(dropped);
-    return dropped;
+    deleteKeys(deleted);
+    return deleted;
   }
 
   @Override
@@ -311,50 +308,26 @@ final class RedisTransaction implements Transaction {
 
   @Override
   public List<ListEntry> entries(Map<ListEntry, Integer> after) {
-    // Enough more are read to make up for those that this transaction has removed.
-    Map<ListEntry, Integer> wanted = new HashMap<>();
-    after.forEach(
-        (from, limit) ->
-            wanted.put(from, Ints.saturatedCast((long) limit + changesAfter(from).size())));
-    Map<String, List<ListEntry>> stored =
-        catalog.entries(wanted).stream().collect(Collectors.groupingBy(ListEntry::name));
-    List<ListEntry> found = new ArrayList<>();
-    after.forEach(
-        (from, limit) -> {
-          Set<ListEntry> list = new TreeSet<>(stored.getOrDefault(from.name(), List.of()));
-          changesAfter(from)
-              .forEach(
-                  (entry, added) -> {
-                    var unused = added ? list.add(entry) : list.remove(entry);
-                  });
-          Iterables.addAll(found, Iterables.limit(list, limit));
-        });
-    return found;
-  }
-
-  private Map<ListEntry, Boolean> changesAfter(ListEntry from) {
-    return links.getOrDefault(from.name(), Collections.emptyNavigableMap()).tailMap(from, false);
+    return entries.read(reader, after);
   }
 
   @Override
   public void addEntries(List<ListEntry> added) {
-    added.forEach(
-        entry -> links.computeIfAbsent(entry.name(), name -> new TreeMap<>()).put(entry, true));
+    entries.add(added);
   }
 
   @Override
   public void removeEntries(List<ListEntry> removed) {
-    removed.forEach(
-        entry -> links.computeIfAbsent(entry.name(), name -> new TreeMap<>()).put(entry, false));
+    entries.remove(removed);
   }
 
   @Override
   public void announce(String queue, long due) {
-    runs.notifications.onJobAvailable(queue, due);
+    retry.notifications.onJobAvailable(queue, due);
   }
 
   @Override
   public void announceChange() {
-    runs.notifications.onChange();
+    retry.notifications.onChange();
   }
 }

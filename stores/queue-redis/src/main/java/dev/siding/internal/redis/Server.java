@@ -31,7 +31,7 @@ import redis.clients.jedis.exceptions.JedisNoScriptException;
 
 /** The connections to one Redis, and the calls of the store's script. */
 final class Server implements AutoCloseable {
-  /** How a call may touch the server. The script is loaded once for each, with other flags. */
+  /** What a call may do. The script is loaded once for each, with the flags that tell Redis so. */
   enum Access {
     READ("flags=no-cluster,no-writes"),
     /** Allowed on a full server, so that workers can drain it. */
@@ -49,7 +49,7 @@ final class Server implements AutoCloseable {
     }
   }
 
-  private static final Pattern PASSING =
+  private static final Pattern TRANSIENT_ERRORS =
       Pattern.compile("^(LOADING|READONLY|BUSY|MASTERDOWN|NOREPLICAS|ERR max number)");
 
   final String prefix;
@@ -90,7 +90,7 @@ final class Server implements AutoCloseable {
   @CanIgnoreReturnValue
   Reply call(Access access, String operation, List<String> arguments) {
     Function<Connection, Reply> use = connection -> call(connection, access, operation, arguments);
-    return access == Access.READ ? repeatable(use) : borrowing(use);
+    return access == Access.READ ? retryingIfDisconnected(use) : withConnection(use);
   }
 
   Reply call(Connection connection, Access access, String operation, List<String> arguments) {
@@ -119,7 +119,7 @@ final class Server implements AutoCloseable {
 
   @CanIgnoreReturnValue
   Reply command(Command command, String... arguments) {
-    return repeatable(
+    return retryingIfDisconnected(
         connection ->
             translated(
                 false,
@@ -130,19 +130,19 @@ final class Server implements AutoCloseable {
   }
 
   /** An idle connection shows only when it is used that the server has closed it, or restarted. */
-  private Reply repeatable(Function<Connection, Reply> use) {
+  private Reply retryingIfDisconnected(Function<Connection, Reply> use) {
     try {
-      return borrowing(use);
+      return withConnection(use);
     } catch (StoreException e) {
       if (e.getCause() instanceof JedisConnectionException
           && !(Throwables.getRootCause(e) instanceof SocketTimeoutException)) {
-        return borrowing(use);
+        return withConnection(use);
       }
       throw e;
     }
   }
 
-  private Reply borrowing(Function<Connection, Reply> use) {
+  private Reply withConnection(Function<Connection, Reply> use) {
     try (Connection connection = translated(false, pool::getResource)) {
       return use.apply(connection);
     }
@@ -155,7 +155,7 @@ final class Server implements AutoCloseable {
       String message = Text.message(e);
       StoreException.Kind kind =
           e instanceof JedisDataException
-              ? PASSING.matcher(message).find()
+              ? TRANSIENT_ERRORS.matcher(message).find()
                   ? StoreException.Kind.TRANSIENT
                   : StoreException.Kind.PERMANENT
               : committing ? StoreException.Kind.UNKNOWN : StoreException.Kind.TRANSIENT;

@@ -4,16 +4,19 @@
 -- A row's text begins with fields of fixed width, in hex:
 --   1-8 version, 9-24 worker (together, its fence), 25 state, 26-33 rank, 34-49 time,
 --   50-65 started, 66-73 claim, and from 74 its queue, up to a line break.
--- A line is a sorted set of rank, time and id, all with score 0, and so in byte order.
+-- A partition, a queue's rows in one state, is the sorted set 'line:STATE:QUEUE'. Its members are
+-- rank, time and id, all with score 0, and so in byte order.
 
 local prefix = ARGV[1]
-local JOBS, PAYLOADS, LINKS, LOCKS = prefix .. 'jobs', prefix .. 'payloads', prefix .. 'links', prefix .. 'locks'
+local JOBS, PAYLOADS = prefix .. 'jobs', prefix .. 'payloads'
+local ENTRIES, STRIPES = prefix .. 'links', prefix .. 'locks'
 local KEYS_, NAMES, FORMAT = prefix .. 'keys', prefix .. 'key-names', prefix .. 'format'
 -- Followed by a job's id, the hash of its records.
 local RECORDS = prefix .. 'records:'
--- While GATE exists, only its holder commits. While PUBLISHED does, a staged commit is being applied.
-local GATE, PUBLISHED = prefix .. 'gate', prefix .. 'published'
-local GATE_MILLIS, STAGED_MILLIS = 2000, 600000
+-- While COMMIT_LOCK exists, only its holder commits.
+-- While PUBLISHED does, a staged commit is being applied.
+local COMMIT_LOCK, PUBLISHED = prefix .. 'gate', prefix .. 'published'
+local COMMIT_LOCK_MILLIS, STAGED_MILLIS = 2000, 600000
 
 local function now()
   local time = redis.call('TIME')
@@ -43,7 +46,7 @@ local function slice(first, last)
   return values
 end
 
-local function line_of(text)
+local function partition_of(text)
   return text:sub(25, 25) .. ':' .. text:sub(74, text:find('\n', 74, true) - 1)
 end
 
@@ -52,44 +55,45 @@ local function group(groups, name)
   return groups[name]
 end
 
-local function move(leaving, joining)
-  for line, members in pairs(leaving) do bulk('ZREM', prefix .. 'line:' .. line, members) end
-  for line, members in pairs(joining) do
-    bulk('ZADD', prefix .. 'line:' .. line, members)
-    redis.call('SADD', prefix .. 'lines:' .. line:sub(1, 1), line:sub(3))
+local function move(removed, added)
+  for partition, members in pairs(removed) do bulk('ZREM', prefix .. 'line:' .. partition, members) end
+  for partition, members in pairs(added) do
+    bulk('ZADD', prefix .. 'line:' .. partition, members)
+    redis.call('SADD', prefix .. 'lines:' .. partition:sub(1, 1), partition:sub(3))
   end
-  for line in pairs(leaving) do
-    if redis.call('EXISTS', prefix .. 'line:' .. line) == 0 then
-      redis.call('SREM', prefix .. 'lines:' .. line:sub(1, 1), line:sub(3))
+  for partition in pairs(removed) do
+    if redis.call('EXISTS', prefix .. 'line:' .. partition) == 0 then
+      redis.call('SREM', prefix .. 'lines:' .. partition:sub(1, 1), partition:sub(3))
     end
   end
 end
 
--- Entries are triples of a kind, a name and a value. Returns the names and values of each kind.
-local function by_kind(entries, first)
+-- Checks and writes come as triples of a kind, a name and a value.
+-- Returns the names and values of each kind.
+local function by_kind(triples, first)
   local names, values = {}, {}
-  for i = first, #entries, 3 do
-    local kind = entries[i]
+  for i = first, #triples, 3 do
+    local kind = triples[i]
     local list = group(names, kind)
-    list[#list + 1] = entries[i + 1]
-    group(values, kind)[#list] = entries[i + 2]
+    list[#list + 1] = triples[i + 1]
+    group(values, kind)[#list] = triples[i + 2]
   end
   return names, values
 end
 
--- Why a commit cannot be made, if it cannot: f is a row's fence, and s a lock's count.
+-- Why a commit cannot be made, if it cannot: f is a row's fence, and s a stripe's counter.
 local function check(names, values)
   for i, text in ipairs(bulk('HMGET', JOBS, names.f or {})) do
     if (text and text:sub(1, 24) or '') ~= values.f[i] then
       return values.f[i] == '' and 'duplicate' or 'conflict'
     end
   end
-  for i, count in ipairs(bulk('HMGET', LOCKS, names.s or {})) do
+  for i, count in ipairs(bulk('HMGET', STRIPES, names.s or {})) do
     if (count or '') ~= values.s[i] then return 'conflict' end
   end
 end
 
-local function put(hash, names, values, set, unset)
+local function put(hash, names, values, set)
   local pairs_, gone = {}, {}
   for i, name in ipairs(names or {}) do
     if values[i] == '' then gone[#gone + 1] = name else add(pairs_, name, values[i]) end
@@ -105,35 +109,35 @@ local function put(hash, names, values, set, unset)
   end
 end
 
--- n is a new row, r a changed one, p a payload, k a key and l a link; an empty value deletes.
--- e is a job's record, named by the job's id and a field. b moves a lock's count on.
+-- n is a new row, r a changed one, p a payload, k a key and l a list entry; an empty value deletes.
+-- e is a job's record, named by the job's id and a field. b increments a stripe's counter.
 local function apply(names, values)
   for i, name in ipairs(names.e or {}) do
     redis.call('HSET', RECORDS .. name:sub(1, 16), name:sub(17), values.e[i])
   end
-  local leaving, joining = {}, {}
+  local removed, added = {}, {}
   for i, old in ipairs(bulk('HMGET', JOBS, names.r or {})) do
     if values.r[i] == '' then
       redis.call('UNLINK', RECORDS .. names.r[i])
     end
-    if old then table.insert(group(leaving, line_of(old)), old:sub(26, 49) .. names.r[i]) end
+    if old then table.insert(group(removed, partition_of(old)), old:sub(26, 49) .. names.r[i]) end
   end
   for _, kind in ipairs({'n', 'r'}) do
     for i, text in ipairs(values[kind] or {}) do
-      if text ~= '' then add(group(joining, line_of(text)), '0', text:sub(26, 49) .. names[kind][i]) end
+      if text ~= '' then add(group(added, partition_of(text)), '0', text:sub(26, 49) .. names[kind][i]) end
     end
     put(JOBS, names[kind], values[kind])
   end
-  move(leaving, joining)
+  move(removed, added)
   put(PAYLOADS, names.p, values.p)
   put(KEYS_, names.k, values.k, NAMES)
-  put(nil, names.l, values.l, LINKS)
-  for _, stripe in ipairs(names.b or {}) do redis.call('HINCRBY', LOCKS, stripe, 1) end
+  put(nil, names.l, values.l, ENTRIES)
+  for _, stripe in ipairs(names.b or {}) do redis.call('HINCRBY', STRIPES, stripe, 1) end
 end
 
-local function held_up(token)
+local function commit_refusal(token)
   if redis.call('EXISTS', PUBLISHED) == 1 then return 'published' end
-  local holder = redis.call('GET', GATE)
+  local holder = redis.call('GET', COMMIT_LOCK)
   if holder and holder ~= token then return 'busy' end
 end
 
@@ -144,17 +148,17 @@ end
 
 -- Once 8 MB have been read, the remaining payloads are left out.
 local function rows(ids, payload_bytes)
-  local payloads, room = {}, 8000000
+  local payloads, bytes_left = {}, 8000000
   for i, id in ipairs(payload_bytes == 0 and {} or ids) do
-    local payload = room > 0 and redis.call('HGET', PAYLOADS, id) or ''
-    payloads[i], room = payload:sub(1, payload_bytes), room - #payload
+    local payload = bytes_left > 0 and redis.call('HGET', PAYLOADS, id) or ''
+    payloads[i], bytes_left = payload:sub(1, payload_bytes), bytes_left - #payload
   end
   return {ids, bulk('HMGET', JOBS, ids), payloads, redis.call('EXISTS', PUBLISHED)}
 end
 
 local operations = {}
 
--- format, oldest block: returns the stored format and a new block number.
+-- The format, and the second from which blocks count. Returns a new block number.
 function operations.reserve()
   redis.call('HSETNX', FORMAT, 'version', ARGV[3])
   local least = math.floor(now() / 1000000) - ARGV[4]
@@ -175,11 +179,11 @@ function operations.time()
   return now()
 end
 
--- The number of locks, those locks, the number of keys, those keys, and ids.
+-- The number of stripes, those stripes, the number of keys, those keys, and ids.
 function operations.read()
   local keys_at = 4 + ARGV[3]
   local ids_at = keys_at + 1 + ARGV[keys_at]
-  return {bulk('HMGET', LOCKS, slice(4, keys_at - 1)), bulk('HMGET', KEYS_, slice(keys_at + 1, ids_at - 1)),
+  return {bulk('HMGET', STRIPES, slice(4, keys_at - 1)), bulk('HMGET', KEYS_, slice(keys_at + 1, ids_at - 1)),
     bulk('HMGET', JOBS, slice(ids_at))}
 end
 
@@ -188,7 +192,7 @@ function operations.find()
   return rows({ARGV[4]}, tonumber(ARGV[3]))
 end
 
--- line, from, to, limit, payload bytes, and REV to go backwards
+-- partition, from, to, limit, payload bytes, and REV to go backwards
 function operations.page()
   local members = redis.call('ZRANGE', prefix .. 'line:' .. ARGV[3], ARGV[4], ARGV[5], 'BYLEX',
     'LIMIT', 0, ARGV[6], unpack(ARGV, 8))
@@ -209,18 +213,18 @@ function operations.records()
   return found
 end
 
--- About how many bytes the succeeded and cancelled jobs take, from a sample of each line.
+-- About how many bytes the succeeded and cancelled jobs take, from a sample of each partition.
 function operations.history()
   local total = 0
   for _, state in ipairs({'4', '6'}) do
     local queues = redis.call('SMEMBERS', prefix .. 'lines:' .. state)
     for _, queue in ipairs(queues) do
-      local line = prefix .. 'line:' .. state .. ':' .. queue
-      local size = redis.call('ZCARD', line)
-      local samples = redis.call('ZRANDMEMBER', line, math.ceil(200 / #queues))
+      local partition = prefix .. 'line:' .. state .. ':' .. queue
+      local size = redis.call('ZCARD', partition)
+      local samples = redis.call('ZRANDMEMBER', partition, math.ceil(200 / #queues))
       for _, member in ipairs(samples) do
         local id = member:sub(25)
-        -- Redis spends about 400 bytes on a job's entries, beside their text.
+        -- Redis spends about 400 bytes on a job's fields and members, beside their text.
         local bytes = 400 + redis.call('HSTRLEN', JOBS, id) + redis.call('HSTRLEN', PAYLOADS, id)
         local records = redis.call('HLEN', RECORDS .. id)
         if records > 0 then
@@ -235,10 +239,10 @@ function operations.history()
 end
 
 -- Triples of from, to and limit.
-function operations.links()
+function operations.entries()
   local found = {}
   for i = 3, #ARGV, 3 do
-    found[#found + 1] = redis.call('ZRANGE', LINKS, ARGV[i], ARGV[i + 1], 'BYLEX', 'LIMIT', 0, ARGV[i + 2])
+    found[#found + 1] = redis.call('ZRANGE', ENTRIES, ARGV[i], ARGV[i + 1], 'BYLEX', 'LIMIT', 0, ARGV[i + 2])
   end
   return found
 end
@@ -248,17 +252,17 @@ function operations.keys()
   return keys_between(ARGV[3], ARGV[4], ARGV[5])
 end
 
--- The keys' from and to, and states. A line comes as its name, its first member and its size.
-function operations.survey()
-  local lines = {}
+-- The keys' from and to, and states. A partition comes as its name, its first member and its size.
+function operations.snapshot()
+  local partitions = {}
   for i = 5, #ARGV do
     for _, queue in ipairs(redis.call('SMEMBERS', prefix .. 'lines:' .. ARGV[i])) do
-      local line = ARGV[i] .. ':' .. queue
-      local key = prefix .. 'line:' .. line
-      lines[#lines + 1] = {line, redis.call('ZRANGE', key, 0, 0)[1], redis.call('ZCARD', key)}
+      local partition = ARGV[i] .. ':' .. queue
+      local key = prefix .. 'line:' .. partition
+      partitions[#partitions + 1] = {partition, redis.call('ZRANGE', key, 0, 0)[1], redis.call('ZCARD', key)}
     end
   end
-  return {now(), keys_between(ARGV[3], ARGV[4], -1), lines, redis.call('EXISTS', PUBLISHED)}
+  return {now(), keys_between(ARGV[3], ARGV[4], -1), partitions, redis.call('EXISTS', PUBLISHED)}
 end
 
 -- A key's name, counter, time (0 for the server's) and text, and the keys' from and to.
@@ -268,51 +272,51 @@ function operations.renew()
   return {time, keys_between(ARGV[7], ARGV[8], -1)}
 end
 
--- token, queue, limit, most payload bytes, worker, the running state and place, started (0 for the
--- server's time), and a key that closes the line
+-- token, queue, limit, most payload bytes, worker, the running state and sort key, started (0 for
+-- the server's time), and the key that pauses the queue
 function operations.claim()
-  local refusal = held_up(ARGV[3])
+  local refusal = commit_refusal(ARGV[3])
   if refusal then return refusal end
   if redis.call('HEXISTS', KEYS_, ARGV[10]) == 1 then return {{}, {}, {}, 0} end
   local ready, running = '2:' .. ARGV[4], '3:' .. ARGV[4]
   local members = redis.call('ZRANGE', prefix .. 'line:' .. ready, 0, ARGV[5] - 1)
-  local ids, payloads, room = {}, {}, tonumber(ARGV[6])
-  while #ids < #members and room > 0 do
+  local ids, payloads, bytes_left = {}, {}, tonumber(ARGV[6])
+  while #ids < #members and bytes_left > 0 do
     local first = #ids + 1
     for i = first, math.min(first + 7, #members) do ids[i] = members[i]:sub(25) end
     for i, payload in ipairs(redis.call('HMGET', PAYLOADS, unpack(ids, first))) do
       payloads[first + i - 1] = payload or ''
-      room = room - #payloads[first + i - 1]
+      bytes_left = bytes_left - #payloads[first + i - 1]
     end
   end
-  local texts, written, joining, place = bulk('HMGET', JOBS, ids), {}, {}, ARGV[8]:sub(2)
+  local texts, written, added, sort_key = bulk('HMGET', JOBS, ids), {}, {}, ARGV[8]:sub(2)
   -- A job may have been pushed since the caller read the time.
   local started = string.format('%016x', ARGV[9] == '0' and now() or ARGV[9])
   for i, id in ipairs(ids) do
     local version = string.format('%08x', tonumber(texts[i]:sub(1, 8), 16) + 1)
     texts[i] = version .. ARGV[7] .. ARGV[8] .. started .. version .. texts[i]:sub(74)
     add(written, id, texts[i])
-    add(joining, '0', place .. id)
+    add(added, '0', sort_key .. id)
   end
   if #ids > 0 then
     bulk('HSET', JOBS, written)
     redis.call('ZREMRANGEBYRANK', prefix .. 'line:' .. ready, 0, #ids - 1)
-    move({[ready] = {}}, {[running] = joining})
+    move({[ready] = {}}, {[running] = added})
   end
   return {ids, texts, payloads, redis.call('EXISTS', prefix .. 'line:' .. ready)}
 end
 
--- token, entries
+-- token, checks and writes
 function operations.commit()
   local names, values = by_kind(ARGV, 4)
-  local refusal = held_up(ARGV[3]) or check(names, values)
+  local refusal = commit_refusal(ARGV[3]) or check(names, values)
   if refusal then return refusal end
   apply(names, values)
   return 'done'
 end
 
--- A commit too large for one call is staged, checked behind the gate, published in one step, and
--- applied a piece at a time by whoever comes by. Each takes a token first.
+-- A commit too large for one call is staged, checked under the commit lock, published in one step,
+-- and applied a piece at a time by any process. Each takes a token first.
 
 function operations.stage()
   local staged = prefix .. 'staged:' .. ARGV[3]
@@ -321,16 +325,16 @@ function operations.stage()
   return 'done'
 end
 
-function operations.enter()
-  local refusal = held_up(ARGV[3])
+function operations.lock()
+  local refusal = commit_refusal(ARGV[3])
   if refusal then return refusal end
-  redis.call('SET', GATE, ARGV[3], 'PX', GATE_MILLIS)
+  redis.call('SET', COMMIT_LOCK, ARGV[3], 'PX', COMMIT_LOCK_MILLIS)
   return 'done'
 end
 
 function operations.check()
-  if redis.call('GET', GATE) ~= ARGV[3] then return 'conflict' end
-  redis.call('PEXPIRE', GATE, GATE_MILLIS)
+  if redis.call('GET', COMMIT_LOCK) ~= ARGV[3] then return 'conflict' end
+  redis.call('PEXPIRE', COMMIT_LOCK, COMMIT_LOCK_MILLIS)
   return check(by_kind(ARGV, 4)) or 'done'
 end
 
@@ -340,23 +344,23 @@ function operations.publish()
   if redis.call('LLEN', staged) < tonumber(ARGV[4]) then
     return redis.error_reply('OOM a volatile policy evicted the staged pieces')
   end
-  if redis.call('GET', GATE) ~= ARGV[3] or redis.call('LLEN', staged) ~= tonumber(ARGV[4]) then
+  if redis.call('GET', COMMIT_LOCK) ~= ARGV[3] or redis.call('LLEN', staged) ~= tonumber(ARGV[4]) then
     return 'conflict'
   end
   redis.call('PERSIST', staged)
   redis.call('RENAME', staged, PUBLISHED)
-  redis.call('DEL', GATE)
+  redis.call('DEL', COMMIT_LOCK)
   return 'done'
 end
 
-function operations.leave()
+function operations.unlock()
   redis.call('UNLINK', prefix .. 'staged:' .. ARGV[3])
-  if redis.call('GET', GATE) == ARGV[3] then redis.call('DEL', GATE) end
+  if redis.call('GET', COMMIT_LOCK) == ARGV[3] then redis.call('DEL', COMMIT_LOCK) end
   return 'done'
 end
 
 -- The piece is removed last, so that a script which fails loses nothing.
-function operations.advance()
+function operations.apply_piece()
   local piece = redis.call('LINDEX', PUBLISHED, 0)
   if piece then
     apply(by_kind(cmsgpack.unpack(piece), 1))

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * Jackson's annotations, except that no null is left out, and a sealed type or a Kotlin data class
  * needs none.
  */
-final class Annotations extends JacksonAnnotationIntrospector {
+final class JobAnnotationIntrospector extends JacksonAnnotationIntrospector {
   private static final long serialVersionUID = 1;
 
   @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME)

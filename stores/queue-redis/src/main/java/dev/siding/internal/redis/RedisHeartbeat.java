@@ -18,23 +18,23 @@ import redis.clients.jedis.exceptions.JedisException;
 
 /**
  * A worker's own two connections: one renews its lease, and one subscribes to other processes'
- * news.
+ * notifications.
  */
-final class RedisWatch implements SharedStore.Heartbeat {
-  private final RedisCatalog catalog;
+final class RedisHeartbeat implements SharedStore.Heartbeat {
+  private final RedisReader reader;
   private final Connection renewals;
   private final Connection subscription;
-  private final BlockingQueue<String> heard = new LinkedBlockingQueue<>(1000);
-  private final Runnable forbidden;
-  private volatile boolean deaf;
+  private final BlockingQueue<String> received = new LinkedBlockingQueue<>(1000);
+  private final Runnable onChannelDenied;
+  private volatile boolean disconnected;
   private volatile boolean closed;
 
   private final JedisPubSub subscriber =
       new JedisPubSub() {
-        /** News from before this was missed. */
+        /** Notifications from before this were missed. */
         @Override
         public void onSubscribe(String channel, int count) {
-          heard.offer("");
+          received.offer("");
           if (closed) {
             // Jedis opens a connection again if it was closed before this thread began.
             unsubscribe();
@@ -43,18 +43,18 @@ final class RedisWatch implements SharedStore.Heartbeat {
 
         @Override
         public void onMessage(String channel, String message) {
-          heard.offer(message);
+          received.offer(message);
         }
       };
 
-  /** {@code forbidden} is run if this user may not use the channel. */
-  RedisWatch(RedisCatalog catalog, Duration renewalTimeout, Runnable forbidden) {
-    this.catalog = catalog;
-    this.forbidden = forbidden;
-    renewals = catalog.server().connect();
+  /** {@code onChannelDenied} is run if this user may not use the channel. */
+  RedisHeartbeat(RedisReader reader, Duration renewalTimeout, Runnable onChannelDenied) {
+    this.reader = reader;
+    this.onChannelDenied = onChannelDenied;
+    renewals = reader.server().connect();
     try {
       renewals.setSoTimeout((int) renewalTimeout.toMillis());
-      subscription = catalog.server().connect();
+      subscription = reader.server().connect();
     } catch (RuntimeException e) {
       disconnect(renewals);
       throw e;
@@ -64,11 +64,11 @@ final class RedisWatch implements SharedStore.Heartbeat {
 
   private void subscribe() {
     try {
-      subscriber.proceed(subscription, catalog.server().channel);
+      subscriber.proceed(subscription, reader.server().channel);
     } catch (JedisAccessControlException e) {
-      forbidden.run();
+      onChannelDenied.run();
     } catch (JedisException e) {
-      deaf = true;
+      disconnected = true;
     } finally {
       disconnect(subscription);
     }
@@ -80,22 +80,22 @@ final class RedisWatch implements SharedStore.Heartbeat {
         List.of(
             key.name(),
             Long.toString(key.counter()),
-            Long.toString(catalog.time(0)),
+            Long.toString(reader.time(0)),
             key.text(),
             "[" + keyPrefix,
             "(" + KeyRecord.endOf(keyPrefix));
-    Reply reply = catalog.server().call(renewals, Access.WORK, "renew", arguments);
+    Reply reply = reader.server().call(renewals, Access.WORK, "renew", arguments);
     return new StoreReader.Snapshot(reply.get(0).number(), List.of(), Layout.keys(reply.get(1)));
   }
 
   @Override
   public List<String> await(Duration longest) {
-    if (deaf) {
+    if (disconnected) {
       throw new StoreException(
           StoreException.Kind.TRANSIENT, "The connection that listens to Redis was closed.", null);
     }
     List<String> messages = new ArrayList<>();
-    com.google.common.collect.Queues.drainUninterruptibly(heard, messages, 1, longest);
+    com.google.common.collect.Queues.drainUninterruptibly(received, messages, 1, longest);
     return messages;
   }
 

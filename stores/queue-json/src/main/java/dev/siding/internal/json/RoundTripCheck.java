@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Compares a job with what came back from its JSON: the same types and values, all the way down.
  */
-final class Sameness {
+final class RoundTripCheck {
   /** Its message never shows a value, which may be a secret. */
   static final class Difference extends Exception {
     private static final long serialVersionUID = 1;
@@ -70,7 +70,7 @@ final class Sameness {
         }
       };
 
-  private Sameness() {}
+  private RoundTripCheck() {}
 
   static void check(@Nullable Object pushed, @Nullable Object back) throws Difference {
     if (pushed == null || back == null) {
@@ -82,7 +82,7 @@ final class Sameness {
       }
       return;
     }
-    if (pushed.getClass() != back.getClass() && !isStandIn(pushed, back)) {
+    if (pushed.getClass() != back.getClass() && !isEquivalentCollection(pushed, back)) {
       throw new Difference(
           "is a %s, but would come back as a %s. Declare it with its own type, or put @JsonTypeInfo on the declared one."
               .formatted(pushed.getClass().getTypeName(), back.getClass().getTypeName()));
@@ -129,7 +129,7 @@ final class Sameness {
    * An ordinary list, set, map or deque may come back as another of its kind. One with rules of its
    * own may not.
    */
-  private static boolean isStandIn(Object pushed, Object back) {
+  private static boolean isEquivalentCollection(Object pushed, Object back) {
     if (pushed.getClass() == ArrayDeque.class) {
       return back instanceof Deque<?>;
     }
@@ -157,11 +157,11 @@ final class Sameness {
         unordered.put(element, element);
       }
     }
-    Iterator<?> backs = back.iterator();
+    Iterator<?> others = back.iterator();
     int index = 0;
     for (Object element : pushed) {
       try {
-        check(element, unordered == null ? backs.next() : unordered.get(element));
+        check(element, unordered == null ? others.next() : unordered.get(element));
       } catch (Difference difference) {
         throw at("[" + index + "]", difference);
       }

@@ -10,13 +10,13 @@ import java.util.Map;
 import redis.clients.jedis.Protocol.Command;
 
 /** Refuses a server that could lose jobs. It asks INFO, since hosted servers hide CONFIG. */
-final class Inspection {
+final class ServerCheck {
   private static final int OLDEST_VERSION = 7;
 
-  private Inspection() {}
+  private ServerCheck() {}
 
   static Map<String, String> info(Server server) {
-    Map<String, String> facts = new HashMap<>();
+    Map<String, String> info = new HashMap<>();
     server
         .command(Command.INFO)
         .text()
@@ -24,14 +24,14 @@ final class Inspection {
         .filter(line -> line.contains(":"))
         .forEach(
             line ->
-                facts.put(
+                info.put(
                     line.substring(0, line.indexOf(':')), line.substring(line.indexOf(':') + 1)));
-    return facts;
+    return info;
   }
 
   static void check(Server server, Settings settings, boolean toKeepJobs) {
-    Map<String, String> facts = info(server);
-    String mode = facts.getOrDefault("redis_mode", facts.getOrDefault("server_mode", ""));
+    Map<String, String> info = info(server);
+    String mode = info.getOrDefault("redis_mode", info.getOrDefault("server_mode", ""));
     if (mode.equals("sentinel") || mode.equals("cluster")) {
       throw settings.invalid(
           Setting.URL,
@@ -39,7 +39,7 @@ final class Inspection {
               + (mode.equals("cluster") ? "Cluster" : "Sentinel")
               + ", which is not supported. Name one standalone primary");
     }
-    String version = facts.getOrDefault("redis_version", "0.");
+    String version = info.getOrDefault("redis_version", "0.");
     if (Integer.parseInt(version.substring(0, version.indexOf('.'))) < OLDEST_VERSION) {
       throw new QueueException(
           "Siding needs Redis "
@@ -49,13 +49,13 @@ final class Inspection {
               + ".");
     }
     List<String> risks = new ArrayList<>();
-    String policy = facts.getOrDefault("maxmemory_policy", "not shown");
+    String policy = info.getOrDefault("maxmemory_policy", "not shown");
     // The volatile policies evict only keys that expire, and no job does.
     if (!policy.equals("noeviction") && !policy.startsWith("volatile-")) {
       risks.add(
           "may evict jobs, since its maxmemory-policy is " + policy + " (set it to noeviction)");
     }
-    if (!"1".equals(facts.get("aof_enabled"))) {
+    if (!"1".equals(info.get("aof_enabled"))) {
       risks.add("keeps no append-only file, so a restart loses jobs (set appendonly to yes)");
     }
     if (toKeepJobs && !risks.isEmpty() && !settings.find(Setting.REDIS_ALLOW_LOSS).orElse(false)) {

@@ -30,20 +30,20 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Tells whether a value is what its stored text says, or something that Jackson made of it. */
-final class StoredText {
+final class ScalarRules {
   private static final Pattern BELOW_MILLIS = Pattern.compile("\\.\\d{3}0*[1-9]");
 
   private enum Rule {
     ANY,
     AS_PRINTED,
     DIGITS,
-    ID,
-    MOMENT,
+    UUID_TEXT,
+    INSTANT,
     MILLIS,
     LOCAL,
     TIME_OF_DAY,
     PART_OF_DATE,
-    SPAN
+    DURATION
   }
 
   private static final ImmutableMap<Class<?>, Rule> RULES =
@@ -63,11 +63,11 @@ final class StoredText {
           .put(Double.class, Rule.DIGITS)
           // Jackson reads the numbers in an Object this way too.
           .put(Number.class, Rule.DIGITS)
-          .put(UUID.class, Rule.ID)
-          .put(Instant.class, Rule.MOMENT)
-          .put(OffsetDateTime.class, Rule.MOMENT)
-          .put(ZonedDateTime.class, Rule.MOMENT)
-          .put(Timestamp.class, Rule.MOMENT)
+          .put(UUID.class, Rule.UUID_TEXT)
+          .put(Instant.class, Rule.INSTANT)
+          .put(OffsetDateTime.class, Rule.INSTANT)
+          .put(ZonedDateTime.class, Rule.INSTANT)
+          .put(Timestamp.class, Rule.INSTANT)
           .put(Date.class, Rule.MILLIS)
           .put(Calendar.class, Rule.MILLIS)
           .put(GregorianCalendar.class, Rule.MILLIS)
@@ -80,30 +80,30 @@ final class StoredText {
           .put(Month.class, Rule.AS_PRINTED)
           .put(YearMonth.class, Rule.PART_OF_DATE)
           .put(MonthDay.class, Rule.PART_OF_DATE)
-          .put(Duration.class, Rule.SPAN)
-          .put(Period.class, Rule.SPAN)
+          .put(Duration.class, Rule.DURATION)
+          .put(Period.class, Rule.DURATION)
           .buildOrThrow();
 
-  private StoredText() {}
+  private ScalarRules() {}
 
   static boolean hasRule(Class<?> type) {
     return RULES.containsKey(Primitives.wrap(type));
   }
 
   /** Jackson makes null of some text, such as none. */
-  static boolean says(String text, @Nullable Object value, Class<?> type) {
+  static boolean matches(String text, @Nullable Object value, Class<?> type) {
     return value != null
         && switch (RULES.getOrDefault(Primitives.wrap(type), Rule.ANY)) {
           case ANY -> true;
           case AS_PRINTED -> value.toString().equals(text);
           case DIGITS -> keepsDigits(value, text);
-          case ID -> Ascii.equalsIgnoreCase(value.toString(), text);
-          case MOMENT -> hasOffset(text);
+          case UUID_TEXT -> Ascii.equalsIgnoreCase(value.toString(), text);
+          case INSTANT -> hasOffset(text);
           case MILLIS -> hasOffset(text) && !BELOW_MILLIS.matcher(text).find();
           case LOCAL -> text.contains("T") && !hasOffset(text);
           case TIME_OF_DAY -> text.contains(":") && !text.contains("T");
           case PART_OF_DATE -> text.contains("-");
-          case SPAN -> text.contains("P");
+          case DURATION -> text.contains("P");
         };
   }
 

@@ -28,17 +28,15 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Protocol.Command;
 
-/**
- * Every read of the store, for people and for transactions. Long ones are made a piece at a time.
- */
-record RedisCatalog(Server server, @Nullable LongSupplier clock) implements StoreReader {
-  static final int PIECE = 1000;
+/** Every read of the store, in a transaction or not. Long ones are made a page at a time. */
+record RedisReader(Server server, @Nullable LongSupplier clock) implements StoreReader {
+  static final int PAGE_SIZE = 1000;
 
-  /** The counts of locks, and the values of keys and rows. Nothing stands for what is absent. */
+  /** The stripes' counters, and those of the keys and rows that exist. */
   record Read(List<String> locks, Map<String, KeyRecord> keys, Map<Long, JobRow> rows) {}
 
-  long time(long servers) {
-    return clock == null ? servers : clock.getAsLong();
+  long time(long serverTime) {
+    return clock == null ? serverTime : clock.getAsLong();
   }
 
   @Override
@@ -46,12 +44,12 @@ record RedisCatalog(Server server, @Nullable LongSupplier clock) implements Stor
     return time(server.call(Access.READ, "time", List.of()).number());
   }
 
-  /** Each lock is read no later than what it guards. */
+  /** Each stripe is read no later than what it guards. */
   Read read(List<String> locks, List<String> names, List<Long> ids) {
     Read read = new Read(new ArrayList<>(), new HashMap<>(), new HashMap<>());
     int total = locks.size() + names.size() + ids.size();
     Layout layout = new Layout();
-    for (int from = 0; from < total; from += 2 * PIECE) {
+    for (int from = 0; from < total; from += 2 * PAGE_SIZE) {
       List<String> someLocks = window(locks, from);
       List<String> someNames = window(names, from - locks.size());
       List<Long> someIds = window(ids, from - locks.size() - names.size());
@@ -76,7 +74,7 @@ record RedisCatalog(Server server, @Nullable LongSupplier clock) implements Stor
   private static <T> List<T> window(List<T> items, int from) {
     return items.subList(
         Ints.constrainToRange(from, 0, items.size()),
-        Ints.constrainToRange(from + 2 * PIECE, 0, items.size()));
+        Ints.constrainToRange(from + 2 * PAGE_SIZE, 0, items.size()));
   }
 
   private static <K, V> void collect(
@@ -91,38 +89,40 @@ record RedisCatalog(Server server, @Nullable LongSupplier clock) implements Stor
 
   @Override
   public Snapshot snapshot(Set<JobState> states, String keyPrefix) {
-    Reply reply = lines(states, keyPrefix);
+    Reply reply = readPartitions(states, keyPrefix);
     List<Head> heads =
         reply.get(2).list().stream()
             .map(
-                line ->
+                head ->
                     new Head(
-                        Layout.line(line.get(0).text()), Layout.timeOfMember(line.get(1).text())))
+                        Layout.partition(head.get(0).text()),
+                        Layout.timeOfMember(head.get(1).text())))
             .toList();
     return new Snapshot(time(reply.get(0).number()), heads, Layout.keys(reply.get(1)));
   }
 
-  private Reply lines(Set<JobState> states, String keyPrefix) {
+  private Reply readPartitions(Set<JobState> states, String keyPrefix) {
     List<String> arguments =
         new ArrayList<>(List.of("[" + keyPrefix, "(" + KeyRecord.endOf(keyPrefix)));
     states.forEach(state -> arguments.add(Integer.toString(StateCodes.of(state))));
-    return whole("survey", arguments);
+    return callAfterPendingCommit("snapshot", arguments);
   }
 
   /** A read that sees all that is committed. The fourth part of its reply says if it did not. */
-  private Reply whole(String operation, List<String> arguments) {
+  private Reply callAfterPendingCommit(String operation, List<String> arguments) {
     Reply reply = server.call(Access.READ, operation, arguments);
     if (reply.get(3).number() == 0) {
       return reply;
     }
     // A large commit is half applied, and its pusher may have died.
-    Commit.finishPublished(server);
+    Commit.applyPublished(server);
     return server.call(Access.READ, operation, arguments);
   }
 
   @Override
   public Optional<JobRow> find(long id) {
-    return Layout.rows(whole("find", List.of("-1", Layout.id(id)))).stream().findFirst();
+    return Layout.rows(callAfterPendingCommit("find", List.of("-1", Layout.id(id)))).stream()
+        .findFirst();
   }
 
   @Override
@@ -130,16 +130,16 @@ record RedisCatalog(Server server, @Nullable LongSupplier clock) implements Stor
     return range(partition, from, backwards ? Cursor.FIRST : Cursor.LAST, limit, LISTED_PAYLOAD);
   }
 
-  /** The rows between two places, from the first towards the second. */
+  /** The rows between two cursors, from the first towards the second. */
   List<JobRow> range(
       QueuePartition partition, Cursor from, Cursor to, int limit, int payloadBytes) {
     List<JobRow> rows = new ArrayList<>();
     for (Cursor next = from; rows.size() < limit; next = rows.get(rows.size() - 1).cursor()) {
-      int wanted = Math.min(PIECE, limit - rows.size());
+      int wanted = Math.min(PAGE_SIZE, limit - rows.size());
       List<String> arguments =
           new ArrayList<>(
               List.of(
-                  Layout.line(partition),
+                  Layout.partition(partition),
                   "(" + Layout.member(next),
                   "(" + Layout.member(to),
                   Integer.toString(wanted),
@@ -147,9 +147,9 @@ record RedisCatalog(Server server, @Nullable LongSupplier clock) implements Stor
       if (to.equals(Cursor.FIRST)) {
         arguments.add("REV");
       }
-      List<JobRow> piece = Layout.rows(whole("page", arguments));
-      rows.addAll(piece);
-      if (piece.size() < wanted) {
+      List<JobRow> page = Layout.rows(callAfterPendingCommit("page", arguments));
+      rows.addAll(page);
+      if (page.size() < wanted) {
         break;
       }
     }
@@ -180,29 +180,32 @@ record RedisCatalog(Server server, @Nullable LongSupplier clock) implements Stor
 
   List<ListEntry> entries(Map<ListEntry, Integer> wanted) {
     List<ListEntry> found = new ArrayList<>();
-    Deque<Map.Entry<ListEntry, Integer>> asks = new ArrayDeque<>(wanted.entrySet());
-    while (!asks.isEmpty()) {
+    Deque<Map.Entry<ListEntry, Integer>> requests = new ArrayDeque<>(wanted.entrySet());
+    while (!requests.isEmpty()) {
       List<Map.Entry<ListEntry, Integer>> some = new ArrayList<>();
       List<String> arguments = new ArrayList<>();
-      for (int most = 0; most < 4 * PIECE && !asks.isEmpty(); ) {
-        Map.Entry<ListEntry, Integer> ask = asks.remove();
-        int limit = Math.min(ask.getValue(), PIECE / 10);
-        some.add(ask);
+      for (int most = 0; most < 4 * PAGE_SIZE && !requests.isEmpty(); ) {
+        Map.Entry<ListEntry, Integer> request = requests.remove();
+        int limit = Math.min(request.getValue(), PAGE_SIZE / 10);
+        some.add(request);
         arguments.addAll(
             List.of(
-                "(" + Layout.write(ask.getKey()),
-                "(" + KeyRecord.endOf(ask.getKey().name() + "\n"),
+                "(" + Layout.write(request.getKey()),
+                "(" + KeyRecord.endOf(request.getKey().name() + "\n"),
                 Integer.toString(limit)));
         most += limit + 2;
       }
-      List<Reply> replies = server.call(Access.READ, "links", arguments).list();
+      List<Reply> replies = server.call(Access.READ, "entries", arguments).list();
       for (int i = 0; i < some.size(); i++) {
         String name = some.get(i).getKey().name();
-        List<ListEntry> links =
-            replies.get(i).list().stream().map(member -> Layout.link(name, member.text())).toList();
-        found.addAll(links);
-        if (links.size() == PIECE / 10 && some.get(i).getValue() > links.size()) {
-          asks.add(Map.entry(links.get(links.size() - 1), some.get(i).getValue() - links.size()));
+        List<ListEntry> entries =
+            replies.get(i).list().stream()
+                .map(member -> Layout.entry(name, member.text()))
+                .toList();
+        found.addAll(entries);
+        if (entries.size() == PAGE_SIZE / 10 && some.get(i).getValue() > entries.size()) {
+          requests.add(
+              Map.entry(entries.get(entries.size() - 1), some.get(i).getValue() - entries.size()));
         }
       }
     }
@@ -212,7 +215,7 @@ record RedisCatalog(Server server, @Nullable LongSupplier clock) implements Stor
   @Override
   public List<JobRecord> records(Collection<Long> jobs, Set<JobRecord.Kind> kinds) {
     List<JobRecord> records = new ArrayList<>();
-    for (List<Long> some : Iterables.partition(jobs, PIECE / 10)) {
+    for (List<Long> some : Iterables.partition(jobs, PAGE_SIZE / 10)) {
       List<String> arguments = new ArrayList<>(List.of(kinds.toString()));
       some.forEach(job -> arguments.add(Layout.id(job)));
       List<Reply> found = server.call(Access.READ, "records", arguments).list();
@@ -225,8 +228,8 @@ record RedisCatalog(Server server, @Nullable LongSupplier clock) implements Stor
 
   @Override
   public long count(JobState state) {
-    return lines(Set.of(state), "-").get(2).list().stream()
-        .mapToLong(line -> line.get(2).number())
+    return readPartitions(Set.of(state), "-").get(2).list().stream()
+        .mapToLong(head -> head.get(2).number())
         .sum();
   }
 
@@ -234,6 +237,8 @@ record RedisCatalog(Server server, @Nullable LongSupplier clock) implements Stor
   public long count(QueuePartition partition, int cap) {
     return Math.min(
         cap,
-        server.command(Command.ZCARD, server.prefix + "line:" + Layout.line(partition)).number());
+        server
+            .command(Command.ZCARD, server.prefix + "line:" + Layout.partition(partition))
+            .number());
   }
 }

@@ -35,7 +35,7 @@ import java.util.stream.Collectors;
 /**
  * Makes an object from its stored fields, and never leaves one at zero because it was not stored.
  */
-final class Fields extends BeanDeserializerModifier {
+final class ObjectDeserializers extends BeanDeserializerModifier {
   private static final long serialVersionUID = 1;
   private static final ImmutableSet<Class<?>> OPTIONALS =
       ImmutableSet.of(
@@ -51,7 +51,7 @@ final class Fields extends BeanDeserializerModifier {
       // The whole process shares it, so no row may set its fields.
       ImmutableList.copyOf(builder.getProperties())
           .forEach(property -> builder.removeProperty(property.getFullName()));
-      builder.setValueInstantiator(new Made(type, () -> singleton.get().get(null)));
+      builder.setValueInstantiator(new Instantiator(type, () -> singleton.get().get(null)));
     } else if (!type.isRecord()
         && !bean.getType().isAbstract()
         && !Classes.isJdk(type)
@@ -59,7 +59,8 @@ final class Fields extends BeanDeserializerModifier {
         && !own.canCreateFromObjectWith()
         && !own.canCreateUsingDelegate()
         && bean.findJsonValueAccessor() == null) {
-      builder.setValueInstantiator(new Made(type, bareConstructor(type)::newInstance));
+      builder.setValueInstantiator(
+          new Instantiator(type, serializationConstructor(type)::newInstance));
     }
     return builder;
   }
@@ -71,7 +72,7 @@ final class Fields extends BeanDeserializerModifier {
         || fields.getValueInstantiator().canCreateUsingDelegate()) {
       return deserializer;
     }
-    ImmutableList.Builder<Wanted> wanted = ImmutableList.builder();
+    ImmutableList.Builder<ExpectedField> expected = ImmutableList.builder();
     for (SettableBeanProperty property : ImmutableList.copyOf(fields.properties())) {
       if (property.getMember() != null
           && config.getAnnotationIntrospector().findUnwrappingNameTransformer(property.getMember())
@@ -81,42 +82,42 @@ final class Fields extends BeanDeserializerModifier {
       }
       Set<String> names = new HashSet<>(Set.of(property.getName()));
       property.findAliases(config).stream().map(PropertyName::getSimpleName).forEach(names::add);
-      wanted.add(
-          new Wanted(
+      expected.add(
+          new ExpectedField(
               property.getName(), names, OPTIONALS.contains(property.getType().getRawClass())));
     }
-    return new Complete(deserializer, wanted.build());
+    return new FieldCheckingDeserializer(deserializer, expected.build());
   }
 
-  private record Wanted(String name, Set<String> names, boolean optional) {
-    Wanted renamed(NameTransformer prefix) {
-      return new Wanted(
+  private record ExpectedField(String name, Set<String> names, boolean optional) {
+    ExpectedField renamed(NameTransformer prefix) {
+      return new ExpectedField(
           prefix.transform(name),
           names.stream().map(prefix::transform).collect(Collectors.toSet()),
           optional);
     }
   }
 
-  /** Looks through an object's fields before it is made. */
+  /** Checks that the JSON has every field before the object is made. */
   @SuppressWarnings("serial") // Never serialised.
-  private static final class Complete extends DelegatingDeserializer {
-    private final ImmutableList<Wanted> wanted;
+  private static final class FieldCheckingDeserializer extends DelegatingDeserializer {
+    private final ImmutableList<ExpectedField> expected;
 
-    Complete(JsonDeserializer<?> delegate, ImmutableList<Wanted> wanted) {
+    FieldCheckingDeserializer(JsonDeserializer<?> delegate, ImmutableList<ExpectedField> expected) {
       super(delegate);
-      this.wanted = wanted;
+      this.expected = expected;
     }
 
     @Override
     protected JsonDeserializer<?> newDelegatingInstance(JsonDeserializer<?> delegate) {
-      return new Complete(delegate, wanted);
+      return new FieldCheckingDeserializer(delegate, expected);
     }
 
     @Override
     public JsonDeserializer<Object> unwrappingDeserializer(NameTransformer prefix) {
-      return new Complete(
+      return new FieldCheckingDeserializer(
           _delegatee.unwrappingDeserializer(prefix),
-          wanted.stream()
+          expected.stream()
               .map(field -> field.renamed(prefix))
               .collect(ImmutableList.toImmutableList()));
     }
@@ -130,7 +131,7 @@ final class Fields extends BeanDeserializerModifier {
       if (token != JsonToken.FIELD_NAME && token != JsonToken.END_OBJECT) {
         return super.deserialize(parser, context);
       }
-      List<Wanted> missing = new ArrayList<>(wanted);
+      List<ExpectedField> missing = new ArrayList<>(expected);
       try (TokenBuffer copy = context.bufferForInputBuffering(parser)) {
         copy.writeStartObject();
         for (; token == JsonToken.FIELD_NAME; token = parser.nextToken()) {
@@ -142,7 +143,7 @@ final class Fields extends BeanDeserializerModifier {
             throw JsonMappingException.wrapWithPath(e, handledType(), name);
           }
         }
-        for (Wanted field : missing) {
+        for (ExpectedField field : missing) {
           if (!field.optional()) {
             context.reportInputMismatch(
                 handledType(),
@@ -163,7 +164,7 @@ final class Fields extends BeanDeserializerModifier {
    * Makes a class that lacks a constructor for Jackson without running any, as the JDK's own tools
    * do.
    */
-  private static Constructor<?> bareConstructor(Class<?> type) {
+  private static Constructor<?> serializationConstructor(Class<?> type) {
     try {
       Class<?> factory = Class.forName("sun.reflect.ReflectionFactory");
       return (Constructor<?>)
@@ -181,17 +182,17 @@ final class Fields extends BeanDeserializerModifier {
     }
   }
 
-  private interface Maker {
-    Object make() throws ReflectiveOperationException;
+  private interface ObjectFactory {
+    Object create() throws ReflectiveOperationException;
   }
 
   @SuppressWarnings("serial") // Never serialised.
-  private static final class Made extends ValueInstantiator.Base {
-    private final Maker maker;
+  private static final class Instantiator extends ValueInstantiator.Base {
+    private final ObjectFactory factory;
 
-    Made(Class<?> type, Maker maker) {
+    Instantiator(Class<?> type, ObjectFactory factory) {
       super(type);
-      this.maker = maker;
+      this.factory = factory;
     }
 
     @Override
@@ -202,7 +203,7 @@ final class Fields extends BeanDeserializerModifier {
     @Override
     public Object createUsingDefault(DeserializationContext context) throws IOException {
       try {
-        return maker.make();
+        return factory.create();
       } catch (ReflectiveOperationException e) {
         return context.handleInstantiationProblem(getValueClass(), null, e);
       }
