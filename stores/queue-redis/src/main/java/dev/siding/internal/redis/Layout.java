@@ -23,6 +23,7 @@ final class Layout {
   private static final HexFormat HEX = HexFormat.of();
   private static final int FENCE_END = 24;
   private static final int FIXED_END = 73;
+  private static final int OPTIONS_LINE = 3;
 
   private final RowText options = new RowText();
 
@@ -87,6 +88,16 @@ final class Layout {
         + Strings.nullToEmpty(RowText.write(row.notes()));
   }
 
+  /** A row's text with the options of the stored one, if that is still there. */
+  static String withOptionsOf(String stored, String text) {
+    if (stored.isEmpty()) {
+      return text;
+    }
+    List<String> lines = new ArrayList<>(Splitter.on('\n').splitToList(text));
+    lines.set(OPTIONS_LINE, Splitter.on('\n').splitToList(stored).get(OPTIONS_LINE));
+    return String.join("\n", lines);
+  }
+
   JobRow read(long id, String text, String payload) {
     List<String> lines = Splitter.on('\n').splitToList(text.substring(FIXED_END));
     List<String> numbers = Splitter.on(' ').splitToList(lines.get(1));
@@ -97,7 +108,7 @@ final class Layout {
             payload,
             lines.get(0),
             Integer.parseInt(numbers.get(3)),
-            Strings.emptyToNull(lines.get(3))),
+            Strings.emptyToNull(lines.get(OPTIONS_LINE))),
         StateCodes.state(text.charAt(FENCE_END) - '0'),
         unsortable(text, 33),
         Long.parseLong(numbers.get(0)),

@@ -125,6 +125,11 @@ record RedisReader(Server server, @Nullable LongSupplier clock) implements Store
         .findFirst();
   }
 
+  /** A row as it is stored; empty if there is none. */
+  String text(long id) {
+    return server.command(Command.HGET, server.prefix + "jobs", Layout.id(id)).text();
+  }
+
   @Override
   public List<JobRow> page(QueuePartition partition, Cursor from, boolean backwards, int limit) {
     return range(partition, from, backwards ? Cursor.FIRST : Cursor.LAST, limit, LISTED_PAYLOAD);

@@ -36,7 +36,8 @@ import org.jspecify.annotations.Nullable;
  * not changed. If it has, nothing is written and the work runs again.
  *
  * <p>A row is checked by its fence: its version and worker. Key names and row ids also hash to
- * stripes, each with a counter. Locking reads that counter, and the commit increments it.
+ * stripes, each with a counter. Locking reads that counter, and the commit increments it. Writing a
+ * key increments it too, so that whoever locked the key runs again, but checks nothing.
  *
  * <p>A claim is the exception: it commits what came before it and takes effect at once, or
  * processes would always conflict over a queue's first ready jobs.
@@ -98,23 +99,35 @@ final class RedisTransaction implements Transaction {
           commit.write(
               inserted.contains(id) ? Write.NEW_ROW : Write.ROW,
               Layout.id(id),
-              row.map(layout::write).orElse(""));
+              row.map(found -> text(layout, found)).orElse(""));
         });
     keys.forEach((name, key) -> commit.write(Write.KEY, name, key.map(Layout::write).orElse("")));
     entries.writeTo(commit);
     // Last, so that whoever reads while a large commit is being applied has to run again.
-    locks.keySet().forEach(stripe -> commit.write(Write.STRIPE, stripe, ""));
+    Set<String> stripes = new HashSet<>(locks.keySet());
+    keys.keySet().forEach(name -> stripes.add(stripeOf(name)));
+    stripes.forEach(stripe -> commit.write(Write.STRIPE, stripe, ""));
     commit.run();
     Stream.of(locks, fences, rows, records, keys).forEach(Map::clear);
     entries.clear();
     inserted.clear();
   }
 
+  /** Options that could not be read are kept as they are, or the job would run without them. */
+  private String text(Layout layout, JobRow row) {
+    String text = layout.write(row);
+    return row.spec().defect == null ? text : Layout.withOptionsOf(reader.text(row.id()), text);
+  }
+
+  private static String stripeOf(Object nameOrId) {
+    return Integer.toString(Math.floorMod(nameOrId.toString().hashCode(), STRIPES));
+  }
+
   private RedisReader.Read read(
       Collection<?> toLock, Collection<String> names, Collection<Long> ids) {
     List<String> stripes =
         toLock.stream()
-            .map(name -> Integer.toString(Math.floorMod(name.toString().hashCode(), STRIPES)))
+            .map(RedisTransaction::stripeOf)
             .distinct()
             .filter(stripe -> !locks.containsKey(stripe))
             .toList();
