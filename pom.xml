@@ -373,6 +373,25 @@
       </build>
     </profile>
     <profile>
+      <!-- Copying no resources still makes target/classes, which the compiler plugin expects. -->
+      <id>only-tests</id>
+      <activation>
+        <file>
+          <missing>src/main</missing>
+        </file>
+      </activation>
+      <build>
+        <resources>
+          <resource>
+            <directory>.</directory>
+            <includes>
+              <include>nothing</include>
+            </includes>
+          </resource>
+        </resources>
+      </build>
+    </profile>
+    <profile>
       <id>java-25</id>
       <activation>
         <jdk>[25,)</jdk>
