@@ -17,7 +17,7 @@ import org.codehaus.plexus.util.xml.pull.XmlPullParserException;
 
 /** What the build has made of one module. */
 record Built(Path directory) {
-  private static final Path ROOT = Path.of("../..");
+  static final Path ROOT = Path.of("../..");
 
   static final Built BOM = new Built(ROOT.resolve("packaging/bom"));
 
@@ -42,9 +42,22 @@ record Built(Path directory) {
     return pom().getArtifactId();
   }
 
+  /** Its folder, from the repository's root. */
+  String folder() {
+    return ROOT.relativize(directory).toString().replace('\\', '/');
+  }
+
+  Path classes() {
+    return directory.resolve("target/classes");
+  }
+
+  Path jar() {
+    return jar("");
+  }
+
   /** The main jar, as the module path sees it. */
   ModuleDescriptor descriptor() {
-    return Iterables.getOnlyElement(ModuleFinder.of(jar("")).findAll()).descriptor();
+    return Iterables.getOnlyElement(ModuleFinder.of(jar()).findAll()).descriptor();
   }
 
   List<String> filesIn(String classifier) throws IOException {
