@@ -150,7 +150,7 @@ interface FailureCases {
 
   @Test
   @Needs({RETRIES, HANDLES, CONTEXT})
-  default void theErrorHandlerHearsOfEachFailureAndWhatFollows(Scenario scenario) {
+  default void theErrorHandlerReceivesEachFailureAndWhatFollows(Scenario scenario) {
     ScriptedJob job =
         scenario.newJob("broken").failing(9).backingOff(attempt -> Duration.ofMillis(3));
 

@@ -138,7 +138,7 @@ class ClosingTest {
   }
 
   @Test
-  void aHandlerThatThrowsAndClosesStillHearsOfEveryJobNotRun() {
+  void aHandlerThatThrowsAndClosesStillReceivesEveryJobNotRun() {
     Queue[] queue = new Queue[1];
     queue[0] =
         fixture.queue(

@@ -99,7 +99,7 @@ class FailureLogTest {
   }
 
   @Test
-  void aHandlerHearsOfEveryFailureAndFloodsNoLogIfItThrows() {
+  void aHandlerReceivesEveryFailureAndFloodsNoLogIfItThrows() {
     Queue queue =
         fixture.queue(
             builder ->

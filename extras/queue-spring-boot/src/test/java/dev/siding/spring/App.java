@@ -37,20 +37,20 @@ class App {
   }
 
   /** The names of the jobs that have run. */
-  static final class Diary {
+  static final class RunLog {
     final List<String> names = new CopyOnWriteArrayList<>();
   }
 
   record Note(String name) implements Job {
     @Override
     public void run() {
-      JobContext.current().service(Diary.class).names.add(name);
+      JobContext.current().service(RunLog.class).names.add(name);
     }
   }
 
   @Bean
-  Diary diary() {
-    return new Diary();
+  RunLog runLog() {
+    return new RunLog();
   }
 
   static SpringApplicationBuilder with(Part... parts) {
@@ -71,6 +71,6 @@ class App {
   }
 
   static List<String> ran(ConfigurableApplicationContext context) {
-    return context.getBean(Diary.class).names;
+    return context.getBean(RunLog.class).names;
   }
 }

@@ -25,7 +25,7 @@ import org.springframework.transaction.annotation.Transactional;
     })
 class InSpringBootTestTest {
   @Autowired private TestQueue queue;
-  @Autowired private App.Diary diary;
+  @Autowired private App.RunLog runLog;
 
   @Test
   @Transactional
@@ -34,7 +34,7 @@ class InSpringBootTestTest {
 
     assertThat(queue.jobs()).containsExactly(new Note("seen"));
     queue.drain();
-    assertThat(diary.names).contains("seen");
+    assertThat(runLog.names).contains("seen");
   }
 
   record Fail() implements Job {

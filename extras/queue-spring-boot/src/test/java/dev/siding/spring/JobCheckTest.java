@@ -9,9 +9,9 @@ import dev.siding.JobOptions;
 import dev.siding.PushException;
 import dev.siding.Queue;
 import dev.siding.Schedule;
-import dev.siding.spring.App.Diary;
 import dev.siding.spring.App.Note;
 import dev.siding.spring.App.Part;
+import dev.siding.spring.App.RunLog;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.nio.file.Path;
@@ -67,7 +67,7 @@ class JobCheckTest {
   }
 
   static class Wired extends Idle {
-    @Autowired transient Diary diary;
+    @Autowired transient RunLog runLog;
   }
 
   static class Configured extends Idle {
@@ -77,7 +77,7 @@ class JobCheckTest {
 
   static class BySetter extends Idle {
     @jakarta.annotation.Resource
-    void setDiary(Diary diary) {}
+    void setRunLog(RunLog runLog) {}
   }
 
   static class Filled extends Idle {
@@ -102,11 +102,11 @@ class JobCheckTest {
   }
 
   static class Dropped extends Idle {
-    transient Diary diary;
+    transient RunLog runLog;
 
     @Autowired
-    void setDiary(Diary diary) {
-      this.diary = diary;
+    void setRunLog(RunLog runLog) {
+      this.runLog = runLog;
     }
   }
 
@@ -115,10 +115,10 @@ class JobCheckTest {
     public void run() {}
   }
 
-  record Holds(Diary diary) implements Job {
+  record Holds(RunLog runLog) implements Job {
     @Override
     public void run() {
-      diary.names.add("held");
+      runLog.names.add("held");
     }
   }
 
@@ -133,12 +133,12 @@ class JobCheckTest {
   }
 
   static class BeanJob implements Job {
-    @Autowired Diary diary;
+    @Autowired RunLog runLog;
 
     @Override
     @Transactional
     public void run() {
-      diary.names.add("in one: " + TransactionSynchronizationManager.isActualTransactionActive());
+      runLog.names.add("in one: " + TransactionSynchronizationManager.isActualTransactionActive());
     }
   }
 
@@ -180,9 +180,9 @@ class JobCheckTest {
     assertRefused(new OnClass(), "@Transactional");
     assertRefused(new OnHelper(), "@Transactional", "save()");
     assertRefused(new Guarded(), "@PreAuthorize");
-    assertRefused(new Wired(), "@Autowired", "diary", "Diary.class");
+    assertRefused(new Wired(), "@Autowired", "runLog", "RunLog.class");
     assertRefused(new Configured(), "@Value", "limit");
-    assertRefused(new BySetter(), "@Resource", "setDiary");
+    assertRefused(new BySetter(), "@Resource", "setRunLog");
     Filled half = new Filled();
     half.limit = 5;
     assertRefused(half, "@Value", "setRegion");
@@ -203,32 +203,32 @@ class JobCheckTest {
   @ValueSource(strings = {"sqlite", "test"})
   void aBeanThatWouldBeCopiedIsRefused(String backend) {
     Queue queue = start(backend);
-    Diary diary = app.context().getBean(Diary.class);
+    RunLog runLog = app.context().getBean(RunLog.class);
     Map<String, Integer> counts = new HashMap<>();
     app.context().getBeanFactory().registerSingleton("counts", counts);
     app.context().getBeanFactory().registerSingleton("none", List.of());
     Wired wired = new Wired();
-    wired.diary = diary;
+    wired.runLog = runLog;
 
-    assertRefused(new Holds(diary), "diary", "copy", "Diary.class");
+    assertRefused(new Holds(runLog), "runLog", "copy", "RunLog.class");
     assertRefused(
-        new HoldsDeep(Map.of("a", List.of(Optional.of(new Holds(diary))))), "parts.diary");
+        new HoldsDeep(Map.of("a", List.of(Optional.of(new Holds(runLog))))), "parts.runLog");
     for (Object holder :
         List.of(
-            new AtomicReference<>(diary),
-            ImmutableMultimap.of("a", diary),
-            Map.entry("a", diary),
-            Map.of(diary, "a"))) {
+            new AtomicReference<>(runLog),
+            ImmutableMultimap.of("a", runLog),
+            Map.entry("a", runLog),
+            Map.of(runLog, "a"))) {
       assertRefused(new HoldsAny(holder), "field any", "copy");
     }
-    assertRefused(wired, "diary");
-    assertRefused(autowired(new Dropped()), "setDiary");
+    assertRefused(wired, "runLog");
+    assertRefused(autowired(new Dropped()), "setRunLog");
     assertRefused(new Counts(counts, List.of()), "field counts");
     assertRefused(app.context().getBean(BeanJob.class), "BeanJob", "copy");
 
-    assertThat(queue.submit(() -> diary).join()).isSameAs(diary);
+    assertThat(queue.submit(() -> runLog).join()).isSameAs(runLog);
     // Only the bean itself is refused, and not every value of its class.
-    queue.push(new Holds(new Diary()));
+    queue.push(new Holds(new RunLog()));
     queue.push(new Counts(new HashMap<>(), List.of()));
     app.assertOnlyRan();
   }
@@ -238,7 +238,7 @@ class JobCheckTest {
   void inMemoryAJobMayHoldABeanOrBeOne(String backend) {
     Queue queue = start(backend);
 
-    queue.push(new Holds(app.context().getBean(Diary.class)));
+    queue.push(new Holds(app.context().getBean(RunLog.class)));
     queue.push(app.context().getBean(BeanJob.class));
 
     app.assertOnlyRan("held", "in one: true");

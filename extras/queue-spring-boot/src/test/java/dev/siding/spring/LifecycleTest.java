@@ -148,7 +148,7 @@ class LifecycleTest {
       System.out.println(
           "greeted "
               + JobContext.current()
-                  .service(App.Diary.class)
+                  .service(App.RunLog.class)
                   .getClass()
                   .getClassLoader()
                   .equals(getClass().getClassLoader())

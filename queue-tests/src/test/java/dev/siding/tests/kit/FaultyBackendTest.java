@@ -64,7 +64,7 @@ class FaultyBackendTest {
   }
 
   /** Starts with a job that no case pushed, which only the invariants can notice. */
-  static class Haunted extends TestQueueContractTest {
+  static class ListsUnknownJobs extends TestQueueContractTest {
     @Override
     protected Queue open(Queues.Builder builder, Properties settings) {
       Queue queue = super.open(builder, settings);
@@ -90,7 +90,7 @@ class FaultyBackendTest {
 
   @Test
   void theInvariantsAreCheckedAfterACaseThatPasses() {
-    assertThat(failureOf(Haunted.class)).contains("Some listed jobs were never pushed.");
+    assertThat(failureOf(ListsUnknownJobs.class)).contains("Some listed jobs were never pushed.");
   }
 
   private static String failureOf(Class<?> contract) {

@@ -11,7 +11,7 @@ import redis.clients.jedis.Jedis;
 
 /** A copy of all that a store holds, which can be put back in one step while workers run. */
 record Snapshot(String url) {
-  private static final int PATIENCE_MILLIS = (int) Deployment.MAX_WAIT.toMillis();
+  private static final int MAX_WAIT_MILLIS = (int) Deployment.MAX_WAIT.toMillis();
 
   static Snapshot take(String url) throws SQLException {
     Snapshot snapshot = new Snapshot(url);
@@ -48,7 +48,7 @@ record Snapshot(String url) {
             URI.create(url),
             DefaultJedisClientConfig.builder()
                 .serverDefaultProtocol()
-                .timeoutMillis(PATIENCE_MILLIS)
+                .timeoutMillis(MAX_WAIT_MILLIS)
                 .build())) {
       redis.eval(
           """

@@ -164,7 +164,7 @@ class StoredPushTest extends StoreFixture {
   }
 
   @Test
-  void aPushThatNeverHearsBackGivesTheIdToLookFor() throws Exception {
+  void aPushThatGetsNoReplyGivesTheIdToLookFor() throws Exception {
     Database database = empty(Stores.POSTGRES);
     try (Proxy proxy = new Proxy(Postgres.shared().port());
         Queue queue =

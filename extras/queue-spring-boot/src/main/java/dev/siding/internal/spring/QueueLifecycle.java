@@ -20,7 +20,7 @@ final class QueueLifecycle implements SmartLifecycle, ApplicationListener<Contex
 
   private final ConfigurableApplicationContext context;
   private Runnable startWorkers = () -> {};
-  private boolean standing;
+  private boolean keepsAlive;
   private volatile @Nullable Queue queue;
 
   QueueLifecycle(ConfigurableApplicationContext context) {
@@ -29,7 +29,7 @@ final class QueueLifecycle implements SmartLifecycle, ApplicationListener<Contex
 
   void startLater(Runnable start, boolean keepsAlive) {
     startWorkers = start;
-    standing = keepsAlive;
+    this.keepsAlive = keepsAlive;
   }
 
   /** Makes the queue, even where beans are lazy. */
@@ -47,7 +47,7 @@ final class QueueLifecycle implements SmartLifecycle, ApplicationListener<Contex
     Queue made = queue;
     if (made != null && event.getApplicationContext().equals(context)) {
       startWorkers.run();
-      if (standing) {
+      if (keepsAlive) {
         // Workers are daemons, and a worker-only application has no other thread.
         Thread keeper = new Thread(made::awaitClose, "siding-keep-alive");
         keeper.setDaemon(false);

@@ -102,8 +102,8 @@ record SpringHost(ConfigurableApplicationContext context, QueueLifecycle lifecyc
   }
 
   @Override
-  public void whenReady(Runnable start, boolean standing) {
-    lifecycle.startLater(start, standing);
+  public void whenReady(Runnable start, boolean keepsAlive) {
+    lifecycle.startLater(start, keepsAlive);
   }
 
   @Override
