@@ -4,7 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.siding.JobHandle;
 import dev.siding.internal.config.SettingsSources;
-import dev.siding.internal.jdbc.JdbcBackend;
+import dev.siding.internal.jdbc.postgres.PostgresBackend;
+import dev.siding.internal.jdbc.sqlite.SqliteBackend;
 import dev.siding.internal.redis.RedisBackend;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.KeyRecord;
@@ -35,8 +36,8 @@ final class FakeWorkers implements AutoCloseable {
   FakeWorkers(Deployment app, Duration ahead) {
     StoreBackend backend =
         switch (app.store) {
-          case SQLITE -> new JdbcBackend.OnSqlite();
-          case POSTGRES -> new JdbcBackend.OnPostgres();
+          case SQLITE -> new SqliteBackend();
+          case POSTGRES -> new PostgresBackend();
           case REDIS -> new RedisBackend();
         };
     store =

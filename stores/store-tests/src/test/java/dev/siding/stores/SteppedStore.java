@@ -16,7 +16,8 @@ import dev.siding.internal.enqueue.AtomicPush;
 import dev.siding.internal.enqueue.NewJob;
 import dev.siding.internal.execution.ClaimedJob;
 import dev.siding.internal.execution.ExecutionConfig;
-import dev.siding.internal.jdbc.JdbcBackend;
+import dev.siding.internal.jdbc.postgres.PostgresBackend;
+import dev.siding.internal.jdbc.sqlite.SqliteBackend;
 import dev.siding.internal.json.JsonCodec;
 import dev.siding.internal.lifecycle.Outcome;
 import dev.siding.internal.maintenance.JobPruner;
@@ -96,8 +97,8 @@ final class SteppedStore
     return new SteppedStore(
         Stores.settings(url),
         switch (store) {
-          case SQLITE -> new JdbcBackend.OnSqlite()::openStore;
-          case POSTGRES -> new JdbcBackend.OnPostgres()::openStore;
+          case SQLITE -> new SqliteBackend()::openStore;
+          case POSTGRES -> new PostgresBackend()::openStore;
           case REDIS -> new RedisBackend()::openStore;
         });
   }

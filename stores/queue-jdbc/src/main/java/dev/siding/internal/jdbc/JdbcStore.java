@@ -1,9 +1,12 @@
 package dev.siding.internal.jdbc;
 
-import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.MapMaker;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.QueueException;
+import dev.siding.internal.jdbc.connection.Connections;
+import dev.siding.internal.jdbc.connection.DatabaseType;
+import dev.siding.internal.jdbc.connection.Session;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.Micros;
 import dev.siding.internal.store.Notifications;
@@ -18,13 +21,14 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Jobs in a SQL database. */
@@ -32,61 +36,76 @@ final class JdbcStore implements SharedStore {
   private static final Duration LONGEST_MIGRATION = Duration.ofMinutes(2);
   private static final int MOST_CONFLICTS = 20;
 
+  private final DatabaseType type;
   private final Connections connections;
   private final Dialect dialect;
-  private final JdbcCatalog catalog;
-  private final ClaimCursors cursors =
-      new ClaimCursors(queue -> listener().onJobAvailable(queue, NOW));
+  private final JobQueries jobs;
+  private final KeyQueries keys;
+  private final JdbcReader reader;
   private final @Nullable LongSupplier clock;
 
   /** False for a store that was opened only to look, which a standby will do for. */
   private final boolean forQueue;
 
+  /** The driver's connections that callers have given, and that lead to this store. */
+  private final Set<Object> checkedConnections =
+      Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
+
   private volatile Listener listener = new Notifications();
 
-  private JdbcStore(Connections connections, boolean forQueue, @Nullable LongSupplier clock) {
+  private JdbcStore(
+      DatabaseType type,
+      Dialect dialect,
+      BackendContext context,
+      boolean forQueue,
+      @Nullable LongSupplier clock) {
+    this.type = type;
+    this.dialect = dialect;
     this.forQueue = forQueue;
-    this.connections = connections;
-    this.dialect = connections.dialect;
-    this.catalog = new JdbcCatalog(connections, clock);
     this.clock = clock;
+    connections = new Connections(dialect.driver(), context);
+    jobs = dialect.jobQueries(queue -> listener.onJobAvailable(queue, NOW));
+    keys = dialect.keyQueries();
+    reader = new JdbcReader(connections, dialect, jobs, keys, clock);
   }
 
+  /** Only a store that is {@code forQueue} creates or migrates its tables. */
   static JdbcStore open(
-      DatabaseType type, BackendContext context, boolean migrate, @Nullable LongSupplier clock) {
-    Connections connections = new Connections(type, context);
-    try (Session first = connections.unshared(connections.timeout)) {
-      return connections.on(
-          first,
-          session -> {
-            type.check(session.connection, "the DataSource");
-            session.dialect.inspect(session);
-            if (migrate) {
-              session.dialect.prepare(session);
-              session.connection.setNetworkTimeout(
-                  Runnable::run, (int) LONGEST_MIGRATION.toMillis());
-              Schema.migrate(session, type);
-            } else if (Schema.format(session) != Schema.FORMAT) {
-              throw new QueueException(
-                  "This database has no Siding tables, or older ones. Check siding.url and"
-                      + " siding.schema, or run: siding migrate");
-            }
-            session.dialect.identify(session);
-            // A right that an upgrade forgot must stop the start, and not the first failed job.
-            session.execute(
-                "records",
-                session.dialect.setOfIds(List.of()),
-                session.dialect.setOfNames(List.of()));
-            return new JdbcStore(connections, migrate, clock);
-          });
+      DatabaseType type,
+      Dialect dialect,
+      BackendContext context,
+      boolean forQueue,
+      @Nullable LongSupplier clock) {
+    JdbcStore store = new JdbcStore(type, dialect, context, forQueue, clock);
+    try (Session first = store.connections.unshared(store.connections.timeout)) {
+      return store.connections.on(first, store::start);
     } catch (RuntimeException e) {
-      connections.close();
+      store.close();
       throw e;
     }
   }
 
-  private Listener listener() {
-    return listener;
+  private JdbcStore start(Session session) throws SQLException {
+    type.check(session.connection, "the DataSource");
+    dialect.inspect(session);
+    SchemaMigrator migrator = new SchemaMigrator(type, dialect);
+    if (forQueue) {
+      dialect.schema().prepare(session);
+      session.connection.setNetworkTimeout(Runnable::run, (int) LONGEST_MIGRATION.toMillis());
+      migrator.migrate(session);
+    } else if (migrator.format(session) != SchemaMigrator.FORMAT) {
+      throw new QueueException(
+          "This database has no Siding tables, or older ones. Check siding.url and"
+              + " siding.schema, or run: siding migrate");
+    }
+    dialect.schema().identify(session);
+    // A right that an upgrade forgot must stop the start, and not the first failed job.
+    var unused = jobs.records(session, List.of(), Set.of());
+    return this;
+  }
+
+  private JdbcTransaction transaction(Session session, long now) {
+    return new JdbcTransaction(session, dialect, jobs, keys, time(now));
   }
 
   private long time(long databases) {
@@ -101,13 +120,14 @@ final class JdbcStore implements SharedStore {
             session -> {
               for (int conflicts = 0; ; conflicts++) {
                 try {
-                  return session.inTransaction(
+                  return dialect.inTransaction(
+                      session,
                       now -> {
-                        last[0] = new JdbcTransaction(session, cursors, time(now));
+                        last[0] = transaction(session, now);
                         return last[0].run(work);
                       });
                 } catch (SQLException e) {
-                  if (!dialect.isConflict(e) || conflicts == MOST_CONFLICTS) {
+                  if (!dialect.driver().isConflict(e) || conflicts == MOST_CONFLICTS) {
                     throw e;
                   }
                 }
@@ -119,18 +139,19 @@ final class JdbcStore implements SharedStore {
 
   @Override
   public boolean append(List<JobRow> rows, @Nullable Connection transaction) {
-    if (!dialect.stamps(rows.size()) || clock != null || Rows.pieces(rows).size() > 1) {
+    if (!jobs.canAppend(rows.size())
+        || clock != null
+        || JdbcTransaction.piecesToInsert(rows).size() > 1) {
       return false;
     }
     Connections.Use<Boolean> insert =
         session -> {
-          Object[] columns = Rows.toInsert(rows);
           session.committing = !session.callers;
-          dialect.insert(session, columns, true);
+          jobs.append(session, rows);
           return true;
         };
     if (transaction != null) {
-      return connections.on(joining(transaction), insert);
+      return connections.on(join(transaction), insert);
     }
     connections.use(insert);
     Notifications.ofAppended(rows).replay(listener);
@@ -139,21 +160,21 @@ final class JdbcStore implements SharedStore {
 
   @Override
   public void checkWithin(Connection transaction) {
-    joining(transaction);
+    join(transaction);
   }
 
   @CanIgnoreReturnValue
-  private Session joining(Connection transaction) {
+  private Session join(Connection transaction) {
     return connections.on(
         connections.callers(transaction),
         session -> {
-          connections.type.check(transaction, "the caller's connection");
+          type.check(transaction, "the caller's connection");
           if (transaction.getAutoCommit()) {
             throw new QueueException(
                 "The connection is in auto-commit mode, so it has no transaction to join. Call"
                     + " setAutoCommit(false) first.");
           }
-          if (!dialect.isSameStore(session) && !isSameStoreNow(session)) {
+          if (!isSameStore(session)) {
             throw new QueueException(
                 "The connection leads to another database than the one with this queue's jobs, so"
                     + " its transaction cannot include them. Use a connection to the queue's own"
@@ -163,20 +184,32 @@ final class JdbcStore implements SharedStore {
         });
   }
 
-  /** The store may have been restored from a dump since this process started. */
-  private boolean isSameStoreNow(Session callers) throws SQLException {
-    connections.use(
-        own -> {
-          dialect.identify(own);
-          return true;
-        });
-    return dialect.isSameStore(callers);
+  /** A connection stays with its database, so each is checked once. */
+  private boolean isSameStore(Session callers) throws SQLException {
+    Optional<Object> physical = connections.unwrap(callers.connection);
+    if (physical.filter(checkedConnections::contains).isPresent()) {
+      return true;
+    }
+    Schema schema = dialect.schema();
+    if (!schema.isSameStore(callers)) {
+      // The store may have been restored from a dump since this process started.
+      connections.use(
+          own -> {
+            schema.identify(own);
+            return true;
+          });
+      if (!schema.isSameStore(callers)) {
+        return false;
+      }
+    }
+    physical.ifPresent(checkedConnections::add);
+    return true;
   }
 
   @Override
   public void awaitPush(long id) {
     long start = SystemClock.nanos();
-    Set<String> open = new HashSet<>(connections.use(session -> dialect.inserting(session, id)));
+    Set<String> open = new HashSet<>(connections.use(session -> jobs.openInserts(session, id)));
     for (long pause = 1; !open.isEmpty(); pause = Math.min(pause * 2, 100)) {
       if (SystemClock.nanos() - start > connections.timeout.toNanos()) {
         throw new StoreException(
@@ -188,61 +221,48 @@ final class JdbcStore implements SharedStore {
             null);
       }
       Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(pause));
-      open.retainAll(connections.use(session -> dialect.inserting(session, id)));
+      open.retainAll(connections.use(session -> jobs.openInserts(session, id)));
     }
   }
 
   @Override
   public <T> T within(Connection transaction, Function<Transaction, T> work) {
     return connections.on(
-        joining(transaction),
-        session -> new JdbcTransaction(session, cursors, time(dialect.now(session))).run(work));
+        join(transaction), session -> transaction(session, dialect.now(session)).run(work));
   }
 
   @Override
   public long reserveBlock(Instant since) {
     return connections.use(
         session ->
-            session.inTransaction(
+            dialect.inTransaction(
+                session,
                 now -> {
                   long least = Math.max(1, (now - Micros.of(since)) / 1_000_000);
-                  return session.one("reserve-block", Session.FIRST_LONG, least, least);
+                  return jobs.reserveBlock(session, least);
                 }));
   }
 
   @Override
   public Map<Long, List<Long>> runningByWorker() {
-    return connections
-        .use(session -> session.read("held", row -> Map.entry(row.getLong(1), row.getLong(2))))
-        .stream()
-        .collect(
-            Collectors.groupingBy(
-                Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList())));
+    return connections.use(jobs::runningByWorker);
   }
 
   @Override
   public Map<Long, Integer> versions(Collection<Long> ids) {
-    List<Map.Entry<Long, Integer>> versions =
-        connections.use(
-            session ->
-                session.read(
-                    "versions",
-                    row -> Map.entry(row.getLong(1), row.getInt(2)),
-                    dialect.setOfIds(ids)));
-    return ImmutableMap.copyOf(versions);
+    return connections.use(session -> jobs.versions(session, ids));
   }
 
   @Override
   public Heartbeat openHeartbeat(Duration renewalTimeout) {
-    return new JdbcWatch(connections, renewalTimeout, () -> time(0));
+    return new JdbcHeartbeat(connections, dialect, keys, renewalTimeout, () -> time(0));
   }
 
   @Override
   public boolean publishes() {
-    return dialect.publishes();
+    return dialect.capabilities().publishes();
   }
 
-  /** In a transaction of its own, since one that notifies holds a lock for the whole cluster. */
   @Override
   public void publish(String message) {
     connections.use(
@@ -254,43 +274,27 @@ final class JdbcStore implements SharedStore {
 
   @Override
   public List<String> trouble() {
-    if (connections.type != DatabaseType.POSTGRES) {
-      return List.of();
-    }
-    return forQueue && !isWritable()
-        ? List.of(
-            "PostgreSQL is read-only, so no job can be pushed or run. Connect to the primary.")
-        : connections.use(PostgresTrouble::of);
+    return dialect.diagnose(connections, forQueue);
   }
 
-  /** Asks twice, since the first connection may be left from before a switchover. */
   @Override
   public boolean isWritable() {
-    Connections.Use<Boolean> writable =
-        session -> {
-          if (session.one("read-only", row -> row.getBoolean(1))) {
-            session.condition = Session.Condition.READ_ONLY;
-          }
-          return session.condition == Session.Condition.SOUND;
-        };
-    return connections.type != DatabaseType.POSTGRES
-        || connections.use(writable)
-        || connections.use(writable);
+    return dialect.isWritable(connections);
   }
 
   @Override
   public boolean writesInParallel() {
-    return connections.type == DatabaseType.POSTGRES;
+    return dialect.capabilities().writesInParallel();
   }
 
   @Override
   public Duration pollInterval() {
-    return dialect.pollInterval();
+    return dialect.capabilities().pollInterval();
   }
 
   @Override
   public StoreReader reader() {
-    return catalog;
+    return reader;
   }
 
   @Override
