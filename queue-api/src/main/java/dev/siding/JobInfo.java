@@ -1,5 +1,6 @@
 package dev.siding;
 
+import dev.siding.internal.support.StandIn;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -69,4 +70,9 @@ public record JobInfo(
    * @param total in whatever the job counts
    */
   public record Progress(long done, long total) {}
+
+  /** A job's type as traces name it: the name of its class, or "submitted" for such work. */
+  public static String typeOf(Job job) {
+    return job instanceof StandIn standIn ? standIn.type() : job.getClass().getName();
+  }
 }

@@ -53,9 +53,9 @@ public interface HostIntegration {
   /**
    * Starts the workers, now or once the application can run jobs.
    *
-   * @param standing whether they get work that this process does not push
+   * @param keepsAlive whether they get work that this process does not push
    */
-  default void whenReady(Runnable start, boolean standing) {
+  default void whenReady(Runnable start, boolean keepsAlive) {
     start.run();
   }
 

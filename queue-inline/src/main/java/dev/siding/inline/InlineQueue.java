@@ -2,6 +2,7 @@ package dev.siding.inline;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.Job;
+import dev.siding.JobFailure;
 import dev.siding.JobHandle;
 import dev.siding.JobOptions;
 import dev.siding.PushException;
@@ -10,8 +11,8 @@ import dev.siding.QueueException;
 import dev.siding.admin.JobFilter;
 import dev.siding.internal.admin.EngineAdmin;
 import dev.siding.internal.enqueue.NewJob;
-import dev.siding.internal.enqueue.NotRun;
 import dev.siding.internal.execution.ClaimedJob;
+import dev.siding.internal.lifecycle.BackendPolicy;
 import dev.siding.internal.lifecycle.Outcome;
 import dev.siding.internal.store.Codec;
 import dev.siding.internal.store.memory.MonotonicClock;
@@ -45,10 +46,11 @@ public final class InlineQueue extends SteppedQueue {
     stepper =
         new Stepper(
             this,
+            BackendPolicy.INLINE,
             context,
             Codec.IN_MEMORY,
             new MonotonicClock(SystemClock::now)::now,
-            failure -> false);
+            failure -> failure.next() == JobFailure.Next.NOT_RUN);
   }
 
   /** Offers an object to jobs, through {@link dev.siding.JobContext#service}. */
@@ -66,13 +68,10 @@ public final class InlineQueue extends SteppedQueue {
           "Jobs have pushed jobs %d deep, most lately %s. An inline queue runs each inside its pusher, so a job that pushes itself never ends. Give it an end, or use a TestQueue."
               .formatted(DEEPEST, Text.describe(job)));
     }
-    return stepper.accept(
-        job,
-        options,
-        newJob -> {
-          onceCommitted(List.of(newJob), () -> runFrom(stepper.seize(newJob)));
-          return stepper.engine.handle(newJob);
-        });
+    return stepper
+        .enqueuer
+        .writingWith(one -> onceCommitted(one, () -> runFrom(stepper.insertAndClaim(one.get(0)))))
+        .push(job, options);
   }
 
   /**
@@ -110,18 +109,17 @@ public final class InlineQueue extends SteppedQueue {
   }
 
   @Override
-  void write(List<NewJob> newJobs) {
+  void accept(List<NewJob> newJobs) {
     onceCommitted(
         newJobs,
         () -> {
-          stepper.write(newJobs);
+          stepper.insert(newJobs);
           runReady();
         });
   }
 
   private void onceCommitted(List<NewJob> newJobs, Runnable work) {
-    stepper.host.onceCommitted(
-        work, why -> NotRun.report(newJobs, why, stepper.engine, stepper.failures));
+    stepper.host.onceCommitted(work, why -> stepper.engine.pushWriter.reportNotRun(newJobs, why));
   }
 
   private ClaimedJob run(ClaimedJob first) {
@@ -136,7 +134,7 @@ public final class InlineQueue extends SteppedQueue {
                     + " clock you can move."));
         break;
       }
-      claim = stepper.hold(claim.again());
+      claim = stepper.track(claim.again());
     }
     stepper.finish(claim);
     return claim;
@@ -145,7 +143,7 @@ public final class InlineQueue extends SteppedQueue {
   /** A retried job runs at once, and a pause is refused. */
   @Override
   public QueueAdmin admin() {
-    return new EngineAdmin(stepper.engine) {
+    return new EngineAdmin(stepper.engine.admin) {
       @Override
       public boolean retry(String id) {
         boolean retried = super.retry(id);

@@ -8,9 +8,8 @@ import dev.siding.JobHandle;
 import dev.siding.JobOptions;
 import dev.siding.Queue;
 import dev.siding.internal.engine.QueueView;
-import dev.siding.internal.enqueue.AtomicPush;
 import dev.siding.internal.enqueue.NewJob;
-import dev.siding.internal.support.QueueExecutor;
+import dev.siding.internal.submit.QueueExecutor;
 import java.sql.Connection;
 import java.util.List;
 import java.util.Optional;
@@ -24,20 +23,16 @@ public abstract class SteppedQueue implements Queue {
   abstract Stepper stepper();
 
   /** Takes jobs that were pushed together. */
-  abstract void write(List<NewJob> newJobs);
+  abstract void accept(List<NewJob> jobs);
 
   @Override
   public void pushAtomically(Consumer<Queue> pushes) {
-    gather().atomically(pushes);
+    stepper().enqueuer.pushAtomically(pushes);
   }
 
   @Override
   public Batch pushBatch(Consumer<Batch.Contents> pushes) {
-    return gather().batch(pushes);
-  }
-
-  private AtomicPush gather() {
-    return new AtomicPush(stepper().engine, stepper().interceptors, stepper().writing(this::write));
+    return stepper().enqueuer.pushBatch(pushes);
   }
 
   @Override
@@ -58,12 +53,12 @@ public abstract class SteppedQueue implements Queue {
 
   @Override
   public Optional<JobHandle> find(String id) {
-    return stepper().engine.find(id);
+    return stepper().engine.admin.find(id);
   }
 
   @Override
   public Optional<Batch> findBatch(String id) {
-    return stepper().engine.findBatch(id);
+    return stepper().engine.admin.findBatch(id);
   }
 
   /**
@@ -73,7 +68,7 @@ public abstract class SteppedQueue implements Queue {
   @Override
   public Queue within(Connection transaction) {
     requireNonNull(transaction, "transaction");
-    return new QueueView(this);
+    return new QueueView(this, this);
   }
 
   @Override

@@ -2,32 +2,29 @@ package dev.siding.inline;
 
 import com.google.common.base.Throwables;
 import dev.siding.ErrorHandler;
-import dev.siding.Job;
-import dev.siding.JobContext;
 import dev.siding.JobFailure;
 import dev.siding.JobOptions;
-import dev.siding.Queue;
 import dev.siding.QueueException;
 import dev.siding.internal.admin.DispatcherHooks;
 import dev.siding.internal.bootstrap.Once;
-import dev.siding.internal.bootstrap.PushInterceptors;
 import dev.siding.internal.dispatch.ReadyQueues;
 import dev.siding.internal.dispatch.WorkerGroups;
 import dev.siding.internal.engine.Engine;
-import dev.siding.internal.enqueue.AtomicPush;
+import dev.siding.internal.enqueue.Enqueuer;
 import dev.siding.internal.enqueue.NewJob;
-import dev.siding.internal.execution.Attempt;
+import dev.siding.internal.enqueue.PushTarget;
 import dev.siding.internal.execution.ClaimedJob;
 import dev.siding.internal.execution.ExecutionConfig;
 import dev.siding.internal.execution.SingleAttempt;
+import dev.siding.internal.lifecycle.BackendPolicy;
 import dev.siding.internal.lifecycle.Outcome;
 import dev.siding.internal.store.Codec;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.Store;
 import dev.siding.internal.store.memory.MemoryStore;
-import dev.siding.internal.support.CurrentJob;
+import dev.siding.internal.submit.Submission;
+import dev.siding.internal.support.Closing;
 import dev.siding.internal.support.FailureReporter;
-import dev.siding.internal.support.Submission;
 import dev.siding.internal.support.Text;
 import dev.siding.internal.support.ThreadState;
 import dev.siding.spi.BackendContext;
@@ -39,34 +36,35 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.MDC;
 
-/** The engine and a memory store, turned one job at a time on the caller's thread. */
-final class Stepper implements DispatcherHooks, Store.Listener, AtomicPush.Doorway {
+/** The engine and a memory store, run one job at a time on the caller's thread. */
+final class Stepper implements DispatcherHooks, Store.Listener, PushTarget {
   final MemoryStore store;
   final Engine engine;
-  final PushInterceptors interceptors;
+  final Enqueuer enqueuer;
   final FailureReporter failures;
   final HostIntegration host;
 
-  private final boolean atOnce;
-  private final ReadyQueues readyQueues = new ReadyQueues(WorkerGroups.SINGLE);
+  private final Consumer<List<NewJob>> sink;
+  private final ReadyQueues readyQueues;
   private final Map<Long, ClaimedJob> running = new ConcurrentHashMap<>();
   private final AtomicLong ids = new AtomicLong();
   private final Once closed = new Once();
 
   /** {@code reported} picks the failures that go to the error handler or the log. */
   Stepper(
-      Queue queue,
+      SteppedQueue queue,
+      BackendPolicy policy,
       BackendContext context,
       Codec codec,
       LongSupplier clock,
       Predicate<JobFailure> reported) {
-    atOnce = queue instanceof InlineQueue;
+    sink = queue::accept;
     failures = new FailureReporter(context.errorHandler());
     ErrorHandler filtered =
         failure -> {
@@ -76,29 +74,29 @@ final class Stepper implements DispatcherHooks, Store.Listener, AtomicPush.Doorw
         };
 
     host = context.host();
-    interceptors = new PushInterceptors(context);
+
     store = new MemoryStore(clock, () -> 0, () -> {});
-    engine =
-        new Engine(
-            store, codec, new ExecutionConfig(queue, context, new FailureReporter(filtered)), this);
-    engine.config.lastAttempt = 1;
-    store.listen(this);
-  }
-
-  /** Takes a push as far as a draft, and hands that to {@code sink}. */
-  <T> T accept(Job job, JobOptions options, Function<NewJob, T> sink) {
-    return interceptors.accept(job, options, (same, chosen) -> sink.apply(draft(job, chosen)));
+    ExecutionConfig config = new ExecutionConfig(queue, context, new FailureReporter(filtered));
+    engine = Engine.inMemory(store, codec, policy, context, config, WorkerGroups.SINGLE, this);
+    readyQueues = engine.readyQueues;
+    enqueuer = engine.enqueuer(this);
+    engine.config.retries.lastAttempt = 1;
+    engine.repository.listen(this);
   }
 
   @Override
-  public NewJob draft(Job job, JobOptions options) {
+  public long nextId() {
     checkOpen();
-    return new NewJob(ids.incrementAndGet(), engine.encode(job, options));
+    return ids.incrementAndGet();
   }
 
   @Override
-  public void write(List<NewJob> newJobs) {
-    store.runLocked(() -> engine.push(newJobs));
+  public void accept(List<NewJob> jobs) {
+    sink.accept(jobs);
+  }
+
+  void insert(List<NewJob> jobs) {
+    store.runLocked(() -> engine.pushWriter.write(jobs));
   }
 
   /** Removes every job and key. */
@@ -106,36 +104,31 @@ final class Stepper implements DispatcherHooks, Store.Listener, AtomicPush.Doorw
     store.runLocked(
         () -> {
           store.clear();
-          engine.survey(readyQueues);
+          engine.claimer.refresh();
         });
   }
 
-  @Override
-  public boolean runsAtOnce() {
-    return atOnce;
-  }
-
+  /** It is never closed to its own jobs, since a test may still drain them. */
   private void checkOpen() {
-    JobContext outer = CurrentJob.slot().context;
-    if (engine.config.closing && (outer == null || outer.queue() != engine.config.queue)) {
-      throw PushInterceptors.closed();
-    }
+    Closing.checkPush(engine.config.closing, false, engine.config.queue::equals);
   }
 
   <T> CompletableFuture<T> submit(Callable<T> work) {
     checkOpen();
     Submission<T> submission = new Submission<>(work);
-    interceptors.accept(
+    engine.interceptors.accept(
         submission,
         JobOptions.defaults(),
         (job, options) -> {
-          submission.begin();
-          Attempt attempt = new SingleAttempt(engine.config, ids.incrementAndGet(), job, options);
-          ThreadState caller = new ThreadState();
-          Throwable error = attempt.call();
-          caller.restore();
-          keepInterrupt(error);
-          submission.end(error);
+          submission.runOnce(
+              () -> {
+                ThreadState caller = new ThreadState();
+                Throwable error =
+                    new SingleAttempt(engine.config, ids.incrementAndGet(), job, options).call();
+                caller.restore();
+                keepInterrupt(error);
+                return error;
+              });
           return job;
         });
     return submission;
@@ -145,13 +138,13 @@ final class Stepper implements DispatcherHooks, Store.Listener, AtomicPush.Doorw
   Optional<ClaimedJob> next() {
     return store.locked(
         () -> {
-          engine.promoteAllDue(readyQueues);
+          engine.promoter.promoteAll();
           while (readyQueues.hasReady(WorkerGroups.SHARED)) {
             List<ClaimedJob> claims =
-                engine.completeAndClaim(
-                    List.of(), readyQueues.shares(WorkerGroups.SHARED, 1), 0, readyQueues);
+                engine.claimer.completeAndClaim(
+                    List.of(), readyQueues.shares(WorkerGroups.SHARED, 1), 0);
             if (!claims.isEmpty()) {
-              return Optional.of(hold(claims.get(0)));
+              return Optional.of(track(claims.get(0)));
             }
           }
           return Optional.empty();
@@ -159,15 +152,15 @@ final class Stepper implements DispatcherHooks, Store.Listener, AtomicPush.Doorw
   }
 
   /** Stores a job and claims it out of turn, unless it is a duplicate or waits for other jobs. */
-  Optional<ClaimedJob> seize(NewJob newJob) {
+  Optional<ClaimedJob> insertAndClaim(NewJob newJob) {
     return store.locked(
         () -> {
-          write(List.of(newJob));
-          return engine.seize(newJob.id(), readyQueues).map(this::hold);
+          insert(List.of(newJob));
+          return engine.claimer.claimNow(newJob.id()).map(this::track);
         });
   }
 
-  ClaimedJob hold(ClaimedJob claim) {
+  ClaimedJob track(ClaimedJob claim) {
     running.put(claim.row.id(), claim);
     return claim;
   }
@@ -178,7 +171,7 @@ final class Stepper implements DispatcherHooks, Store.Listener, AtomicPush.Doorw
     // As on a worker, the job sees only what its push kept.
     MDC.clear();
     try {
-      return claim.run(engine, attempt -> {});
+      return engine.executor.run(claim, attempt -> {});
     } finally {
       caller.restore();
       if (claim.leftInterrupt()) {
@@ -190,7 +183,7 @@ final class Stepper implements DispatcherHooks, Store.Listener, AtomicPush.Doorw
   void finish(ClaimedJob claim) {
     store.runLocked(
         () -> {
-          engine.completeAndClaim(List.of(claim), Map.of(), 0, readyQueues);
+          engine.outcomes.write(List.of(claim));
           readyQueues.released(claim.row.queue());
           running.remove(claim.row.id());
         });
@@ -206,7 +199,7 @@ final class Stepper implements DispatcherHooks, Store.Listener, AtomicPush.Doorw
           "The job "
               + claim.row.id()
               + ", "
-              + Text.describe(engine.decode(claim.row.spec()))
+              + Text.describe(engine.repository.codec.decode(claim.row.spec()))
               + ", threw "
               + Text.describe(error),
           error);
@@ -247,6 +240,6 @@ final class Stepper implements DispatcherHooks, Store.Listener, AtomicPush.Doorw
 
   @Override
   public void onChange() {
-    engine.survey(readyQueues);
+    engine.claimer.refresh();
   }
 }

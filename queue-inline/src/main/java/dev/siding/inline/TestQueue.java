@@ -11,10 +11,10 @@ import dev.siding.JobOptions;
 import dev.siding.QueueAdmin;
 import dev.siding.QueueException;
 import dev.siding.Schedule;
-import dev.siding.internal.admin.EngineAdmin;
 import dev.siding.internal.enqueue.NewJob;
 import dev.siding.internal.execution.Attempt;
 import dev.siding.internal.execution.ClaimedJob;
+import dev.siding.internal.lifecycle.BackendPolicy;
 import dev.siding.internal.recurring.RecurringJobs;
 import dev.siding.internal.store.Codec;
 import dev.siding.internal.store.Micros;
@@ -27,7 +27,6 @@ import dev.siding.spi.RecurringJob;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
@@ -36,12 +35,12 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Collectors;
 
 /**
- * The production engine with a hand-turned clock. Jobs wait until {@link #drain} or {@link
+ * The production engine with a clock that the test moves. Jobs wait until {@link #drain} or {@link
  * #advance} runs them, on the caller's thread. Only submitted work runs at once.
  */
 public final class TestQueue extends SteppedQueue {
   // At one instant, more than this is a runaway: runs that push or snooze, and jobs that they add.
-  private static final int MOST_BREEDERS = 200_000;
+  private static final int MOST_REPEATERS = 200_000;
   private static final int MOST_GROWTH = 500_000;
 
   private static final int MOST_INSTANTS = 2_000_000;
@@ -51,7 +50,7 @@ public final class TestQueue extends SteppedQueue {
       ServiceLoader.load(Codec.Factory.class, Codec.class.getClassLoader()).findFirst();
 
   private final AtomicLong now = new AtomicLong();
-  private final ReentrantLock turning = new ReentrantLock();
+  private final ReentrantLock advancing = new ReentrantLock();
   private final Stepper stepper;
   private final BackendContext context;
   private final HostTransaction.Ending<String> undo =
@@ -89,6 +88,7 @@ public final class TestQueue extends SteppedQueue {
     stepper =
         new Stepper(
             this,
+            BackendPolicy.TEST,
             context.aroundRun(this::repeat),
             JSON.map(json -> json.create(context.settings())).orElse(Codec.IN_MEMORY),
             now::get,
@@ -99,18 +99,7 @@ public final class TestQueue extends SteppedQueue {
 
   private static RecurringJobs declared(BackendContext context, Stepper stepper) {
     RecurringJobs schedules =
-        new RecurringJobs(
-            stepper.engine,
-            0,
-            context.schedules(),
-            (job, writer) ->
-                stepper.accept(
-                    job,
-                    JobOptions.defaults(),
-                    newJob -> {
-                      writer.accept(newJob);
-                      return newJob;
-                    }));
+        stepper.engine.recurringJobs(stepper.enqueuer, 0, context.schedules());
     schedules.tick();
     return schedules;
   }
@@ -124,7 +113,7 @@ public final class TestQueue extends SteppedQueue {
     now.set(Micros.of(SystemClock.now().truncatedTo(ChronoUnit.MILLIS)));
     retrying = false;
     twice = false;
-    stepper.engine.config.lastAttempt = 1;
+    stepper.engine.config.retries.lastAttempt = 1;
     stepper.engine.config.stopsAtCheckpoints = false;
     schedules = declared(context, stepper);
   }
@@ -158,7 +147,7 @@ public final class TestQueue extends SteppedQueue {
   @CanIgnoreReturnValue
   public TestQueue retryFailures() {
     retrying = true;
-    stepper.engine.config.lastAttempt = Integer.MAX_VALUE;
+    stepper.engine.config.retries.lastAttempt = Integer.MAX_VALUE;
     return this;
   }
 
@@ -179,7 +168,7 @@ public final class TestQueue extends SteppedQueue {
   /** The jobs that wait, due or not, in push order. */
   public List<Job> jobs() {
     return stepper.store.allWaiting().stream()
-        .map(row -> stepper.engine.decode(row.spec()))
+        .map(row -> stepper.engine.repository.codec.decode(row.spec()))
         .toList();
   }
 
@@ -205,8 +194,8 @@ public final class TestQueue extends SteppedQueue {
   public void advance(Duration time) {
     Validation.notNegative(time, "The time to advance");
     checkState(
-        !turning.isHeldByCurrentThread(), "A job cannot drain the queue that is running it.");
-    turning.lock();
+        !advancing.isHeldByCurrentThread(), "A job cannot drain the queue that is running it.");
+    advancing.lock();
     try {
       long end = Micros.roundUp(now.get() + Micros.of(time));
       tick();
@@ -220,7 +209,7 @@ public final class TestQueue extends SteppedQueue {
         runDue();
       }
     } finally {
-      turning.unlock();
+      advancing.unlock();
     }
   }
 
@@ -233,7 +222,7 @@ public final class TestQueue extends SteppedQueue {
   private void runDue() {
     long atStart = waiting();
     long before = atStart;
-    int breeders = 0;
+    int repeaters = 0;
     for (Optional<ClaimedJob> next = stepper.next(); next.isPresent(); next = stepper.next()) {
       // The caller's interrupt is kept from the job, and the job's from the caller.
       boolean interrupted = Thread.interrupted();
@@ -247,12 +236,12 @@ public final class TestQueue extends SteppedQueue {
         stepper.rethrowFailure(next.get());
       }
       long after = waiting();
-      breeders += after >= before ? 1 : 0;
+      repeaters += after >= before ? 1 : 0;
       before = after;
-      if (breeders > MOST_BREEDERS || after - atStart > MOST_GROWTH) {
+      if (repeaters > MOST_REPEATERS || after - atStart > MOST_GROWTH) {
         throw runaway(
             "With no time passing, "
-                + breeders
+                + repeaters
                 + " jobs pushed others or snoozed, and "
                 + after
                 + " now wait");
@@ -275,27 +264,19 @@ public final class TestQueue extends SteppedQueue {
   @Override
   @CanIgnoreReturnValue
   public JobHandle push(Job job, JobOptions options) {
-    return stepper.accept(
-        job,
-        options,
-        newJob -> {
-          write(List.of(newJob));
-          return stepper.engine.handle(newJob);
-        });
+    return stepper.enqueuer.push(job, options);
   }
 
   /** All or nothing, as on the stored backends. */
   @Override
   public void pushAll(Iterable<? extends Job> jobs) {
-    List<NewJob> newJobs = new ArrayList<>();
-    jobs.forEach(job -> newJobs.add(stepper.accept(job, JobOptions.defaults(), newJob -> newJob)));
-    write(newJobs);
+    stepper.enqueuer.pushAll(jobs);
   }
 
   /** A test's own transaction never commits, so jobs show at once, and a rollback removes them. */
   @Override
-  void write(List<NewJob> newJobs) {
-    stepper.write(newJobs);
+  void accept(List<NewJob> newJobs) {
+    stepper.insert(newJobs);
     HostTransaction open = stepper.host.transaction();
     if (open != null) {
       newJobs.forEach(newJob -> open.atEnd(undo, Long.toString(newJob.id())));
@@ -304,7 +285,7 @@ public final class TestQueue extends SteppedQueue {
 
   @Override
   public QueueAdmin admin() {
-    return new EngineAdmin(stepper.engine);
+    return stepper.engine.admin;
   }
 
   @Override

@@ -16,6 +16,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -205,5 +207,27 @@ class OwnBackendTest {
 
     assertThatThrownBy(() -> queue.pushAll(List.of(new Urgent(), new Urgent(), new Urgent())))
         .isInstanceOfSatisfying(PushException.class, full -> assertThat(full.taken()).isEqualTo(2));
+  }
+
+  @Test
+  void workThatFillsTheSharedPoolAndWaitsForMoreWorkFinishes() throws Exception {
+    Queue own = job -> {};
+    int threads = 5 * Runtime.getRuntime().availableProcessors();
+    CountDownLatch allBusy = new CountDownLatch(threads);
+    List<CompletableFuture<Integer>> outer = new ArrayList<>();
+
+    for (int i = 0; i < threads; i++) {
+      outer.add(
+          own.submit(
+              () -> {
+                allBusy.countDown();
+                allBusy.await();
+                return own.submit(() -> own.submit(() -> 7).join()).join();
+              }));
+    }
+
+    for (CompletableFuture<Integer> future : outer) {
+      assertThat(future.get(60, TimeUnit.SECONDS)).isEqualTo(7);
+    }
   }
 }

@@ -11,6 +11,7 @@ import dev.siding.JobOptions;
 import dev.siding.threaded.ThreadedConsumer;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -241,5 +242,19 @@ class ThreadedConsumerTest {
     sorted.add(new With(JobOptions.defaults().priority(1), recorder.job(1)));
     ThreadedConsumer.start(sorted).shutdown();
     assertThat(recorder.ran()).containsExactly(1, 2);
+  }
+
+  @Test
+  void closingAConsumerRunsTheJobsThatAreLeft() {
+    AtomicInteger ran = new AtomicInteger();
+    BlockingQueue<Job> jobs =
+        new LinkedBlockingQueue<>(Collections.<Job>nCopies(1000, ran::incrementAndGet));
+
+    ThreadedConsumer consumer = ThreadedConsumer.start(jobs, 2);
+    try (consumer) {
+      jobs.add(ran::incrementAndGet);
+    }
+
+    assertThat(ran).hasValue(1001);
   }
 }

@@ -1,20 +1,22 @@
 package dev.siding.micrometer;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.Objects.requireNonNull;
 
-import dev.siding.internal.execution.Observer;
+import dev.siding.JobListener;
 import dev.siding.internal.lifecycle.Outcome;
 import dev.siding.micrometer.Labels.Label;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
+import java.util.EnumMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
 /** Counts and times this process's pushes and attempts, in one registry. */
-final class JobMeters implements Observer {
+final class JobMeters implements JobListener {
   private final MeterRegistry registry;
   private final Tags common;
   private final Labels labels;
@@ -30,17 +32,20 @@ final class JobMeters implements Observer {
   }
 
   @Override
-  public void pushed(String queue, String type, int jobs) {
-    cached(pushes, labels.of(queue, type), newPushes).increment(jobs);
+  public void onPush(Event job) {
+    cached(pushes, labelOf(job), newPushes).increment();
   }
 
   @Override
-  public void attempted(
-      String queue, String type, Outcome outcome, long waitedNanos, long ranNanos) {
-    Attempts meters = cached(attempts, labels.of(queue, type), newAttempts);
-    meters.waiting.record(waitedNanos, NANOSECONDS);
-    meters.running.record(ranNanos, NANOSECONDS);
-    meters.counterOf(outcome).increment();
+  public void onOutcome(Event job, Outcome outcome) {
+    Attempts meters = cached(attempts, labelOf(job), newAttempts);
+    meters.waiting.record(job.waited());
+    meters.running.record(job.ran());
+    requireNonNull(meters.outcomes.get(outcome)).increment();
+  }
+
+  private Label labelOf(Event job) {
+    return labels.of(job.options().queue(), job.type());
   }
 
   /** A plain read first, since computeIfAbsent may lock even when the key is there. */
@@ -60,36 +65,15 @@ final class JobMeters implements Observer {
   private final class Attempts {
     final Timer waiting;
     final Timer running;
-    private final Counter succeeded;
-    private final Counter retried;
-    private final Counter dead;
-    private final Counter snoozed;
-    private final Counter cancelled;
-    private final Counter handedBack;
+    final Map<Outcome, Counter> outcomes = new EnumMap<>(Outcome.class);
 
     Attempts(Label label) {
       Tags tags = common.and(label.tags());
       waiting = timer("siding.wait", "From when a job was due until its attempt started", tags);
       running = timer("siding.run", "How long an attempt ran", tags);
-      succeeded = counter("succeeded", tags);
-      retried = counter("retried", tags);
-      dead = counter("dead", tags);
-      snoozed = counter("snoozed", tags);
-      cancelled = counter("cancelled", tags);
-      handedBack = counter("handed_back", tags);
-    }
-
-    Counter counterOf(Outcome outcome) {
-      if (outcome instanceof Outcome.Done) {
-        return succeeded;
+      for (Outcome outcome : Outcome.values()) {
+        outcomes.put(outcome, counter(outcome.name().toLowerCase(Locale.ROOT), tags));
       }
-      if (outcome instanceof Outcome.Failed failed) {
-        return failed.retryIn() == null ? dead : retried;
-      }
-      if (outcome instanceof Outcome.Snoozed) {
-        return snoozed;
-      }
-      return outcome instanceof Outcome.Cancelled ? cancelled : handedBack;
     }
   }
 

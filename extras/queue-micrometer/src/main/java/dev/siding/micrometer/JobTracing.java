@@ -4,11 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.siding.Job;
 import dev.siding.JobContext;
+import dev.siding.JobInfo;
 import dev.siding.JobOptions;
 import dev.siding.PushInterceptor;
 import dev.siding.RunInterceptor;
-import dev.siding.internal.store.Unreadable;
-import dev.siding.internal.support.Submission;
 import dev.siding.micrometer.Labels.Label;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
@@ -85,7 +84,7 @@ public final class JobTracing implements PushInterceptor, RunInterceptor {
 
   private Observation observation(
       String verb, String operation, Observation.Context context, Job job, JobOptions options) {
-    Label label = labels.of(options.queue(), typeOf(job));
+    Label label = labels.of(options.queue(), JobInfo.typeOf(job));
     String shortType = label.type().substring(label.type().lastIndexOf('.') + 1);
     return Observation.createNotStarted("siding.trace." + verb, () -> context, registry)
         .contextualName(verb + " " + shortType)
@@ -93,12 +92,5 @@ public final class JobTracing implements PushInterceptor, RunInterceptor {
         .lowCardinalityKeyValue("messaging.operation.type", operation)
         .lowCardinalityKeyValue("messaging.destination.name", label.queue())
         .lowCardinalityKeyValue("siding.type", label.type());
-  }
-
-  private static String typeOf(Job job) {
-    if (job instanceof Unreadable unreadable) {
-      return unreadable.type();
-    }
-    return job instanceof Submission ? "submitted" : job.getClass().getName();
   }
 }

@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 import dev.siding.JobOptions;
 import dev.siding.Queue;
 import dev.siding.QueueAdmin;
-import dev.siding.internal.admin.EngineAdmin;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Tags;
@@ -24,7 +23,7 @@ public final class QueueMetrics implements MeterBinder, AutoCloseable {
 
   private record Binding(JobMeters meters, StoreGauges gauges) {}
 
-  private final EngineAdmin admin;
+  private final QueueAdmin admin;
   private final Tags tags;
   private final Labels labels = new Labels();
   private final StoreReader reader;
@@ -51,18 +50,12 @@ public final class QueueMetrics implements MeterBinder, AutoCloseable {
     this.reader = new StoreReader(admin, labels, period);
   }
 
-  private static EngineAdmin adminOf(Queue queue) {
-    QueueAdmin found;
+  private static QueueAdmin adminOf(Queue queue) {
     try {
-      found = queue.admin();
+      return queue.admin();
     } catch (UnsupportedOperationException e) {
       throw new UnsupportedOperationException(REFUSAL + e.getMessage(), e);
     }
-    if (found instanceof EngineAdmin own) {
-      return own;
-    }
-    throw new UnsupportedOperationException(
-        REFUSAL + "The backend behind " + found.getClass().getName() + " is not one.");
   }
 
   /** Starts measuring. Binding the same registry again changes nothing. */
@@ -76,7 +69,7 @@ public final class QueueMetrics implements MeterBinder, AutoCloseable {
         new Binding(new JobMeters(registry, tags, labels), new StoreGauges(registry, tags, reader));
     // So that an empty store shows as zero, and not as no data.
     binding.gauges.show(labels.of(JobOptions.DEFAULT_QUEUE, Labels.OTHER));
-    admin.addObserver(binding.meters);
+    admin.addListener(binding.meters);
     bindings.put(registry, binding);
     if (bindings.size() == 1) {
       reader.start(this::show);
@@ -95,7 +88,7 @@ public final class QueueMetrics implements MeterBinder, AutoCloseable {
     closed = true;
     reader.stop();
     for (Binding binding : bindings.values()) {
-      admin.removeObserver(binding.meters);
+      admin.removeListener(binding.meters);
       binding.gauges.remove();
     }
     bindings.clear();

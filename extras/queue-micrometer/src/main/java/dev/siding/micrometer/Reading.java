@@ -1,31 +1,30 @@
 package dev.siding.micrometer;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.siding.JobState;
-import dev.siding.internal.admin.Census;
+import dev.siding.admin.Backlog;
 import dev.siding.micrometer.Labels.Label;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 
-/** One census of the store, summed by label. */
+/** One backlog of the store, summed by label. */
 record Reading(Map<Label, Depth> depths, boolean capped) {
   static final class Depth {
     private final Map<JobState, Long> jobs = new EnumMap<>(JobState.class);
     private long oldestMicros;
   }
 
-  static Reading of(Census census, Labels labels) {
+  static Reading of(Backlog backlog, Labels labels) {
     Map<Label, Depth> depths = new HashMap<>();
-    for (Census.Group group : census.groups()) {
-      Label label =
-          labels.of(group.partition().queue(), requireNonNullElse(group.type(), Labels.OTHER));
+    for (Backlog.Group group : backlog.groups()) {
+      Label label = labels.of(group.queue(), group.type().orElse(Labels.OTHER));
       Depth depth = depths.computeIfAbsent(label, any -> new Depth());
-      depth.jobs.merge(group.partition().state(), group.jobs(), Long::sum);
-      depth.oldestMicros = Math.max(depth.oldestMicros, group.waitedMicros());
+      depth.jobs.merge(group.state(), group.jobs(), Long::sum);
+      depth.oldestMicros =
+          Math.max(depth.oldestMicros, TimeUnit.MICROSECONDS.convert(group.longestWait()));
     }
-    return new Reading(depths, census.capped());
+    return new Reading(depths, backlog.capped());
   }
 
   long jobs(Label label, JobState state) {

@@ -1,7 +1,7 @@
 package dev.siding.micrometer;
 
 import dev.siding.JobState;
-import dev.siding.internal.admin.Census;
+import dev.siding.admin.Backlog;
 import dev.siding.micrometer.Labels.Label;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
@@ -39,7 +39,7 @@ final class StoreGauges {
       return;
     }
     Tags tags = common.and(label.tags());
-    for (JobState state : Census.STATES) {
+    for (JobState state : Backlog.STATES) {
       gauges.add(
           Gauge.builder("siding.depth", () -> reader.value(read -> read.jobs(label, state)))
               .description("Jobs in the store")

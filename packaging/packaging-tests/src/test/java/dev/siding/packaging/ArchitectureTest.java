@@ -44,7 +44,7 @@ class ArchitectureTest {
 
   /** Each may use only those after it. */
   private static final List<String> API_INTERNALS =
-      List.of("bootstrap", "config", "cron", "support");
+      List.of("bootstrap", "submit", "config", "cron", "support");
 
   /** Likewise. The children of coordination are one layer. */
   private static final List<String> ENGINE =

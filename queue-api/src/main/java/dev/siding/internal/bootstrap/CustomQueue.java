@@ -10,7 +10,7 @@ import dev.siding.Queue;
 import dev.siding.QueueAdmin;
 import dev.siding.QueueException;
 import dev.siding.internal.config.Setting;
-import dev.siding.internal.support.CurrentJob;
+import dev.siding.internal.support.Closing;
 import dev.siding.internal.support.FailureReporter;
 import dev.siding.internal.support.Log;
 import dev.siding.internal.support.Refusal;
@@ -133,20 +133,18 @@ final class CustomQueue implements Queue {
             all.add(
                 interceptors.intercept(
                     job, PushInterceptors.optionsOf(job, JobOptions.defaults()), Map::entry)));
-    boolean plain = all.stream().allMatch(entry -> entry.getValue().equals(JobOptions.defaults()));
-    handOver(
-        all,
-        plain
-            ? same -> backend.pushAll(all.stream().map(Map.Entry::getKey).toList())
-            : this::forwardEach);
+    handOver(all, plain -> backend.pushAll(plain.stream().map(Map.Entry::getKey).toList()));
   }
 
+  /** {@code withoutOptions} pushes the jobs if none of them has any. */
   private void handOver(
-      List<Map.Entry<Job, JobOptions>> jobs, Consumer<List<Map.Entry<Job, JobOptions>>> push) {
-    if (jobs.stream().anyMatch(entry -> !entry.getValue().equals(JobOptions.defaults()))
-        && !takesOptions()) {
+      List<Map.Entry<Job, JobOptions>> jobs,
+      Consumer<List<Map.Entry<Job, JobOptions>>> withoutOptions) {
+    boolean none = jobs.stream().allMatch(entry -> entry.getValue().equals(JobOptions.defaults()));
+    if (!none && !takesOptions()) {
       jobs.forEach(entry -> UntrackedHandle.checkNone(backend, entry.getValue()));
     }
+    Consumer<List<Map.Entry<Job, JobOptions>>> push = none ? withoutOptions : this::forwardEach;
     onceCommitted(
         () -> push.accept(jobs),
         why -> jobs.forEach(entry -> logNotRun("The job " + Text.describe(entry.getKey()), why)));
@@ -222,17 +220,16 @@ final class CustomQueue implements Queue {
   private <T> T whileOpen(Supplier<T> push) {
     pushing.incrementAndGet();
     try {
-      if (closing.hasBegun() && (closing.isDone() || !isInJob())) {
-        throw PushInterceptors.closed();
-      }
+      Closing.checkPush(closing.hasBegun(), closing.isDone(), CustomQueue::mayBeBackend);
       return push.get();
     } finally {
       pushing.decrementAndGet();
     }
   }
 
-  private static boolean isInJob() {
-    return CurrentJob.slot().context != null;
+  /** There is no telling which queues or consumers the backend runs its jobs on. */
+  private static boolean mayBeBackend(Queue any) {
+    return true;
   }
 
   @Override
@@ -242,7 +239,7 @@ final class CustomQueue implements Queue {
 
   @Override
   public void close() {
-    if (!closing.hasBegun() || !isInJob()) {
+    if (!closing.hasBegun() || !Closing.worksFor(CustomQueue::mayBeBackend)) {
       closing.run(this::closeBackend);
     }
   }

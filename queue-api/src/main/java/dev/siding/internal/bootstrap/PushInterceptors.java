@@ -35,11 +35,6 @@ public final class PushInterceptors {
     this.mdc = mdc;
   }
 
-  public static PushException closed() {
-    return new PushException(
-        "The queue is closed, or is closing and takes pushes only from its own running jobs.");
-  }
-
   /** For a pushAll that ended early. */
   public static PushException partly(long taken, Exception cause) {
     String why = cause instanceof QueueException ? cause.getMessage() : Text.describe(cause);

@@ -102,9 +102,7 @@ final class FailureLog {
         (before, one) -> new Count(before.failures() + 1, entry));
     if (pendingFlush == null) {
       // A logger may block, and the timer must not.
-      pendingFlush =
-          SharedTimer.after(
-              COUNTED_FOR, () -> SharedTimer.daemon("siding-report", this::flush).start());
+      pendingFlush = SharedTimer.after(COUNTED_FOR, () -> SharedTimer.runAside(this::flush));
     }
     return Form.COUNTED;
   }

@@ -43,7 +43,7 @@ public final class Masking {
       skipped++;
       return () -> "...";
     }
-    if (value == null || value instanceof Enum<?> || value instanceof Submission<?>) {
+    if (value == null || value instanceof Enum<?> || value instanceof StandIn) {
       return () -> String.valueOf(value);
     }
     int secretsBefore = secrets;

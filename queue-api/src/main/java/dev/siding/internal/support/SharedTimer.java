@@ -22,6 +22,11 @@ public final class SharedTimer {
     return TIMER.schedule(task, TimeUnit.NANOSECONDS.convert(delay), TimeUnit.NANOSECONDS);
   }
 
+  /** Runs a report that may block, for a caller that must not, on a thread of its own. */
+  public static void runAside(Runnable report) {
+    daemon("siding-report", report).start();
+  }
+
   /** An unstarted thread for Siding's own work. */
   public static Thread daemon(String name, Runnable work) {
     Thread thread = new Thread(null, work, name, 0, false);

@@ -4,12 +4,11 @@ import com.google.common.collect.Sets;
 import dev.siding.JobState;
 import dev.siding.admin.ScheduleInfo;
 import dev.siding.internal.dispatch.QueuePauses;
-import dev.siding.internal.engine.Engine;
+import dev.siding.internal.lifecycle.JobRepository;
 import dev.siding.internal.lifecycle.WorkerKey;
 import dev.siding.internal.store.Cursor;
 import dev.siding.internal.store.Notes;
 import dev.siding.internal.store.QueuePartition;
-import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.StoreReader;
 import dev.siding.internal.support.Text;
 import java.util.ArrayList;
@@ -20,11 +19,11 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /** Says what is keeping jobs from running, and how to mend it. */
-record Diagnostics(Engine engine, StoreReader reader) {
+record Diagnostics(JobRepository repository, StoreReader reader) {
   private static final int SAMPLE = 300;
 
-  Diagnostics(Engine engine) {
-    this(engine, engine.look());
+  Diagnostics(JobRepository repository) {
+    this(repository, repository.readerOfAll());
   }
 
   List<String> causes() {
@@ -38,8 +37,9 @@ record Diagnostics(Engine engine, StoreReader reader) {
     for (String queue : Sets.intersection(waiting, QueuePauses.queuesIn(snapshot.keys()))) {
       causes.add("The queue \"" + queue + "\" is paused, and jobs wait in it. Resume it.");
     }
-    if (engine.store instanceof SharedStore shared) {
-      List<WorkerKey> living = WorkerKey.living(reader);
+    if (repository.policy.shared()) {
+      StoreReader.Snapshot leases = reader.snapshot(Set.of(), WorkerKey.PREFIX);
+      List<WorkerKey> living = WorkerKey.living(leases);
       for (String queue : waiting) {
         if (living.stream().noneMatch(worker -> worker.serves(queue))) {
           causes.add(
@@ -49,7 +49,8 @@ record Diagnostics(Engine engine, StoreReader reader) {
                   + " siding.queues.");
         }
       }
-      if (living.isEmpty() && !shared.runningByWorker().isEmpty()) {
+      if (living.isEmpty()
+          && !reader.snapshot(Set.of(JobState.RUNNING), QueuePauses.PREFIX).heads().isEmpty()) {
         causes.add(
             "Jobs are held by workers that have fallen silent, and no living worker is there to"
                 + " take them back. Start one.");
@@ -60,7 +61,7 @@ record Diagnostics(Engine engine, StoreReader reader) {
                 + type
                 + ", so its jobs wait. Deploy it, or name its successor in siding.aliases.");
       }
-      for (ScheduleInfo schedule : new Overview(engine, reader).schedules()) {
+      for (ScheduleInfo schedule : new Overview(repository, reader).schedules()) {
         if (schedule.overdue()) {
           causes.add(
               "The schedule \""
@@ -68,7 +69,7 @@ record Diagnostics(Engine engine, StoreReader reader) {
                   + "\" has missed its tick, since no living worker declares it.");
         }
       }
-      reader.snapshot(Set.of(), WorkerKey.PREFIX).keys().stream()
+      leases.keys().stream()
           .filter(WorkerKey::isFormat1)
           .map(WorkerKey::of)
           .filter(worker -> !worker.hasExpired(snapshot.now()))
@@ -77,23 +78,23 @@ record Diagnostics(Engine engine, StoreReader reader) {
                   causes.add(
                       "Worker %d (%s) runs an older Siding, which repeats the steps that jobs have finished. Stop it."
                           .formatted(worker.id(), Text.printable(worker.process()))));
-      causes.addAll(shared.trouble());
+      causes.addAll(repository.store.trouble());
     }
     return causes;
   }
 
-  /** Such jobs come back within a minute, so they are near the front of the scheduled. */
+  /** Such jobs come back within a minute, so they are among the first of the scheduled. */
   private Set<String> unknownTypes(List<StoreReader.Head> heads) {
-    List<QueuePartition> lines =
+    List<QueuePartition> partitions =
         heads.stream()
             .map(StoreReader.Head::partition)
             .filter(partition -> partition.state() == JobState.SCHEDULED)
             .toList();
-    return lines.stream()
+    return partitions.stream()
         .flatMap(
             partition ->
                 reader
-                    .page(partition, Cursor.FIRST, false, Math.max(5, SAMPLE / lines.size()))
+                    .page(partition, Cursor.FIRST, false, Math.max(5, SAMPLE / partitions.size()))
                     .stream())
         .filter(row -> row.notes().has(Notes.Mark.UNKNOWN_TYPE))
         .map(row -> row.spec().type)

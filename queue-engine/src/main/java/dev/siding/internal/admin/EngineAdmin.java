@@ -2,10 +2,14 @@ package dev.siding.internal.admin;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.siding.Batch;
+import dev.siding.JobHandle;
 import dev.siding.JobInfo;
+import dev.siding.JobListener;
 import dev.siding.JobState;
 import dev.siding.QueueAdmin;
 import dev.siding.admin.Activity;
+import dev.siding.admin.Backlog;
 import dev.siding.admin.BatchInfo;
 import dev.siding.admin.DeadGroups;
 import dev.siding.admin.JobFilter;
@@ -14,13 +18,17 @@ import dev.siding.admin.KeyInfo;
 import dev.siding.admin.QueueInfo;
 import dev.siding.admin.ScheduleInfo;
 import dev.siding.admin.WorkerInfo;
+import dev.siding.internal.coordination.PendingWork;
+import dev.siding.internal.coordination.batches.BatchHandle;
 import dev.siding.internal.dispatch.QueuePauses;
-import dev.siding.internal.engine.Engine;
-import dev.siding.internal.execution.Observer;
+import dev.siding.internal.enqueue.NewJob;
+import dev.siding.internal.execution.ActivityLog;
+import dev.siding.internal.execution.ExecutionConfig;
 import dev.siding.internal.lifecycle.Ids;
+import dev.siding.internal.lifecycle.JobRepository;
+import dev.siding.internal.lifecycle.Tombstones;
 import dev.siding.internal.recurring.RecurringJobs;
 import dev.siding.internal.store.JobRow;
-import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.support.Text;
 import dev.siding.internal.support.Validation;
 import java.time.Duration;
@@ -32,127 +40,186 @@ import java.util.function.LongConsumer;
 
 /** {@link QueueAdmin} for every queue that has an engine. */
 public class EngineAdmin implements QueueAdmin {
-  private final Engine engine;
+  private final JobRepository repository;
+  private final ExecutionConfig config;
+  private final ActivityLog activity;
+  private final DispatcherHooks hooks;
+  private final JobCommands commands;
 
-  public EngineAdmin(Engine engine) {
-    this.engine = engine;
+  public EngineAdmin(
+      JobRepository repository,
+      ExecutionConfig config,
+      PendingWork pendingWork,
+      ActivityLog activity,
+      DispatcherHooks hooks,
+      Duration keyTimeout) {
+    this.repository = repository;
+    this.config = config;
+    this.activity = activity;
+    this.hooks = hooks;
+    this.commands = new JobCommands(repository, pendingWork, hooks, keyTimeout, row -> true);
   }
 
-  public final void addObserver(Observer observer) {
-    engine.config.add(observer);
+  /** For a subclass that changes some of what another does. */
+  protected EngineAdmin(EngineAdmin other) {
+    this(
+        other.repository,
+        other.config,
+        other.commands.pendingWork(),
+        other.activity,
+        other.hooks,
+        other.commands.keyTimeout());
   }
 
-  public final void removeObserver(Observer observer) {
-    engine.config.remove(observer);
+  public final JobHandle handle(NewJob job) {
+    return new EngineHandle(repository, commands, job);
   }
 
-  public final Census census() {
-    return Census.of(engine);
+  /** As {@link dev.siding.Queue#find}. */
+  public final Optional<JobHandle> find(String id) {
+    return row(id)
+        .or(() -> Ids.parse(id).flatMap(this::findOnceCommitted))
+        .map(
+            row -> {
+              NewJob found = new NewJob(row.id(), row.spec());
+              found.markCommitted();
+              return handle(found);
+            });
   }
 
-  public final boolean isStoreWritable() {
-    return !(engine.store instanceof SharedStore shared) || shared.isWritable();
+  /** Whoever is told that a push with an unknown outcome is absent will push it again. */
+  private Optional<JobRow> findOnceCommitted(long id) {
+    if (!Tombstones.read(repository.reader()::findKeys, List.of(id)).isEmpty()) {
+      return Optional.empty();
+    }
+    repository.store.awaitPush(id);
+    return repository.reader().find(id);
+  }
+
+  /** As {@link dev.siding.Queue#findBatch}. */
+  public final Optional<Batch> findBatch(String id) {
+    return BatchHandle.find(repository, id);
   }
 
   @Override
-  public final boolean isClosing() {
-    return engine.config.closing;
+  public void addListener(JobListener listener) {
+    config.listeners.add(listener);
+  }
+
+  @Override
+  public void removeListener(JobListener listener) {
+    config.listeners.remove(listener);
+  }
+
+  @Override
+  public Backlog backlog() {
+    return new QueueStats(repository.reader()).backlog(repository.policy.mostCounted(), hooks);
+  }
+
+  @Override
+  public boolean isWritable() {
+    return repository.store.isWritable();
+  }
+
+  @Override
+  public boolean isClosing() {
+    return config.closing;
   }
 
   @Override
   public long count(JobState state) {
-    return engine.look().count(requireNonNull(state, "state"));
+    return repository.readerOfAll().count(requireNonNull(state, "state"));
   }
 
   @Override
   public List<QueueInfo> queues() {
-    return new Depths(engine.look()).queues();
+    return new QueueStats(repository.readerOfAll()).queues();
   }
 
   @Override
   public JobPage list(JobFilter filter) {
-    return listing().page(filter);
+    return search().page(filter);
   }
 
-  private JobSearch listing() {
-    return new JobSearch(engine);
+  private JobSearch search() {
+    return new JobSearch(repository);
   }
 
   @Override
   public Optional<JobInfo> info(String id) {
     return row(id)
-        .map(row -> new JobSearch(engine, engine.store.reader()).infos(List.of(row)).get(0));
+        .map(row -> new JobSearch(repository, repository.reader()).infos(List.of(row)).get(0));
   }
 
   @Override
   public String why(String id) {
     return row(id)
-        .map(new JobExplainer(engine.store.reader(), engine.store instanceof SharedStore)::of)
+        .map(row -> JobExplainer.explain(repository, row))
         .orElse("There is no job " + Text.printable(id) + "; it may have ended and been pruned.");
   }
 
   private Optional<JobRow> row(String id) {
-    return Ids.parse(id).flatMap(engine.look()::find);
+    return Ids.parse(id).flatMap(repository.readerOfAll()::find);
   }
 
   @Override
   public boolean retry(String id) {
-    return steer(id, JobCommands::retry);
+    return change(id, JobCommands::retry);
   }
 
   @Override
   public boolean cancel(String id) {
-    return steer(id, JobCommands::cancel);
+    return change(id, JobCommands::cancel);
   }
 
   @Override
   public boolean delete(String id) {
-    return steer(id, JobCommands::delete);
+    return change(id, JobCommands::delete);
   }
 
-  private boolean steer(String id, BiFunction<JobCommands, List<Long>, List<JobRow>> change) {
-    engine.hooks.beforeRead();
+  private boolean change(String id, BiFunction<JobCommands, List<Long>, List<JobRow>> change) {
+    hooks.beforeRead();
     return Ids.parse(id)
-        .filter(parsed -> !change.apply(new JobCommands(engine), List.of(parsed)).isEmpty())
+        .filter(parsed -> !change.apply(commands, List.of(parsed)).isEmpty())
         .isPresent();
   }
 
   @Override
   public void pause(String queue) {
-    QueuePauses.set(engine, queue, true);
+    QueuePauses.set(repository, queue, true);
   }
 
   @Override
   public void resume(String queue) {
-    QueuePauses.set(engine, queue, false);
+    QueuePauses.set(repository, queue, false);
   }
 
   @Override
   public long retryAll(JobFilter filter, LongConsumer progress) {
-    return steerAll(filter, progress, Selection::parentsFirst, JobCommands::retry);
+    return changeAll(filter, progress, Selection::parentsFirst, JobCommands::retry);
   }
 
   @Override
   public long cancelAll(JobFilter filter, LongConsumer progress) {
-    return steerAll(filter, progress, Selection::childrenFirst, JobCommands::cancel);
+    return changeAll(filter, progress, Selection::childrenFirst, JobCommands::cancel);
   }
 
   @Override
   public long deleteAll(JobFilter filter, LongConsumer progress) {
-    return steerAll(filter, progress, Selection::childrenFirst, JobCommands::delete);
+    return changeAll(filter, progress, Selection::childrenFirst, JobCommands::delete);
   }
 
-  private long steerAll(
+  private long changeAll(
       JobFilter filter,
       LongConsumer progress,
       Function<Selection, Iterable<List<Long>>> order,
       BiFunction<JobCommands, List<Long>, List<JobRow>> change) {
     // A job may have moved on since it was listed, and is then no longer one that was meant.
-    JobCommands commands = new JobCommands(engine, row -> JobSearch.matches(row, filter));
+    JobCommands matching = commands.where(row -> JobSearch.matches(row, filter));
     long total = 0;
     // Listed first, since each change may bring other jobs into the filter.
-    for (List<Long> ids : order.apply(new Selection(listing(), filter))) {
-      total += change.apply(commands, ids).size();
+    for (List<Long> ids : order.apply(new Selection(search(), filter))) {
+      total += change.apply(matching, ids).size();
       progress.accept(total);
     }
     return total;
@@ -160,41 +227,41 @@ public class EngineAdmin implements QueueAdmin {
 
   @Override
   public DeadGroups deadGroups() {
-    return new Overview(engine).deadGroups();
+    return new Overview(repository).deadGroups();
   }
 
   @Override
   public List<String> trouble() {
-    return new Diagnostics(engine).causes();
+    return new Diagnostics(repository).causes();
   }
 
   @Override
   public List<Activity> activity(Duration window) {
-    return engine.activity.read(Validation.notNegative(window, "A window"));
+    return activity.read(Validation.notNegative(window, "A window"));
   }
 
   @Override
   public List<WorkerInfo> workers() {
-    return new Overview(engine).workers();
+    return new Overview(repository).workers(hooks.localWorkers());
   }
 
   @Override
   public List<ScheduleInfo> schedules() {
-    return new Overview(engine).schedules();
+    return new Overview(repository).schedules();
   }
 
   @Override
   public boolean runNow(String schedule) {
-    return RecurringJobs.request(engine, Validation.name(schedule, "A schedule's name"));
+    return RecurringJobs.request(repository, Validation.name(schedule, "A schedule's name"));
   }
 
   @Override
   public List<BatchInfo> batches() {
-    return new Overview(engine).batches();
+    return new Overview(repository).batches();
   }
 
   @Override
   public List<KeyInfo> busyKeys() {
-    return new Overview(engine).busyKeys();
+    return new Overview(repository).busyKeys();
   }
 }

@@ -6,15 +6,14 @@ import dev.siding.JobHandle;
 import dev.siding.JobInfo;
 import dev.siding.JobState;
 import dev.siding.QueueException;
-import dev.siding.internal.engine.Engine;
 import dev.siding.internal.enqueue.NewJob;
 import dev.siding.internal.lifecycle.JobRecords;
+import dev.siding.internal.lifecycle.JobRepository;
 import dev.siding.internal.lifecycle.Tombstones;
 import dev.siding.internal.store.JobRecord;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.JobSpec;
 import dev.siding.internal.store.Micros;
-import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.StoreReader;
 import dev.siding.internal.support.Parent;
 import dev.siding.internal.support.SystemClock;
@@ -25,13 +24,15 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A job as its pusher sees it. */
-public final class EngineHandle implements JobHandle, Parent.Source {
-  private final Engine engine;
+final class EngineHandle implements JobHandle, Parent.Source {
+  private final JobRepository repository;
+  private final JobCommands commands;
   private final NewJob newJob;
   private final Instant pushed = SystemClock.now();
 
-  public EngineHandle(Engine engine, NewJob newJob) {
-    this.engine = engine;
+  EngineHandle(JobRepository repository, JobCommands commands, NewJob newJob) {
+    this.commands = commands;
+    this.repository = repository;
     this.newJob = newJob;
   }
 
@@ -68,21 +69,23 @@ public final class EngineHandle implements JobHandle, Parent.Source {
   @Override
   public JobInfo info() {
     JobRow row = row();
-    StoreReader reader = engine.store.reader();
-    JobRecords records = JobRecords.of(reader, List.of(row));
+    StoreReader reader = repository.reader();
+    JobRecords stored = spec().lastRecords.isEmpty() ? JobRecords.of(reader, List.of(row)) : null;
+    // Read again, since memory may have pruned the job meanwhile.
     List<JobRecord> left = spec().lastRecords;
-    return JobSearch.info(row, left.isEmpty() ? records : new JobRecords(reader, left), engine);
+    return JobSearch.info(
+        row, stored != null && left.isEmpty() ? stored : new JobRecords(reader, left), repository);
   }
 
   @Override
   public boolean cancel() {
-    return !new JobCommands(engine).cancel(List.of(rowId())).isEmpty();
+    return !commands.cancel(List.of(rowId())).isEmpty();
   }
 
   @Override
   public JobState await(Duration limit) {
     checkArgument(!limit.isNegative(), "A limit must not be negative, but is %s.", limit);
-    engine.endings.await(rowId(), this::isOver, limit);
+    repository.completions.await(rowId(), this::isOver, limit);
     return state();
   }
 
@@ -112,9 +115,9 @@ public final class EngineHandle implements JobHandle, Parent.Source {
   }
 
   private Optional<JobRow> find() {
-    StoreReader reader = engine.store.reader();
+    StoreReader reader = repository.reader();
     Optional<JobRow> found = reader.find(rowId());
-    if (!(engine.store instanceof SharedStore)) {
+    if (!repository.policy.shared()) {
       return found.or(() -> Optional.ofNullable(spec().last()));
     }
     Optional<JobRow> known = found.or(() -> afterRemoval(reader));
@@ -141,7 +144,7 @@ public final class EngineHandle implements JobHandle, Parent.Source {
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof EngineHandle handle
-        && handle.engine == engine
+        && handle.repository == repository
         && handle.rowId() == rowId();
   }
 

@@ -2,18 +2,22 @@ package dev.siding.internal.admin;
 
 import com.google.common.collect.Lists;
 import dev.siding.JobState;
+import dev.siding.internal.coordination.Coordination;
 import dev.siding.internal.coordination.PendingWork;
+import dev.siding.internal.coordination.dependencies.Cascade;
 import dev.siding.internal.coordination.dependencies.Dependencies;
 import dev.siding.internal.coordination.dependencies.Parents;
 import dev.siding.internal.coordination.unique.UniqueKeys;
-import dev.siding.internal.engine.Engine;
+import dev.siding.internal.lifecycle.JobRepository;
 import dev.siding.internal.lifecycle.RowCache;
 import dev.siding.internal.lifecycle.UnitOfWork;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.KeyRecord;
 import dev.siding.internal.store.Notes;
 import dev.siding.internal.store.Notes.Mark;
+import dev.siding.internal.store.RowLock;
 import dev.siding.internal.store.Store;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -23,14 +27,21 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /** The changes that people make to jobs. Each returns those that it applied to, as they were. */
-record JobCommands(Engine engine, Predicate<JobRow> only) {
-  JobCommands(Engine engine) {
-    this(engine, row -> true);
+record JobCommands(
+    JobRepository repository,
+    PendingWork pendingWork,
+    DispatcherHooks hooks,
+    Duration keyTimeout,
+    Predicate<JobRow> only) {
+
+  /** The same commands, passing over jobs that fail the test. */
+  JobCommands where(Predicate<JobRow> test) {
+    return new JobCommands(repository, pendingWork, hooks, keyTimeout, test);
   }
 
   List<JobRow> cancel(Collection<Long> ids) {
     List<JobRow> were =
-        engine.writeAndFinish(
+        pendingWork.writeAndFinish(
             unit -> {
               List<JobRow> rows =
                   locked(
@@ -47,22 +58,21 @@ record JobCommands(Engine engine, Predicate<JobRow> only) {
                                   : row.noting(row.notes().with(Mark.CANCELLING, true)))
                       .toList());
               if (!rows.stream().allMatch(JobRow::isWaiting)) {
-                unit.tx.announceChange();
+                unit.announceChange();
               }
               return rows;
             });
-    were.stream().filter(row -> !row.isWaiting()).forEach(engine.hooks::stopCancelled);
+    were.stream().filter(row -> !row.isWaiting()).forEach(hooks::stopCancelled);
     return were;
   }
 
   List<JobRow> retry(Collection<Long> ids) {
-    engine.pending.finish(
-        engine.store.reader().findKeys(ids.stream().map(PendingWork::cancelOf).toList()));
-    return engine.keyWaits.retrying(engine.config.storeTimeout, false, () -> retryOnce(ids));
+    pendingWork.finish(repository.reader().findKeys(ids.stream().map(Cascade::cancelKey).toList()));
+    return repository.keyWaits.retrying(keyTimeout, false, () -> retryOnce(ids));
   }
 
   private List<JobRow> retryOnce(Collection<Long> ids) {
-    return engine.writeAndFinish(
+    return pendingWork.writeAndFinish(
         unit -> {
           List<JobRow> rows =
               locked(
@@ -73,7 +83,7 @@ record JobCommands(Engine engine, Predicate<JobRow> only) {
                           || row.state() == JobState.CANCELLED
                           || row.state() == JobState.SCHEDULED);
           if (!rows.isEmpty()) {
-            engine.hooks.checkRunnable();
+            hooks.checkRunnable();
           }
           rows = withoutHalfCancelled(unit, rows);
           Parents parents = new Parents(unit, rows);
@@ -86,7 +96,7 @@ record JobCommands(Engine engine, Predicate<JobRow> only) {
             if (row.isWaiting()
                 || !row.spec().coordinated
                 || (parents.allow(row)
-                    && !unit.coordination().batches.isEarly(row)
+                    && !Coordination.of(unit).batches.isEarly(row)
                     && retakesKey(unit, row))) {
               free.add(row);
               parents.retried(row);
@@ -102,10 +112,10 @@ record JobCommands(Engine engine, Predicate<JobRow> only) {
     List<String> names =
         rows.stream()
             .filter(row -> row.notes().has(Mark.AWAITED))
-            .map(row -> PendingWork.cancelOf(row.id()))
+            .map(row -> Cascade.cancelKey(row.id()))
             .toList();
     Set<String> pending = Set.copyOf(Lists.transform(unit.tx.findKeys(names), KeyRecord::name));
-    return rows.stream().filter(row -> !pending.contains(PendingWork.cancelOf(row.id()))).toList();
+    return rows.stream().filter(row -> !pending.contains(Cascade.cancelKey(row.id()))).toList();
   }
 
   private static boolean retakesKey(UnitOfWork unit, JobRow row) {
@@ -116,7 +126,7 @@ record JobCommands(Engine engine, Predicate<JobRow> only) {
   }
 
   /**
-   * A job that is due already keeps its place. One that had ended counts as pending in its batch
+   * A job that is due already keeps its position. One that had ended counts as pending in its batch
    * again, and waits again for its parents.
    */
   private static JobRow retried(UnitOfWork unit, JobRow row, Set<Long> parents) {
@@ -125,7 +135,7 @@ record JobCommands(Engine engine, Predicate<JobRow> only) {
     }
     Notes notes = row.notes();
     if (row.spec().coordinated) {
-      unit.coordination().batches.revoke(row, false);
+      Coordination.of(unit).batches.revoke(row, false);
       unit.tx.addEntries(
           parents.stream().map(parent -> Dependencies.need(row.id(), parent)).toList());
       notes = notes.with(Mark.NEEDS_JOBS, false).with(Mark.UNATTACHED, !parents.isEmpty());
@@ -134,14 +144,14 @@ record JobCommands(Engine engine, Predicate<JobRow> only) {
   }
 
   List<JobRow> delete(Collection<Long> ids) {
-    return engine.writeAndFinish(
+    return pendingWork.writeAndFinish(
         unit -> {
           List<JobRow> rows = locked(unit, ids, row -> row.state() != JobState.RUNNING);
           unit.apply(
               rows.stream().filter(JobRow::isWaiting).map(row -> row.cancelled(unit.now)).toList());
           rows.stream()
               .filter(row -> row.state() == JobState.DEAD && row.spec().coordinated)
-              .forEach(row -> unit.coordination().batches.revoke(row, true));
+              .forEach(row -> Coordination.of(unit).batches.revoke(row, true));
           unit.followUp();
           unit.delete(rows);
           return rows;
@@ -150,13 +160,14 @@ record JobCommands(Engine engine, Predicate<JobRow> only) {
 
   private List<JobRow> locked(UnitOfWork unit, Collection<Long> ids, Predicate<JobRow> applies) {
     // Workers lock rows in any order, so to wait for one while holding others could deadlock.
-    List<JobRow> rows = ids.size() == 1 ? unit.tx.lock(ids) : new RowCache(unit).loadAll(ids);
+    List<JobRow> rows =
+        ids.size() == 1 ? unit.tx.rows(ids, RowLock.WAIT) : new RowCache(unit).loadAll(ids);
     // A claim passes over a locked job, and must hear that it is free again.
     rows.stream()
         .filter(row -> row.state() == JobState.READY)
         .map(JobRow::queue)
         .distinct()
-        .forEach(queue -> unit.tx.announce(queue, Store.NOW));
+        .forEach(queue -> unit.announce(queue, Store.NOW));
     return rows.stream().filter(only).filter(applies).toList();
   }
 }

@@ -10,12 +10,13 @@ import dev.siding.JobState;
 import dev.siding.admin.JobFilter;
 import dev.siding.admin.JobPage;
 import dev.siding.internal.dispatch.QueuePauses;
-import dev.siding.internal.engine.Engine;
 import dev.siding.internal.lifecycle.JobRecords;
+import dev.siding.internal.lifecycle.JobRepository;
 import dev.siding.internal.store.Cursor;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.Micros;
 import dev.siding.internal.store.Notes;
+import dev.siding.internal.store.Pager;
 import dev.siding.internal.store.QueuePartition;
 import dev.siding.internal.store.StoreReader;
 import dev.siding.internal.support.Text;
@@ -27,8 +28,8 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
-/** Lists of jobs, put together from a store's lines. */
-public record JobSearch(Engine engine, StoreReader reader) {
+/** Lists of jobs, put together from a store's partitions. */
+public record JobSearch(JobRepository repository, StoreReader reader) {
   /** How many rows a search reads before it returns a page, full or not. */
   private static final int MOST_READ = 4_000;
 
@@ -40,11 +41,11 @@ public record JobSearch(Engine engine, StoreReader reader) {
   private static final Pattern NUMBERS =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}|\\d+");
 
-  public JobSearch(Engine engine) {
-    this(engine, engine.look());
+  public JobSearch(JobRepository repository) {
+    this(repository, repository.readerOfAll());
   }
 
-  private List<QueuePartition> lines(JobFilter filter) {
+  private List<QueuePartition> partitions(JobFilter filter) {
     return filter.queue() != null
         ? List.of(new QueuePartition(filter.state(), filter.queue()))
         : reader.snapshot(Set.of(filter.state()), QueuePauses.PREFIX).heads().stream()
@@ -52,20 +53,12 @@ public record JobSearch(Engine engine, StoreReader reader) {
             .toList();
   }
 
-  /**
-   * Hands over every matching row, a piece at a time. A short piece is a line's last, or this would
-   * follow a busy queue for ever.
-   */
+  /** Hands over every matching row, a piece at a time. */
   public void scan(JobFilter filter, Consumer<List<JobRow>> each) {
-    for (QueuePartition partition : lines(filter)) {
-      for (List<JobRow> rows = reader.page(partition, Cursor.FIRST, false, PIECE);
-          !rows.isEmpty();
-          rows =
-              rows.size() < PIECE
-                  ? List.of()
-                  : reader.page(partition, rows.get(PIECE - 1).cursor(), false, PIECE)) {
-        each.accept(rows.stream().filter(row -> matches(row, filter)).toList());
-      }
+    for (QueuePartition partition : partitions(filter)) {
+      Pager.ofRows(reader, partition, PIECE)
+          .forEachPage(
+              rows -> each.accept(rows.stream().filter(row -> matches(row, filter)).toList()));
     }
   }
 
@@ -92,7 +85,7 @@ public record JobSearch(Engine engine, StoreReader reader) {
 
   Found find(JobFilter filter) {
     boolean backwards = filter.state().hasEnded();
-    List<QueuePartition> lines = lines(filter);
+    List<QueuePartition> partitions = partitions(filter);
     Comparator<JobRow> order =
         Comparator.comparing(
             JobRow::cursor,
@@ -105,7 +98,7 @@ public record JobSearch(Engine engine, StoreReader reader) {
     int read = 0;
     while (read < MOST_READ) {
       List<JobRow> rows = new ArrayList<>();
-      for (QueuePartition partition : lines) {
+      for (QueuePartition partition : partitions) {
         rows.addAll(reader.page(partition, from, backwards, step));
       }
       read += rows.size();
@@ -122,7 +115,7 @@ public record JobSearch(Engine engine, StoreReader reader) {
       if (rows.size() < step) {
         return new Found(jobs, Optional.empty());
       }
-      step = Math.max(step, 2000 / lines.size());
+      step = Math.max(step, 2000 / partitions.size());
     }
     return new Found(jobs, Optional.of(format(from)));
   }
@@ -166,24 +159,24 @@ public record JobSearch(Engine engine, StoreReader reader) {
             MOST_ERRORS
                 / Ints.constrainToRange(Ints.saturatedCast(most), 1, JobRecords.MOST_ERRORS))) {
       JobRecords records = JobRecords.of(reader, some);
-      some.forEach(row -> infos.add(info(row, records, engine)));
+      some.forEach(row -> infos.add(info(row, records, repository)));
     }
     return infos;
   }
 
-  static JobInfo info(JobRow row, JobRecords records, Engine engine) {
-    long wallOffset = engine.store.wallOffset();
+  static JobInfo info(JobRow row, JobRecords records, JobRepository repository) {
+    long wallOffset = repository.wallOffset();
     boolean untimed = row.claim() == 0 && row.state() == JobState.SUCCEEDED;
     return new JobInfo(
         Long.toString(row.id()),
         row.spec().type,
-        engine.codec.describe(row.spec()),
+        repository.codec.describe(row.spec()),
         row.state(),
         row.options(),
         row.attempts() + (row.state() == JobState.RUNNING ? 1 : 0),
         records.errors(row),
         Micros.instant(row.pushed() + wallOffset),
-        // The first in line for a permit is scheduled for when that comes.
+        // The first to wait for a permit is scheduled for when that comes.
         Micros.instant(
             (row.state() == JobState.SCHEDULED ? Math.max(row.at(), row.due()) : row.due())
                 + wallOffset),

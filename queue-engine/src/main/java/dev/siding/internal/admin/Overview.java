@@ -13,7 +13,8 @@ import dev.siding.internal.coordination.batches.BatchCounts;
 import dev.siding.internal.coordination.batches.Batches;
 import dev.siding.internal.coordination.limits.Limit;
 import dev.siding.internal.coordination.limits.Limiter;
-import dev.siding.internal.engine.Engine;
+import dev.siding.internal.dispatch.WorkerGroups;
+import dev.siding.internal.lifecycle.JobRepository;
 import dev.siding.internal.lifecycle.WorkerKey;
 import dev.siding.internal.recurring.ScheduleKey;
 import dev.siding.internal.store.JobRow;
@@ -34,7 +35,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The admin's summaries: workers, schedules, batches, busy keys and what dead jobs died of. */
-record Overview(Engine engine, StoreReader reader) {
+record Overview(JobRepository repository, StoreReader reader) {
   private static final int MOST_LISTED = 100;
   private static final int MOST_KEYS_READ = 1000;
   private static final int MOST_FULL_KEYS = 200;
@@ -42,14 +43,14 @@ record Overview(Engine engine, StoreReader reader) {
   private static final int DEAD_SAMPLE = 300;
   private static final long OVERDUE_MICROS = 60_000_000;
 
-  Overview(Engine engine) {
-    this(engine, engine.look());
+  Overview(JobRepository repository) {
+    this(repository, repository.readerOfAll());
   }
 
-  List<WorkerInfo> workers() {
+  List<WorkerInfo> workers(Optional<WorkerGroups> local) {
     StoreReader.Snapshot snapshot = reader.snapshot(Set.of(), WorkerKey.PREFIX);
     Stream<WorkerKey> own =
-        engine.hooks.crews().stream()
+        local.stream()
             .map(
                 groups ->
                     new WorkerKey(
@@ -76,7 +77,7 @@ record Overview(Engine engine, StoreReader reader) {
 
   List<ScheduleInfo> schedules() {
     StoreReader.Snapshot snapshot = reader.snapshot(Set.of(), ScheduleKey.PREFIX);
-    long now = snapshot.now() + engine.store.wallOffset();
+    long now = snapshot.now() + repository.wallOffset();
     return snapshot.keys().stream()
         .map(ScheduleKey::of)
         .sorted(Comparator.comparing(ScheduleKey::name))
@@ -107,7 +108,7 @@ record Overview(Engine engine, StoreReader reader) {
             batch ->
                 new BatchInfo(
                     Long.toString(batch.id),
-                    Micros.instant(batch.pushed + engine.store.wallOffset()),
+                    Micros.instant(batch.pushed + repository.wallOffset()),
                     batch.progress()))
         .toList();
   }
@@ -143,7 +144,7 @@ record Overview(Engine engine, StoreReader reader) {
   }
 
   DeadGroups deadGroups() {
-    JobSearch search = new JobSearch(engine);
+    JobSearch search = new JobSearch(repository);
     JobSearch.Found newest = search.find(JobFilter.in(JobState.DEAD).limit(DEAD_SAMPLE));
     Map<List<String>, List<JobRow>> groups =
         newest.rows().stream()

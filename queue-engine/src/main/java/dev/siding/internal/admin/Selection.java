@@ -36,7 +36,7 @@ final class Selection {
   }
 
   private static boolean isUnmovedSince(JobRow row, long time) {
-    // A job that goes to the back of its line is put a few microseconds ahead of the clock.
+    // A job that goes to the back of its queue is put a few microseconds ahead of the clock.
     long entered = row.state() == JobState.READY ? row.at() - 1000 : row.isWaiting() ? 0 : row.at();
     return Longs.max(row.pushed(), row.started(), entered, row.notes().number(Notes.MOVED)) <= time;
   }

@@ -7,13 +7,12 @@ import dev.siding.internal.coordination.batches.Batches;
 import dev.siding.internal.coordination.dependencies.Dependencies;
 import dev.siding.internal.coordination.limits.Limiters;
 import dev.siding.internal.coordination.unique.UniqueKeys;
+import dev.siding.internal.lifecycle.Coordinator;
 import dev.siding.internal.lifecycle.RowCache;
 import dev.siding.internal.lifecycle.UnitOfWork;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.KeyRecord;
 import dev.siding.internal.store.Notes;
-import dev.siding.internal.store.Notes.Mark;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -25,76 +24,76 @@ import java.util.Set;
  *
  * <p>It works in rounds, so that a round costs a few bulk operations however many jobs are in it.
  */
-public final class Coordination {
+public final class Coordination implements Coordinator {
+  /** The keys of limits, unique jobs and batches all start so. */
+  public static final String KEY_PREFIX = "key/";
+
   public final RowCache cache;
   public final Limiters limiters;
   public final Batches batches;
-  public final Dependencies dependencies;
+  final Dependencies dependencies;
 
   private final UnitOfWork unit;
-  private Set<Long> pending = new LinkedHashSet<>();
 
   public Coordination(UnitOfWork unit) {
     this.unit = unit;
     cache = new RowCache(unit);
     limiters = new Limiters(unit, cache);
-    batches = new Batches(unit, this);
-    dependencies = new Dependencies(unit, this);
+    batches = new Batches(unit, cache);
+    dependencies = new Dependencies(unit, cache);
   }
 
-  /** A row that has just been written in a new state. */
+  /** The one that runs before this transaction commits. */
+  public static Coordination of(UnitOfWork unit) {
+    return (Coordination) unit.coordinator();
+  }
+
+  @Override
   public void changed(JobRow row) {
-    cache.know(row);
-    pending.add(row.id());
+    cache.stateWritten(row);
   }
 
-  /** A row whose new state, or first, is yet to be written. */
-  public void change(JobRow row) {
-    cache.put(row);
-    pending.add(row.id());
+  @Override
+  public void deleted(List<JobRow> rows) {
+    dependencies.removed(rows);
   }
 
-  /** Lets a job go on that waited for other jobs. */
-  public void release(JobRow row) {
-    Notes notes = row.notes().with(Mark.NEEDS_JOBS, false);
-    change(row.waiting(Math.max(row.due(), unit.now), unit.now, row.attempts(), notes));
+  @Override
+  public void refund(JobRow claimed) {
+    limiters.refund(claimed);
   }
 
-  public void cancel(JobRow row) {
-    change(row.cancelled(unit.now));
-  }
-
+  @Override
   public void run() {
     do {
-      Set<Long> round = pending;
-      pending = new LinkedHashSet<>();
-      List<JobRow> rows = round.stream().map(id -> requireNonNull(cache.get(id))).toList();
+      Set<Long> round = cache.takeMoved();
+      List<JobRow> rows = current(round);
       lockKeysOf(rows);
       List<JobRow> ended = rows.stream().filter(row -> row.state().hasEnded()).toList();
       List<JobRow> arrivals =
-          rows.stream().filter(row -> row.notes().has(Mark.UNATTACHED)).toList();
+          rows.stream().filter(row -> row.notes().has(Notes.Mark.UNATTACHED)).toList();
       batches.join(arrivals);
       dependencies.attach(arrivals);
       UniqueKeys.release(unit, ended);
       dependencies.ended(ended);
       batches.ended(ended);
-      limiters.update(
-          round.stream()
-              .filter(id -> !pending.contains(id))
-              .map(id -> requireNonNull(cache.get(id)))
-              .toList());
-    } while (!pending.isEmpty());
+      limiters.update(current(Sets.difference(round, cache.moved())));
+    } while (!cache.moved().isEmpty());
     limiters.flush();
     batches.flush();
     cache.flush();
   }
 
+  private List<JobRow> current(Set<Long> ids) {
+    return ids.stream().map(id -> requireNonNull(cache.get(id))).toList();
+  }
+
   private void lockKeysOf(List<JobRow> rows) {
-    Set<String> gateNames = limiters.notYetLocked(rows);
+    Set<String> limiterNames = limiters.notYetLocked(rows);
     Set<String> batchNames = batches.notYetLocked(rows);
-    if (!gateNames.isEmpty() || !batchNames.isEmpty()) {
-      Map<String, KeyRecord> keys = unit.lockKeys(Sets.union(gateNames, batchNames));
-      limiters.locked(gateNames, keys);
+    if (!limiterNames.isEmpty() || !batchNames.isEmpty()) {
+      Map<String, KeyRecord> keys = unit.lockKeys(Sets.union(limiterNames, batchNames));
+      limiters.locked(limiterNames, keys);
       batches.locked(batchNames, keys);
     }
   }

@@ -2,79 +2,34 @@ package dev.siding.internal.coordination;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
-import dev.siding.internal.coordination.dependencies.Dependencies;
+import dev.siding.internal.coordination.dependencies.Cascade;
 import dev.siding.internal.coordination.limits.Limit;
-import dev.siding.internal.engine.Engine;
+import dev.siding.internal.lifecycle.JobRepository;
 import dev.siding.internal.lifecycle.UnitOfWork;
-import dev.siding.internal.maintenance.OrphanKeyCleaner;
 import dev.siding.internal.store.KeyRecord;
+import dev.siding.internal.store.Pager;
 import dev.siding.internal.store.StoreException;
-import dev.siding.internal.store.StoreReader;
 import dev.siding.internal.support.SystemClock;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * What follows from a committed change, and was too much for its transaction or met a caller's
- * lock. Each piece is a key, which any process can take up.
+ * Does what follows from a committed change, and was too much for its transaction or met a caller's
+ * lock. Each piece is a key, so it survives a crash and any process can take it up.
  */
 public final class PendingWork {
-  private static final String PREFIX = "pending/";
-  private static final String RELEASE = PREFIX + "release/";
-  private static final String CANCEL = PREFIX + "cancel/";
+  private static final String PREFIX = UnitOfWork.DEFERRED;
   private static final int PAGE = 200;
-
-  private final Engine engine;
-
-  public PendingWork(Engine engine) {
-    this.engine = engine;
-  }
-
-  /** Leaves the rest of a job's dependents. */
-  public static void leave(UnitOfWork unit, List<Dependencies.Cascade> cascades) {
-    put(
-        unit,
-        Lists.transform(
-            cascades,
-            cascade ->
-                new KeyRecord(
-                    (cascade.succeeded() ? RELEASE : CANCEL) + cascade.parent(),
-                    cascade.after(),
-                    0,
-                    "")));
-  }
-
-  /** Has a batch's key or a limit's, which this transaction has locked, looked at again. */
-  public static void leave(UnitOfWork unit, String key) {
-    put(unit, List.of(new KeyRecord(PREFIX + key, 0, 0, "")));
-  }
-
-  private static void put(UnitOfWork unit, List<KeyRecord> keys) {
-    if (!keys.isEmpty()) {
-      Map<String, KeyRecord> byName = new TreeMap<>();
-      keys.forEach(key -> byName.put(key.name(), key));
-      unit.tx.putKeys(List.copyOf(byName.values()));
-      unit.left =
-          ImmutableMap.<String, KeyRecord>builder()
-              .putAll(unit.left)
-              .putAll(byName)
-              .buildKeepingLast();
-    }
-  }
-
-  /** The key that exists while this job's cancellation is being passed on. */
-  public static String cancelOf(long job) {
-    return CANCEL + job;
-  }
 
   /** What a pass over all the pending work came to. */
   public enum Progress {
@@ -85,17 +40,43 @@ public final class PendingWork {
     MADE
   }
 
+  private final JobRepository repository;
+  private final BooleanSupplier handOver;
+
+  /** {@code handOver} asks another thread to call {@link #step}, and says whether one will. */
+  public PendingWork(JobRepository repository, BooleanSupplier handOver) {
+    this.repository = repository;
+    this.handOver = handOver;
+  }
+
+  /** Has these pieces done, on this thread unless another takes them. */
+  public void schedule(List<KeyRecord> pieces) {
+    if (!handOver.getAsBoolean()) {
+      finish(pieces);
+    }
+  }
+
+  /** One transaction, for a caller who is to see all that follows from it. */
+  public <T> T writeAndFinish(Function<UnitOfWork, T> work) {
+    return repository.write(
+        work,
+        pieces -> {
+          finish(pieces);
+          schedule(pieces);
+        });
+  }
+
   /** Gives each piece one transaction, which it may share with others. */
   public Progress step() {
-    StoreReader reader = engine.store.reader();
     Progress progress = Progress.NONE;
-    for (List<KeyRecord> keys = reader.keys(PREFIX, "", PAGE);
-        !keys.isEmpty();
-        keys =
-            keys.size() < PAGE ? List.of() : reader.keys(PREFIX, keys.get(PAGE - 1).name(), PAGE)) {
-      boolean moved = !isSame(resume(keys), keys);
-      progress = moved || progress == Progress.MADE ? Progress.MADE : Progress.BLOCKED;
-    }
+    Pager<KeyRecord> pager = Pager.ofKeys(repository.reader(), PREFIX, PAGE);
+    do {
+      List<KeyRecord> page = pager.next();
+      if (!page.isEmpty()) {
+        boolean moved = !isSame(resume(page), page);
+        progress = moved || progress == Progress.MADE ? Progress.MADE : Progress.BLOCKED;
+      }
+    } while (pager.hasMore());
     return progress;
   }
 
@@ -123,7 +104,13 @@ public final class PendingWork {
   /** Returns what is left of these pieces after one transaction. */
   private List<KeyRecord> resume(List<KeyRecord> page) {
     long start = SystemClock.nanos();
-    List<KeyRecord> left = engine.writePiece(unit -> resume(unit, page));
+    List<KeyRecord> left = new ArrayList<>();
+    repository.write(
+        unit -> {
+          resume(unit, page);
+          return true;
+        },
+        left::addAll);
     // Where one lock guards the whole store, others get their turn at it.
     LockSupport.parkNanos((SystemClock.nanos() - start) / 2);
     return left;
@@ -134,9 +121,9 @@ public final class PendingWork {
         page.stream()
             .collect(
                 Collectors.partitioningBy(
-                    key -> key.name().startsWith(PREFIX + OrphanKeyCleaner.PREFIX)));
+                    key -> key.name().startsWith(PREFIX + Coordination.KEY_PREFIX)));
     List<KeyRecord> keys = requireNonNull(ofKeys.get(true));
-    Coordination coordination = unit.coordination();
+    Coordination coordination = Coordination.of(unit);
     if (!keys.isEmpty()) {
       List<String> names = Lists.transform(keys, key -> key.name().substring(PREFIX.length()));
       // Locked first, as by the transactions that write these keys.
@@ -149,17 +136,6 @@ public final class PendingWork {
     // One that another process has taken, or moved on, is passed over.
     Set<String> taken = Set.copyOf(unit.tx.tryDeleteKeys(cascades));
     coordination.dependencies.resume(
-        cascades.stream()
-            .filter(key -> taken.contains(key.name()))
-            .map(PendingWork::cascade)
-            .toList());
-  }
-
-  private static Dependencies.Cascade cascade(KeyRecord key) {
-    String name = key.name();
-    return new Dependencies.Cascade(
-        Long.parseLong(name.substring(name.lastIndexOf('/') + 1)),
-        name.startsWith(RELEASE),
-        key.counter());
+        cascades.stream().filter(key -> taken.contains(key.name())).map(Cascade::of).toList());
   }
 }

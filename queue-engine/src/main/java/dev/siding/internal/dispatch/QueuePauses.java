@@ -1,8 +1,8 @@
 package dev.siding.internal.dispatch;
 
-import dev.siding.internal.engine.Engine;
+import dev.siding.internal.lifecycle.JobRepository;
+import dev.siding.internal.lifecycle.JobTransitions;
 import dev.siding.internal.lifecycle.Outcome;
-import dev.siding.internal.lifecycle.OutcomeWriter;
 import dev.siding.internal.lifecycle.UnitOfWork;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.KeyRecord;
@@ -18,37 +18,37 @@ public final class QueuePauses {
 
   private QueuePauses() {}
 
-  public static void set(Engine engine, String queue, boolean paused) {
+  public static void set(JobRepository repository, String queue, boolean paused) {
     String name = PREFIX + Validation.queueName(queue);
-    engine.write(
+    repository.run(
         unit -> {
           if (paused) {
             unit.tx.putKeys(List.of(new KeyRecord(name, 0, unit.now, "")));
           } else {
             unit.tx.deleteKeys(List.of(name));
           }
-          unit.tx.announceChange();
-          return paused;
+          unit.announceChange();
         });
   }
 
   /**
    * Hands back, from rows just claimed, those of paused queues. Another process may have paused one
-   * since the agenda was made; this way no job pushed after a pause starts before the resume.
+   * since this one last read the pauses; this way no job pushed after a pause starts before the
+   * resume.
    */
-  public static List<JobRow> withhold(UnitOfWork unit, List<JobRow> claimed, Set<String> queues) {
+  static List<JobRow> handBackPaused(UnitOfWork unit, List<JobRow> claimed, Set<String> queues) {
     Set<String> paused =
         queuesIn(unit.tx.findKeys(queues.stream().map(queue -> PREFIX + queue).toList()));
     if (paused.isEmpty()) {
       return claimed;
     }
-    OutcomeWriter settling = new OutcomeWriter(unit);
+    JobTransitions transitions = new JobTransitions(unit);
     unit.apply(
         claimed.stream()
             .filter(row -> paused.contains(row.queue()))
-            .map(row -> settling.after(row, Outcome.HANDED_BACK))
+            .map(row -> transitions.after(row, Outcome.HANDED_BACK))
             .toList());
-    unit.tx.announceChange();
+    unit.announceChange();
     return claimed.stream().filter(row -> !paused.contains(row.queue())).toList();
   }
 

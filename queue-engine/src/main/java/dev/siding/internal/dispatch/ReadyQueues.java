@@ -18,8 +18,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * What one process believes about where work is, and whose turn is next. It is a hint that saves
- * asking the store, which has the last word. Not thread-safe.
+ * Which named queues this process believes to have ready or due jobs, and whose turn is next. It is
+ * a hint that saves asking the store, which has the last word. Not thread-safe.
  */
 public final class ReadyQueues implements Store.Listener {
   /**
@@ -34,7 +34,7 @@ public final class ReadyQueues implements Store.Listener {
 
   private final WorkerGroups groups;
 
-  /** For each crew, its queues that have ready jobs, the one served longest ago first. */
+  /** For each group, its queues that have ready jobs, the one served longest ago first. */
   private final List<Set<String>> ready = new ArrayList<>();
 
   private final Map<String, int[]> claimedCounts = new HashMap<>();
@@ -51,7 +51,7 @@ public final class ReadyQueues implements Store.Listener {
     groups.sizes().forEach(size -> ready.add(new LinkedHashSet<>()));
   }
 
-  /** Only a survey can tell what changed. */
+  /** Only a refresh can tell what changed. */
   @Override
   public void onChange() {}
 
@@ -64,9 +64,9 @@ public final class ReadyQueues implements Store.Listener {
         nextDue = Math.min(nextDue, at);
       }
     } else if (!paused.contains(queue)) {
-      int crew = groups.groupOf(queue);
-      if (crew != WorkerGroups.NONE) {
-        ready.get(crew).add(queue);
+      int group = groups.groupOf(queue);
+      if (group != WorkerGroups.NONE) {
+        ready.get(group).add(queue);
       }
     }
   }
@@ -120,8 +120,8 @@ public final class ReadyQueues implements Store.Listener {
     }
   }
 
-  public boolean hasReady(int crew) {
-    return !ready.get(crew).isEmpty();
+  public boolean hasReady(int group) {
+    return !ready.get(group).isEmpty();
   }
 
   public boolean isAnyPaused() {
@@ -142,11 +142,12 @@ public final class ReadyQueues implements Store.Listener {
   }
 
   /**
-   * Splits a claim among a crew's queues. Whichever holds the fewest workers goes first, since
-   * plain turns would let a queue of slow jobs end up holding them all.
+   * Splits a claim among a group's queues. Whichever holds the fewest workers goes first, since
+   * plain turns would let a queue of slow jobs end up holding them all. A quick queue thus gets
+   * back each worker that it frees, with no weights, and no worker idles while any has work.
    */
-  public Map<String, Integer> shares(int crew, int wanted) {
-    Set<String> queues = ready.get(crew);
+  public Map<String, Integer> shares(int group, int wanted) {
+    Set<String> queues = ready.get(group);
     if (queues.isEmpty() || wanted == 0) {
       return Map.of();
     }
@@ -154,9 +155,9 @@ public final class ReadyQueues implements Store.Listener {
       return Map.of(queues.iterator().next(), wanted);
     }
     Map<String, Integer> shares = new LinkedHashMap<>();
-    // A claim exceeds the crew only once jobs have proved quick, so that the next comes soon.
+    // A claim exceeds the group only once jobs have proved quick, so that the next comes soon.
     int portions =
-        wanted > groups.sizes().get(crew)
+        wanted > groups.sizes().get(group)
             ? Math.max(FEWEST_PORTIONS, wanted / LEAST_PORTION)
             : wanted;
     int portion = Math.max(1, wanted / Math.min(queues.size(), portions));

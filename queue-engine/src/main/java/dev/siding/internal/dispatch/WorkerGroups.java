@@ -9,7 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** How a process divides its workers: one shared crew, and one for each queue that has its own. */
+/** How a process divides its workers: one shared group, and one for each queue that has its own. */
 public final class WorkerGroups {
   /** Stands for a queue that this process does not serve. */
   public static final int NONE = -1;
@@ -51,7 +51,7 @@ public final class WorkerGroups {
         settings.find(Setting.WORKERS).orElseGet(Setting::defaultWorkers), served, own);
   }
 
-  /** The number of workers in each crew. The shared crew's may be 0. */
+  /** The number of workers in each group. The shared group's may be 0. */
   public List<Integer> sizes() {
     return sizes;
   }
@@ -60,7 +60,7 @@ public final class WorkerGroups {
     return sizes.stream().mapToInt(Integer::intValue).sum();
   }
 
-  /** The named queues that some crew serves. */
+  /** The named queues that some group serves. */
   public QueueNames served() {
     if (sizes.get(SHARED) == 0) {
       return new QueueNames(dedicated.keySet(), false);
@@ -70,7 +70,7 @@ public final class WorkerGroups {
         : new QueueNames(Sets.union(served.names(), dedicated.keySet()), false);
   }
 
-  /** The crew that runs a named queue's jobs, or {@link #NONE}. */
+  /** The group that runs a named queue's jobs, or {@link #NONE}. */
   public int groupOf(String queue) {
     String folded =
         dedicated.isEmpty() && served.names().isEmpty() ? queue : QueueNames.fold(queue);

@@ -6,11 +6,12 @@ import dev.siding.PushException;
 import dev.siding.Queue;
 import dev.siding.QueueAdmin;
 import dev.siding.admin.JobFilter;
-import dev.siding.internal.admin.EngineAdmin;
 import dev.siding.internal.admin.JobSearch;
 import dev.siding.internal.bootstrap.BackendResolver;
 import dev.siding.internal.config.Setting;
+import dev.siding.internal.dispatch.WorkerGroups;
 import dev.siding.internal.execution.ExecutionConfig;
+import dev.siding.internal.lifecycle.JobRepository;
 import dev.siding.internal.store.Codec;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.SharedStore;
@@ -33,7 +34,8 @@ public final class AdminClient implements AutoCloseable, Store.Listener {
       EnumSet.of(JobState.SCHEDULED, JobState.BLOCKED, JobState.READY, JobState.RUNNING);
 
   private final SharedStore store;
-  private final Engine engine;
+  private final JobRepository repository;
+  private final QueueAdmin admin;
 
   private AdminClient(SharedStore store, BackendContext context) {
     Codec codec =
@@ -46,8 +48,17 @@ public final class AdminClient implements AutoCloseable, Store.Listener {
           throw new PushException("A tool pushes no jobs.");
         };
     this.store = store;
-    this.engine = new Engine(store, codec, new ExecutionConfig(none, context), row -> {});
-    store.listen(this);
+    Engine engine =
+        Engine.stored(
+            store,
+            codec,
+            context,
+            new ExecutionConfig(none, context),
+            WorkerGroups.SINGLE,
+            row -> {});
+    this.repository = engine.repository;
+    this.admin = engine.admin;
+    repository.listen(this);
   }
 
   /**
@@ -71,7 +82,7 @@ public final class AdminClient implements AutoCloseable, Store.Listener {
   }
 
   public QueueAdmin admin() {
-    return new EngineAdmin(engine);
+    return admin;
   }
 
   /**
@@ -82,18 +93,18 @@ public final class AdminClient implements AutoCloseable, Store.Listener {
   public void check(BiConsumer<String, Optional<Unreadable>> each) {
     StoreReader reader = store.reader();
     for (JobState state : MAY_YET_RUN) {
-      new JobSearch(engine)
+      new JobSearch(repository)
           .scan(
               JobFilter.in(state),
               rows -> {
                 for (JobRow row : rows) {
-                  Job job = engine.decode(row.spec());
+                  Job job = repository.codec.decode(row.spec());
                   if (job instanceof Unreadable unreadable && !unreadable.classMissing()) {
                     // A list cuts long payloads short.
                     job =
                         reader
                             .find(row.id())
-                            .map(whole -> engine.decode(whole.spec()))
+                            .map(whole -> repository.codec.decode(whole.spec()))
                             .orElse(null);
                   }
                   each.accept(
@@ -114,7 +125,7 @@ public final class AdminClient implements AutoCloseable, Store.Listener {
   @Override
   public void onChange() {
     try {
-      if (store.publishes()) {
+      if (store.traits().publishes()) {
         store.publish("");
       }
     } catch (StoreException e) {

@@ -13,15 +13,15 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
-/**
- * A queue as {@link Queue#within} returns it: pushes are a subclass's, and closing it closes
- * nothing.
- */
+/** A queue as {@link Queue#within} returns it. Closing it closes nothing. */
 public class QueueView implements Queue {
   private final Queue queue;
+  private final Queue pushTarget;
 
-  public QueueView(Queue queue) {
+  /** Pushes go to {@code pushTarget}, and all else to the queue. */
+  public QueueView(Queue queue, Queue pushTarget) {
     this.queue = queue;
+    this.pushTarget = pushTarget;
   }
 
   @Override
@@ -32,22 +32,22 @@ public class QueueView implements Queue {
   @Override
   @CanIgnoreReturnValue
   public JobHandle push(Job job, JobOptions options) {
-    return queue.push(job, options);
+    return pushTarget.push(job, options);
   }
 
   @Override
   public void pushAll(Iterable<? extends Job> jobs) {
-    queue.pushAll(jobs);
+    pushTarget.pushAll(jobs);
   }
 
   @Override
   public void pushAtomically(Consumer<Queue> pushes) {
-    queue.pushAtomically(pushes);
+    pushTarget.pushAtomically(pushes);
   }
 
   @Override
   public Batch pushBatch(Consumer<Batch.Contents> pushes) {
-    return queue.pushBatch(pushes);
+    return pushTarget.pushBatch(pushes);
   }
 
   @Override

@@ -9,9 +9,7 @@ import dev.siding.Job;
 import dev.siding.JobHandle;
 import dev.siding.JobOptions;
 import dev.siding.internal.bootstrap.PushInterceptors;
-import dev.siding.internal.coordination.batches.BatchHandle;
 import dev.siding.internal.coordination.unique.UniqueKeys;
-import dev.siding.internal.engine.Engine;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -19,55 +17,33 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.function.Consumer;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.IntConsumer;
 
 /**
  * Gathers jobs that are to be stored all or none, as {@link Queue#pushAtomically} and {@link
  * Queue#pushBatch} do.
  */
-public final class AtomicPush implements Batch.Contents {
-  /** How one backend takes jobs. */
-  public interface Doorway {
-    NewJob draft(Job job, JobOptions options);
-
-    void write(List<NewJob> newJobs);
-
-    /** This doorway, with another way to write. */
-    default Doorway writing(Consumer<List<NewJob>> writer) {
-      return new Doorway() {
-        @Override
-        public NewJob draft(Job job, JobOptions options) {
-          return Doorway.this.draft(job, options);
-        }
-
-        @Override
-        public void write(List<NewJob> newJobs) {
-          writer.accept(newJobs);
-        }
-
-        @Override
-        public void discard(int newJobs) {
-          Doorway.this.discard(newJobs);
-        }
-      };
-    }
-
-    /** Undoes {@link #draft} for so many jobs, which will not be written. */
-    default void discard(int newJobs) {}
-  }
-
-  private final Engine engine;
+final class AtomicPush implements Batch.Contents {
   private final PushInterceptors interceptors;
-  private final Doorway doorway;
+  private final BiFunction<Job, JobOptions, NewJob> prepare;
+  private final Function<NewJob, JobHandle> handles;
+  private final IntConsumer discard;
   private final List<NewJob> newJobs = new ArrayList<>();
   private final Set<NewJob.Role> callbacks = EnumSet.noneOf(NewJob.Role.class);
   private JobOptions membership = JobOptions.defaults();
   private boolean over;
 
-  public AtomicPush(Engine engine, PushInterceptors interceptors, Doorway doorway) {
-    this.engine = engine;
+  AtomicPush(
+      PushInterceptors interceptors,
+      BiFunction<Job, JobOptions, NewJob> prepare,
+      Function<NewJob, JobHandle> handles,
+      IntConsumer discard) {
     this.interceptors = interceptors;
-    this.doorway = doorway;
+    this.prepare = prepare;
+    this.handles = handles;
+    this.discard = discard;
   }
 
   /** Stands for a batch while that gets its id. It is never stored or run. */
@@ -76,29 +52,20 @@ public final class AtomicPush implements Batch.Contents {
     public void run() {}
   }
 
-  public void atomically(Consumer<? super Batch.Contents> pushes) {
-    try {
-      pushes.accept(this);
-    } catch (Throwable e) {
-      doorway.discard(newJobs.size());
-      throw e;
-    } finally {
-      synchronized (this) {
-        over = true;
-      }
-    }
-    if (!newJobs.isEmpty()) {
-      doorway.write(newJobs);
-    }
-  }
-
-  public Batch batch(Consumer<? super Batch.Contents> pushes) {
-    NewJob header = doorway.draft(new Header(), JobOptions.defaults().batch("new"));
+  /** Makes the jobs that follow members of a new batch. Returns its id. */
+  synchronized String beginBatch() {
+    NewJob header = prepare.apply(new Header(), JobOptions.defaults().batch("new"));
     header.role = NewJob.Role.BATCH;
     newJobs.add(header);
-    membership = JobOptions.defaults().batch(Long.toString(header.id()));
-    atomically(pushes);
-    return new BatchHandle(engine, Long.toString(header.id()));
+    String id = Long.toString(header.id());
+    membership = JobOptions.defaults().batch(id);
+    return id;
+  }
+
+  /** Refuses more jobs, and returns those that it has. */
+  synchronized List<NewJob> end() {
+    over = true;
+    return newJobs;
   }
 
   @Override
@@ -108,21 +75,22 @@ public final class AtomicPush implements Batch.Contents {
 
   @Override
   public JobHandle push(Job job, JobOptions options) {
-    return engine.handle(add(job, options));
+    return handles.apply(add(job, options));
   }
 
   /** All or nothing, even if the caller catches its failure and goes on. */
   @Override
   public synchronized void pushAll(Iterable<? extends Job> jobs) {
     int before = newJobs.size();
+    JobOptions given = interceptors.withMdc(membership);
     try {
       for (Job job : jobs) {
-        push(job);
+        addWith(job, PushInterceptors.optionsOf(job, given));
       }
     } catch (Throwable e) {
       List<NewJob> added = newJobs.subList(before, newJobs.size());
       if (!added.isEmpty()) {
-        doorway.discard(added.size());
+        discard.accept(added.size());
         added.clear();
       }
       throw e;
@@ -173,15 +141,22 @@ public final class AtomicPush implements Batch.Contents {
 
   @CanIgnoreReturnValue
   private synchronized NewJob add(Job job, JobOptions options) {
+    return addWith(
+        job,
+        interceptors.withMdc(PushInterceptors.optionsOf(job, options.overriddenBy(membership))));
+  }
+
+  @CanIgnoreReturnValue
+  private NewJob addWith(Job job, JobOptions options) {
     checkState(
         !over,
         "These jobs have been pushed already. Push to the queue itself, or add to a batch with"
             + " JobOptions.batch.");
-    return interceptors.accept(
+    return interceptors.intercept(
         job,
-        options.overriddenBy(membership),
+        options,
         (same, chosen) -> {
-          NewJob newJob = doorway.draft(job, chosen);
+          NewJob newJob = prepare.apply(job, chosen);
           newJobs.add(newJob);
           return newJob;
         });

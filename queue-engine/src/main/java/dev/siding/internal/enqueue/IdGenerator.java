@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.siding.internal.store.SharedStore;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Makes ids before their jobs are stored. An id's high bits are a block that the store gave to this
  * process alone, and its low 32 bits count. Blocks keep pace with the clock, so a database restored
  * from a backup seldom gives one out again. It can if they were given out faster than the clock, so
- * each process also starts to count at a random place, and has a random part in its name.
+ * each process also starts to count at a random number, and has a random part in its name.
  */
 public final class IdGenerator {
   private static final Instant SINCE = Instant.parse("2026-01-01T00:00:00Z");
@@ -21,12 +22,15 @@ public final class IdGenerator {
   private static final long NAMES_IN_A_BLOCK = 1_000_000;
 
   private final SharedStore store;
+  private final Executor background;
   private final long process;
   private long block;
   private long used;
   private @Nullable CompletableFuture<Long> spare;
 
-  public IdGenerator(SharedStore store) {
+  /** The next block is reserved through {@code background}. */
+  public IdGenerator(SharedStore store, Executor background) {
+    this.background = background;
     this.store = store;
     ThreadLocalRandom random = ThreadLocalRandom.current();
     block = store.reserveBlock(SINCE);
@@ -42,7 +46,7 @@ public final class IdGenerator {
   public synchronized long next() {
     if (used >= BLOCK_SIZE / 2 && (spare == null || spare.isCompletedExceptionally())) {
       // Early and on another thread, since the pusher may be holding SQLite's write lock.
-      spare = CompletableFuture.supplyAsync(() -> store.reserveBlock(SINCE));
+      spare = CompletableFuture.supplyAsync(() -> store.reserveBlock(SINCE), background);
     }
     if (used == BLOCK_SIZE - 1) {
       block = requireNonNull(spare).join();

@@ -1,5 +1,8 @@
 package dev.siding.internal.enqueue;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.siding.JobState;
 import dev.siding.PushException;
@@ -9,7 +12,6 @@ import dev.siding.internal.coordination.batches.Batches;
 import dev.siding.internal.coordination.dependencies.Dependencies;
 import dev.siding.internal.coordination.limits.Limit;
 import dev.siding.internal.coordination.unique.UniqueKeys;
-import dev.siding.internal.engine.Engine;
 import dev.siding.internal.lifecycle.Ids;
 import dev.siding.internal.lifecycle.Tombstones;
 import dev.siding.internal.lifecycle.UnitOfWork;
@@ -18,7 +20,6 @@ import dev.siding.internal.store.KeyRecord;
 import dev.siding.internal.store.ListEntry;
 import dev.siding.internal.store.Notes;
 import dev.siding.internal.store.Notes.Mark;
-import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.support.Parent;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -27,23 +28,24 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 
 /**
- * Stores pushed jobs. Those with keys, parents or a batch are settled at once if the transaction is
- * Siding's own and short. Otherwise it locks nothing that a worker needs, and leaves some of them
- * scheduled for now: falling due has a worker settle them after the commit.
+ * Stores pushed jobs. Those with keys, parents or a batch are coordinated at once if the
+ * transaction is Siding's own and short. Otherwise it locks nothing that a worker needs, and leaves
+ * some of them scheduled for now: falling due has a worker coordinate them after the commit.
  */
 public final class JobInserter {
-  private static final int MOST_COORDINATED_AT_ONCE = 10_000;
 
   private final UnitOfWork unit;
   private final boolean inCallersTransaction;
   private final Map<String, BatchCounts> newBatches = new LinkedHashMap<>();
-  private final List<ListEntry> links = new ArrayList<>();
+  private final List<ListEntry> entries = new ArrayList<>();
 
-  /** For each gate, the pass of the last job in this push that will have it looked at. */
+  /** For each limiter, the limit of the last job in this push that will have it looked at. */
   private final Map<String, Limit> lastLimits = new HashMap<>();
 
   /** Parents that have succeeded and are gone. */
@@ -56,7 +58,7 @@ public final class JobInserter {
 
   /** Whatever refuses the push comes before its first write, since memory has no rollback. */
   public void insert(List<NewJob> newJobs) {
-    Engine engine = unit.engine;
+
     List<JobRow> plain = new ArrayList<>(newJobs.size());
     List<NewJob> others = new ArrayList<>(0);
     for (NewJob newJob : newJobs) {
@@ -71,8 +73,7 @@ public final class JobInserter {
       return;
     }
     boolean later =
-        inCallersTransaction
-            || (engine.store instanceof SharedStore && others.size() > MOST_COORDINATED_AT_ONCE);
+        inCallersTransaction || others.size() > unit.repository.policy.mostCoordinatedAtOnce();
     checkParents(others, newJobs);
     others.stream()
         .filter(newJob -> newJob.role == NewJob.Role.BATCH)
@@ -80,7 +81,7 @@ public final class JobInserter {
             batch ->
                 newBatches.put(Long.toString(batch.id()), new BatchCounts(batch.id(), unit.now)));
     keepBatchesOpen(others.stream().filter(newJob -> newJob.role != NewJob.Role.BATCH).toList());
-    UniqueKeys.take(unit, others, inCallersTransaction);
+    takeUniqueKeys(others);
     unit.tx.putKeys(newBatches.keySet().stream().map(Batches::openKey).toList());
     Map<Long, Long> standIns = new HashMap<>();
     List<JobRow> rows = new ArrayList<>();
@@ -93,22 +94,22 @@ public final class JobInserter {
         (needsNoCoordination(row) ? plain : rows).add(later ? leftForWorker(row) : row);
       }
     }
-    unit.tx.addEntries(links);
+    unit.tx.addEntries(entries);
     if (later) {
       plain.addAll(rows);
     }
     unit.insert(plain);
-    Coordination coordination = unit.coordination();
+    Coordination coordination = Coordination.of(unit);
     newBatches.values().forEach(coordination.batches::created);
     if (!later) {
-      rows.forEach(coordination::change);
+      rows.forEach(coordination.cache::changeState);
     }
   }
 
   private JobRow firstRow(NewJob newJob) {
-    return unit.engine.hooks.runsAtOnce()
+    return unit.repository.policy.runsAtOnce()
         ? JobRow.fresh(newJob.id(), newJob.spec(), unit.now, unit.now)
-        : newJob.row(unit.now, unit.engine.store);
+        : newJob.row(unit.now, unit.repository.wallOffset());
   }
 
   private static boolean needsNoCoordination(JobRow row) {
@@ -129,9 +130,8 @@ public final class JobInserter {
     }
     all.stream().filter(NewJob::isJob).forEach(newJob -> parents.remove(newJob.id()));
     Set<Long> absent = absent(parents);
-    if (!absent.isEmpty() && unit.engine.history != null) {
-      // A plain job in memory has no row until someone looks.
-      unit.engine.hooks.beforeRead();
+    if (!absent.isEmpty() && unit.repository.policy.hasJobsWithoutRows()) {
+      unit.repository.readerOfAll();
       absent = absent(parents);
     }
     pruned = absent;
@@ -153,6 +153,35 @@ public final class JobInserter {
     }
   }
 
+  /**
+   * Gives each job its unique or coalescing key, or marks it as a duplicate of the one that has it.
+   */
+  private void takeUniqueKeys(List<NewJob> jobs) {
+    Map<String, NewJob> firsts = new TreeMap<>();
+    for (NewJob job : jobs) {
+      Optional<String> name = UniqueKeys.nameAtPush(job.spec().options);
+      if (name.isPresent() && !job.staysDuplicate) {
+        job.duplicateOf = null;
+        firsts.putIfAbsent(name.get(), job);
+      }
+    }
+    if (firsts.isEmpty()) {
+      return;
+    }
+    Map<String, JobRow> holders =
+        UniqueKeys.take(unit, Maps.transformValues(firsts, NewJob::id), inCallersTransaction);
+    for (NewJob job : jobs) {
+      String name = UniqueKeys.nameAtPush(job.spec().options).orElse(null);
+      if (name != null && !job.staysDuplicate) {
+        NewJob first = requireNonNull(firsts.get(name));
+        job.duplicateOf =
+            holders.containsKey(name)
+                ? holders.get(name)
+                : first.id() == job.id() ? null : first.row(unit.now, unit.repository.wallOffset());
+      }
+    }
+  }
+
   private Set<Long> absent(Set<Long> ids) {
     return Sets.difference(ids, unit.idsWhere(ids, any -> true));
   }
@@ -169,9 +198,9 @@ public final class JobInserter {
                 .filter(id -> !newBatches.containsKey(id))
                 .ifPresent(joined::add));
     for (String batch : joined) {
-      KeyRecord door = Batches.openKey(batch);
-      if (unit.tx.insertKeysIfAbsent(List.of(door)).isEmpty()) {
-        unit.tx.deleteKeys(List.of(door.name()));
+      KeyRecord open = Batches.openKey(batch);
+      if (unit.tx.insertKeysIfAbsent(List.of(open)).isEmpty()) {
+        unit.tx.deleteKeys(List.of(open.name()));
         throw new PushException(
             "The batch "
                 + batch
@@ -186,7 +215,7 @@ public final class JobInserter {
     Notes notes = row.notes();
     for (long parent : Dependencies.parentsOf(row.options())) {
       if (!pruned.contains(parent)) {
-        links.add(Dependencies.need(row.id(), standIns.getOrDefault(parent, parent)));
+        entries.add(Dependencies.need(row.id(), standIns.getOrDefault(parent, parent)));
         notes = notes.with(Mark.UNATTACHED, true);
       }
     }
@@ -201,24 +230,27 @@ public final class JobInserter {
     if (batch != null) {
       batch.total++;
     } else if (row.options().batch().isPresent()) {
-      links.add(Batches.joining(row));
+      entries.add(Batches.joining(row));
       notes = notes.with(Mark.UNATTACHED, true).with(Mark.JOINING, true);
     }
     return row.noting(notes).withVersion(0);
   }
 
-  /** Its tickets are written now, so that a job pushed after the commit cannot overtake it. */
+  /**
+   * Its wait list entries are written now, so that a job pushed after the commit cannot overtake
+   * it.
+   */
   private JobRow leftForWorker(JobRow row) {
     if (needsNoCoordination(row) || row.notes().has(Mark.CALLBACK)) {
       return row;
     }
     List<Limit> limits = Limit.of(row.options());
     boolean arrived = !row.notes().has(Mark.UNATTACHED) && row.due() <= unit.now;
-    limits.stream().filter(Limit::isOrdered).forEach(limit -> links.add(limit.entryOf(row)));
+    limits.stream().filter(Limit::isOrdered).forEach(limit -> entries.add(limit.entryOf(row)));
     if (arrived) {
       Limit first = Collections.min(limits, Limit.NARROWEST_FIRST);
       if (!first.isOrdered()) {
-        links.add(first.entryOf(row));
+        entries.add(first.entryOf(row));
       }
       if (first.equals(lastLimits.put(first.key(), first))) {
         return row.movedTo(JobState.BLOCKED, row.due()).withVersion(0);

@@ -1,18 +1,23 @@
 package dev.siding.internal.enqueue;
 
 import dev.siding.JobOptions;
+import dev.siding.internal.coordination.batches.Batches;
+import dev.siding.internal.coordination.unique.UniqueKeys;
+import dev.siding.internal.store.JobKind;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.JobSpec;
 import dev.siding.internal.store.Micros;
-import dev.siding.internal.store.Store;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A job on its way into a store. Its id is made first, so that writing it twice stores it once. */
 public final class NewJob {
-  /** A batch travels with its members as a draft of its own, which becomes no row. */
+  /** A batch travels with its members as one of these, which becomes no row. */
   enum Role {
     JOB,
     BATCH,
@@ -60,24 +65,31 @@ public final class NewJob {
     committed = true;
   }
 
+  public JobKind kind() {
+    return JobKind.of(spec.options);
+  }
+
+  /** The keys that a push of these may have to wait for, while a caller's transaction has them. */
+  public static Set<String> keysOf(List<NewJob> jobs) {
+    Set<String> names = Set.of();
+    for (NewJob job : jobs) {
+      if (job.spec.coordinated) {
+        names = names.isEmpty() ? new HashSet<>() : names;
+        UniqueKeys.nameOf(job.spec.options).ifPresent(names::add);
+        job.spec.options.batch().map(id -> Batches.openKey(id).name()).ifPresent(names::add);
+      }
+    }
+    return names;
+  }
+
   /** Its first row. */
-  public JobRow row(long now, Store store) {
+  JobRow row(long now, long wallOffset) {
     JobOptions options = spec.options;
     Optional<Instant> at = options.at();
     long due =
         at.isPresent()
-            ? dueAt(at.get(), now, store)
+            ? Micros.dueAt(at.get(), now, wallOffset)
             : Micros.later(now, options.delay().orElse(Duration.ZERO));
     return JobRow.fresh(id, spec, now, due);
-  }
-
-  /** A time in the past gives no head start on jobs that already wait. */
-  public static long dueAt(Instant at, long now, Store store) {
-    long due = Micros.of(at) - store.wallOffset();
-    return due > now ? Micros.roundUp(due) : now;
-  }
-
-  public boolean needsNoDecision() {
-    return !spec.coordinated && spec.options.at().isEmpty();
   }
 }

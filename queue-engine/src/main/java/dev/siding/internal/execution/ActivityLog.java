@@ -1,14 +1,13 @@
 package dev.siding.internal.execution;
 
-import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
-import com.google.common.primitives.Longs;
 import dev.siding.admin.Activity;
-import dev.siding.internal.engine.Engine;
+import dev.siding.internal.lifecycle.JobRepository;
 import dev.siding.internal.lifecycle.Outcome;
 import dev.siding.internal.store.KeyRecord;
+import dev.siding.internal.store.KeyText;
 import dev.siding.internal.store.Micros;
-import dev.siding.internal.store.SharedStore;
+import dev.siding.internal.store.Pager;
 import dev.siding.internal.store.StoreException;
 import dev.siding.internal.store.StoreReader;
 import java.time.Duration;
@@ -39,15 +38,18 @@ public final class ActivityLog {
 
     KeyRecord toKey(long start, long process) {
       return new KeyRecord(
-          name(start) + process, succeeded, start, Longs.join(" ", failed, timed, waitedMillis));
+          name(start) + process,
+          succeeded,
+          start,
+          KeyText.format(List.of(failed, timed, waitedMillis)));
     }
 
     void add(KeyRecord key) {
-      List<String> numbers = Splitter.on(' ').splitToList(key.text());
+      long[] numbers = KeyText.of(key).numbers(0);
       succeeded += key.counter();
-      failed += Long.parseLong(numbers.get(0));
-      timed += Long.parseLong(numbers.get(1));
-      waitedMillis += Long.parseLong(numbers.get(2));
+      failed += numbers[0];
+      timed += numbers[1];
+      waitedMillis += numbers[2];
     }
 
     Activity toActivity(Instant start) {
@@ -56,11 +58,11 @@ public final class ActivityLog {
     }
   }
 
-  private final Engine engine;
+  private final JobRepository repository;
   private final NavigableMap<Long, Counts> byStart = new TreeMap<>();
 
-  public ActivityLog(Engine engine) {
-    this.engine = engine;
+  public ActivityLog(JobRepository repository) {
+    this.repository = repository;
   }
 
   private Counts at(long now) {
@@ -128,22 +130,21 @@ public final class ActivityLog {
   private void write(List<KeyRecord> keys) {
     long oldest = keys.get(0).time() - KEPT;
     List<String> old =
-        engine.store.reader().keys(PREFIX, "", 100).stream()
+        repository.reader().keys(PREFIX, "", 100).stream()
             .filter(key -> key.time() < oldest)
             .map(KeyRecord::name)
             .toList();
-    engine.write(
+    repository.run(
         unit -> {
           unit.tx.deleteKeys(old);
           unit.tx.putKeys(keys);
-          return keys;
         });
   }
 
   /** Every stretch of the window, oldest first, the last being the one that is still going on. */
   public List<Activity> read(Duration window) {
-    StoreReader reader = engine.look();
-    if (!(engine.store instanceof SharedStore)) {
+    StoreReader reader = repository.readerOfAll();
+    if (!repository.policy.shared()) {
       flush(0);
     }
     long now = reader.now();
@@ -151,13 +152,10 @@ public final class ActivityLog {
     Map<Long, Counts> sums = new TreeMap<>();
     LongStream.iterate(first, start -> start <= now, start -> start + STEP)
         .forEach(start -> sums.put(start, new Counts()));
-    for (List<KeyRecord> keys = reader.keys(PREFIX, name(first), PAGE);
-        !keys.isEmpty();
-        keys =
-            keys.size() < PAGE ? List.of() : reader.keys(PREFIX, keys.get(PAGE - 1).name(), PAGE)) {
-      keys.forEach(key -> sums.getOrDefault(key.time(), new Counts()).add(key));
-    }
-    long wallOffset = engine.store.wallOffset();
+    Pager.ofKeys(reader, PREFIX, name(first), PAGE)
+        .forEachPage(
+            keys -> keys.forEach(key -> sums.getOrDefault(key.time(), new Counts()).add(key)));
+    long wallOffset = repository.wallOffset();
     List<Activity> activity = new ArrayList<>();
     sums.forEach((start, sum) -> activity.add(sum.toActivity(Micros.instant(start + wallOffset))));
     return activity;

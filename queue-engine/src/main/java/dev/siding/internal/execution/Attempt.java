@@ -7,6 +7,7 @@ import dev.siding.Job;
 import dev.siding.JobContext;
 import dev.siding.JobFailure;
 import dev.siding.JobInfo;
+import dev.siding.JobListener;
 import dev.siding.JobOptions;
 import dev.siding.Queue;
 import dev.siding.QueueException;
@@ -24,38 +25,73 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One run of one job, with its context, MDC and interceptors. Every backend runs jobs with this,
- * and it touches no store.
+ * One run of one job, with its context, MDC, interceptors and listeners. Every backend runs jobs
+ * with this. What the job saves on its way goes through a {@link RunningJobWriter}.
  */
-public class Attempt implements JobContext {
+public abstract class Attempt implements JobContext {
   private static final int LONGEST_MESSAGE = 2_000;
   private static final int LONGEST_STACK_TRACE = 16_000;
-
-  private record Timing(Observer observer, String type, long waitedNanos, long ranNanos) {}
 
   private final ExecutionConfig config;
   private final long id;
   private final Job job;
   private final JobOptions options;
   private final int number;
-  private final boolean last;
+  final boolean startedAsLast;
   private @Nullable Duration snooze;
-  private @Nullable Timing timing;
+  private JobListener.@Nullable Event timed;
   private boolean concluded;
   volatile boolean cancelled;
-  @Nullable RunningJobWriter writer;
+  private volatile @Nullable RunningJobWriter writer;
 
-  public Attempt(ExecutionConfig config, long id, Job job, JobOptions options, int number) {
+  protected Attempt(ExecutionConfig config, long id, Job job, JobOptions options, int number) {
     this.config = config;
     this.id = id;
     this.job = job;
     this.options = options;
     this.number = number;
-    this.last = number >= config.lastAttempt;
+    this.startedAsLast = number >= config.retries.lastAttempt;
+  }
+
+  /** False for work that never has a row. Listeners are not told of it. */
+  protected boolean isStored() {
+    return true;
+  }
+
+  /** The name of the job's class, as it was pushed. */
+  protected String type() {
+    return job.getClass().getName();
+  }
+
+  /** How long it has been since the job was due. */
+  protected long waitedNanos() {
+    return 0;
+  }
+
+  /** Called when the job first saves something. */
+  protected abstract RunningJobWriter makeWriter();
+
+  /** Whether the job has returned, and there is nothing left to write or report. */
+  public boolean isOver() {
+    return false;
   }
 
   /** Runs the job and returns what it threw. The caller puts the thread's state back. */
   public final @Nullable Throwable call() {
+    if (!config.listeners.arePresent() || !isStored()) {
+      return runJob();
+    }
+    Duration waited = Duration.ofNanos(Math.max(0, waitedNanos()));
+    config.listeners.started(
+        new JobListener.Event(id(), type(), options, number, waited, Duration.ZERO));
+    long start = SystemClock.nanos();
+    Throwable error = runJob();
+    Duration ran = Duration.ofNanos(SystemClock.nanos() - start);
+    timed = new JobListener.Event(id(), type(), options, number, waited, ran);
+    return error;
+  }
+
+  private @Nullable Throwable runJob() {
     CurrentJob slot = CurrentJob.slot();
     JobContext outer = slot.context;
     slot.context = this;
@@ -70,19 +106,10 @@ public class Attempt implements JobContext {
     }
   }
 
-  /** As {@link #call}, and keeps the times for {@link #tellObserver}. */
-  public final @Nullable Throwable callTimed(Observer observer, String type, long waitedNanos) {
-    long start = SystemClock.nanos();
-    Throwable error = call();
-    timing = new Timing(observer, type, Math.max(0, waitedNanos), SystemClock.nanos() - start);
-    return error;
-  }
-
-  /** Says how the attempt ended, if it was timed. */
-  public final void tellObserver(Outcome outcome) {
-    if (timing != null) {
-      timing.observer.attempted(
-          options.queue(), timing.type, outcome, timing.waitedNanos, timing.ranNanos);
+  /** Tells the listeners that heard of the start how the attempt ended. */
+  public final void tellListeners(Outcome outcome) {
+    if (timed != null) {
+      config.listeners.ended(timed, outcome);
     }
   }
 
@@ -109,7 +136,7 @@ public class Attempt implements JobContext {
           "The " + this + ", threw after it had committed its success. It has succeeded.", error);
       return Outcome.DONE;
     }
-    Duration retryIn = retryIn(error);
+    Duration retryIn = config.retries.retryDelay(this, error);
     reportOnce(error, retryIn == null ? JobFailure.Next.DEAD : JobFailure.Next.RETRY, retryIn);
     return new Outcome.Failed(
         error,
@@ -128,21 +155,6 @@ public class Attempt implements JobContext {
     return trace.length() > LONGEST_STACK_TRACE && lineEnd > LONGEST_STACK_TRACE / 2
         ? trace.substring(0, lineEnd) + "\n..."
         : Ascii.truncate(trace, LONGEST_STACK_TRACE, "...");
-  }
-
-  private @Nullable Duration retryIn(Throwable error) {
-    if (last || config.lastAttempt == 1 || number >= config.maxAttempts(options)) {
-      return null;
-    }
-    try {
-      return job.givesUpOn(error) ? null : Backoff.held(job.backoff(number), "A backoff");
-    } catch (Throwable broken) {
-      config.failures.logAside(
-          job,
-          () -> "The backoff or givesUpOn of " + this + ", failed. It gets the usual backoff.",
-          broken);
-      return Backoff.after(number);
-    }
   }
 
   /** Reports the job as dead while it still runs, because nothing will be here to see it end. */
@@ -208,14 +220,7 @@ public class Attempt implements JobContext {
     snooze = Backoff.held(delay, "A snooze");
   }
 
-  /** For a job that has no row until it needs one. */
-  protected RunningJobWriter makeWriter() {
-    throw new UnsupportedOperationException(
-        "This work is tried once and is not stored, so it has nothing to save to. Push it to a"
-            + " queue as a job.");
-  }
-
-  private RunningJobWriter writer() {
+  private synchronized RunningJobWriter writer() {
     if (writer == null) {
       writer = makeWriter();
     }
@@ -258,15 +263,15 @@ public class Attempt implements JobContext {
 
   @Override
   public final Optional<Batch> batch() {
-    return writer == null ? Optional.empty() : writer.batch();
+    return options.batch().isEmpty() || !isStored() ? Optional.empty() : writer().batch();
   }
 
   /** Readies a job that has just succeeded to run once more, unless it would never be run twice. */
   public final boolean startOver() {
-    if (writer == null || isSnoozed() || writer.isExactlyOnce()) {
+    if (!isStored() || isSnoozed() || writer().isExactlyOnce()) {
       return false;
     }
-    writer.startOver();
+    writer().startOver();
     return true;
   }
 

@@ -3,22 +3,18 @@ package dev.siding.internal.execution;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.siding.Job;
 import dev.siding.JobFailure;
 import dev.siding.QueueException;
-import dev.siding.internal.engine.Engine;
 import dev.siding.internal.lifecycle.Outcome;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.Notes;
 import dev.siding.internal.store.StoreReader;
-import dev.siding.internal.store.Unreadable;
 import dev.siding.internal.support.SharedTimer;
 import dev.siding.internal.support.Text;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,31 +72,8 @@ public final class ClaimedJob {
     this.thread = thread;
   }
 
-  /** Runs the job on this thread. {@code starting} is shown the attempt first. */
-  @CanIgnoreReturnValue
-  public Outcome run(Engine engine, Consumer<Attempt> starting) {
-    Job job = engine.decode(row.spec());
-    if (job instanceof Unreadable unreadable && unreadable.classMissing()) {
-      engine.noteMissingClass(unreadable.type());
-      outcome = new Outcome.UnknownType();
-      return outcome;
-    }
-    Attempt next = new Attempt(engine.config, row.id(), job, row.options(), row.attempts() + 1);
-    next.writer = new RunningJobWriter(engine, this);
-    if (!begin(next)) {
-      outcome = Outcome.HANDED_BACK;
-      return outcome;
-    }
-    starting.accept(next);
-    Observer observer = engine.config.observer;
-    return conclude(
-        observer == null
-            ? next.call()
-            : next.callTimed(
-                observer, row.spec().type, (row.started() - row.due()) * 1000 + prefetchedNanos));
-  }
-
-  private synchronized boolean begin(Attempt next) {
+  /** Called on the job's thread before it runs. False if it has been stopped already. */
+  synchronized boolean begin(Attempt next) {
     if (stop != null) {
       return false;
     }
@@ -135,7 +108,7 @@ public final class ClaimedJob {
     } else {
       outcome = stop == Stop.TAKEN_BACK ? Outcome.HANDED_BACK : Outcome.CANCELLED;
     }
-    requireNonNull(attempt).tellObserver(outcome);
+    requireNonNull(attempt).tellListeners(outcome);
     return outcome;
   }
 
@@ -148,7 +121,7 @@ public final class ClaimedJob {
     return requireNonNull(outcome);
   }
 
-  /** Replaces the outcome, before it is written. */
+  /** Sets or replaces the outcome, before it is written. */
   public void setOutcome(Outcome instead) {
     outcome = instead;
   }
@@ -253,9 +226,7 @@ public final class ClaimedJob {
               new QueueException(
                   "The job was interrupted because " + reason + ", and is still running here."));
       // The handler may block, and the timer's thread serves every job.
-      SharedTimer.daemon(
-              "siding-report", () -> stuck.report(where, JobFailure.Next.STILL_RUNNING, null))
-          .start();
+      SharedTimer.runAside(() -> stuck.report(where, JobFailure.Next.STILL_RUNNING, null));
     }
   }
 

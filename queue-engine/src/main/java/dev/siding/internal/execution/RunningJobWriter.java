@@ -8,19 +8,18 @@ import dev.siding.Batch;
 import dev.siding.Job;
 import dev.siding.QueueException;
 import dev.siding.internal.coordination.batches.BatchHandle;
-import dev.siding.internal.engine.Engine;
 import dev.siding.internal.lifecycle.JobRecords;
+import dev.siding.internal.lifecycle.JobRepository;
 import dev.siding.internal.store.JobRecord;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.Notes;
-import dev.siding.internal.store.SharedStore;
+import dev.siding.internal.store.RowLock;
 import dev.siding.internal.store.StoreException;
 import dev.siding.internal.store.Transaction;
 import dev.siding.internal.support.Refusal;
 import dev.siding.internal.support.SystemClock;
 import dev.siding.internal.support.Validation;
 import java.sql.Connection;
-import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -35,9 +34,9 @@ public final class RunningJobWriter {
 
   private static final int LONGEST_TEXT = 16_384;
   private static final int MOST_STEPS = 1000;
-  private static final long PROGRESS_GAP_NANOS = Duration.ofMillis(250).toNanos();
 
-  private final Engine engine;
+  private final JobRepository repository;
+  private final ExecutionConfig config;
   private final ClaimedJob claim;
   private final Set<String> stepsSeen = new HashSet<>();
   private String step = "";
@@ -45,13 +44,14 @@ public final class RunningJobWriter {
   private long progressWritten;
   private boolean exactlyOnce;
 
-  public RunningJobWriter(Engine engine, ClaimedJob claim) {
-    this.engine = engine;
+  RunningJobWriter(JobRepository repository, ExecutionConfig config, ClaimedJob claim) {
+    this.config = config;
+    this.repository = repository;
     this.claim = claim;
   }
 
   private SavedState saved() {
-    return claim.saved(engine.store.reader());
+    return claim.saved(repository.reader());
   }
 
   void step(String name, Job work) throws Exception {
@@ -95,8 +95,7 @@ public final class RunningJobWriter {
   /** A safe place to stop, so a job that is wanted elsewhere stops here. */
   private void checkpoint() {
     write();
-    if (engine.config.stopsAtCheckpoints
-        || (engine.config.closing && engine.store instanceof SharedStore)) {
+    if (config.stopsAtCheckpoints || (config.closing && repository.policy.shared())) {
       claim.leave();
       throw new CancellationException(
           "The job stops at this checkpoint, and goes on from it later. Let this exception pass.");
@@ -114,9 +113,9 @@ public final class RunningJobWriter {
       // A write would wait for the job's own transaction.
       return;
     }
-    if (!(engine.store instanceof SharedStore)
-        || !progressShown
-        || SystemClock.nanos() - progressWritten >= PROGRESS_GAP_NANOS) {
+    if (!progressShown
+        || SystemClock.nanos() - progressWritten
+            >= repository.policy.progressInterval().toNanos()) {
       try {
         write();
       } catch (QueueException | CancellationException e) {
@@ -148,14 +147,14 @@ public final class RunningJobWriter {
   private void write() {
     List<JobRecord> records = saved().unwritten();
     boolean held =
-        engine.write(
+        repository.write(
             unit -> {
               Optional<JobRow> row = lockIfHeld(unit.tx);
               row.ifPresent(any -> unit.tx.putRecords(records));
               return row.isPresent();
             });
     if (!held) {
-      claim.see(engine.store.reader().find(claim.row.id()));
+      claim.see(repository.reader().find(claim.row.id()));
       throw new CancellationException(noLongerHeld());
     }
     saved().written(records);
@@ -167,13 +166,13 @@ public final class RunningJobWriter {
    */
   void succeedWithin(Connection transaction) {
     requireNonNull(transaction, "transaction");
-    if (!engine.hooks.acceptsTransactions()) {
-      throw Refusal.of(engine.config.queue, "succeedWithin(connection)");
+    if (!repository.policy.acceptsTransactions()) {
+      throw Refusal.of(config.queue, "succeedWithin(connection)");
     }
     exactlyOnce = true;
-    if (engine.store instanceof SharedStore shared) {
+    if (repository.policy.shared()) {
       claim.usedTransaction = true;
-      if (!shared.within(transaction, this::markCommitted)) {
+      if (!repository.store.within(transaction, this::markCommitted)) {
         throw new QueueException(noLongerHeld() + " Roll the transaction back.");
       }
     }
@@ -188,7 +187,7 @@ public final class RunningJobWriter {
 
   /** Empty if the claim no longer holds the row, or the job has been cancelled. */
   private Optional<JobRow> lockIfHeld(Transaction tx) {
-    return tx.lock(List.of(claim.row.id())).stream()
+    return tx.rows(List.of(claim.row.id()), RowLock.WAIT).stream()
         .filter(row -> row.isClaimedAs(claim.row) && !row.notes().has(Notes.Mark.CANCELLING))
         .findFirst();
   }
@@ -206,8 +205,7 @@ public final class RunningJobWriter {
   boolean hasCommitted() {
     try {
       return claim.usedTransaction
-          && engine
-              .store
+          && repository
               .reader()
               .find(claim.row.id())
               .filter(row -> row.isClaimedAs(claim.row) && row.notes().has(Notes.Mark.COMMITTED))
@@ -223,6 +221,6 @@ public final class RunningJobWriter {
   }
 
   Optional<Batch> batch() {
-    return claim.row.options().batch().map(id -> new BatchHandle(engine, id));
+    return claim.row.options().batch().map(id -> new BatchHandle(repository, id));
   }
 }

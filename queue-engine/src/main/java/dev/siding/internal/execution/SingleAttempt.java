@@ -12,6 +12,18 @@ public final class SingleAttempt extends Attempt {
   }
 
   @Override
+  protected boolean isStored() {
+    return false;
+  }
+
+  @Override
+  protected RunningJobWriter makeWriter() {
+    throw new UnsupportedOperationException(
+        "This work is tried once and is not stored, so it has nothing to save to. Push it to a"
+            + " queue as a job.");
+  }
+
+  @Override
   public void snooze(Duration delay) {
     throw new UnsupportedOperationException(
         "This work is tried once, so it cannot snooze. Push it to a queue as a job.");

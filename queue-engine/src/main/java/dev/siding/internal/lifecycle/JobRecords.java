@@ -25,7 +25,7 @@ public final class JobRecords {
   public static final int MOST_ERRORS = 100;
 
   public static final String PROGRESS = "progress";
-  static final String RESULT = "result";
+  public static final String RESULT = "result";
   private static final String CHECKPOINT = "checkpoint";
 
   private final ListMultimap<Long, JobRecord> byJob;

@@ -2,15 +2,9 @@ package dev.siding.internal.lifecycle;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.siding.internal.coordination.batches.Batches;
-import dev.siding.internal.coordination.unique.UniqueKeys;
-import dev.siding.internal.enqueue.NewJob;
 import dev.siding.internal.store.StoreException;
 import dev.siding.internal.support.SystemClock;
 import java.time.Duration;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -26,19 +20,6 @@ public final class KeyWaits {
 
   /** Apart from the retries, so that work whose key is free does not queue behind them all. */
   private final Semaphore firstTries = new Semaphore(2, true);
-
-  /** The names that a push of these may have to wait for. */
-  public static Set<String> keysOf(List<NewJob> newJobs) {
-    Set<String> names = Set.of();
-    for (NewJob newJob : newJobs) {
-      if (newJob.spec().coordinated) {
-        names = names.isEmpty() ? new HashSet<>() : names;
-        UniqueKeys.nameOf(newJob.spec().options).ifPresent(names::add);
-        newJob.spec().options.batch().map(id -> Batches.openKey(id).name()).ifPresent(names::add);
-      }
-    }
-    return names;
-  }
 
   /**
    * Repeats a write for as long as it finds a key held, up to the limit. If it is {@code suspected}

@@ -20,7 +20,7 @@ public sealed interface Outcome {
   /** The job is to run again later, having used no attempt. */
   record Snoozed(Duration delay) implements Outcome {}
 
-  /** The job goes back to its place in line, having used no attempt. */
+  /** The job goes back to its position in its queue, having used no attempt. */
   record HandedBack() implements Outcome {}
 
   /** The job was interrupted because its row says that it is cancelled. */
@@ -29,7 +29,10 @@ public sealed interface Outcome {
   /** This process lacks the job's class, so the job waits for one that has it. */
   record UnknownType() implements Outcome {}
 
-  /** No worker holds the job any more. With no delay, the job goes back to its place in line. */
+  /**
+   * No worker holds the job any more. With no delay, the job goes back to its position in its
+   * queue.
+   */
   record Lost(Suspicion.Evidence evidence, Duration delay) implements Outcome {}
 
   /** The job could not start here now, and is offered again later. */

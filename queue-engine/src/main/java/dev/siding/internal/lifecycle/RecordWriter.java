@@ -95,12 +95,6 @@ public final class RecordWriter {
               .forEach(hash -> ended.add(Traces.use(hash, job)));
         });
     unit.tx.putRecords(records);
-    if (!frames.isEmpty()) {
-      Traces.write(unit, frames);
-    }
-    if (unit.engine.history == null) {
-      unit.tx.addEntries(begun);
-      unit.tx.removeEntries(ended);
-    }
+    unit.repository.history.tracesChanged(unit, Traces.write(unit, frames), begun, ended);
   }
 }

@@ -141,7 +141,7 @@ public final class Suspicion {
             .orElse("");
   }
 
-  /** Nothing is claimed after such a suspect, so it is near the back of its line. */
+  /** Nothing is claimed after such a suspect, so it is among the last of the running rows. */
   private static Optional<JobRow> startingAlone(StoreReader reader, String queue) {
     StoreReader.Snapshot snapshot = reader.snapshot(Set.of(JobState.RUNNING), WorkerKey.PREFIX);
     List<Long> serving =

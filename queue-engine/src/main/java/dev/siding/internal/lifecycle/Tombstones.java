@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Records for a week how a job ended, once its row has left a shared store. A job with neither a
- * row nor a tombstone is lost, or never was. Each is one bit of a key that it shares with the
- * neighbouring ids that ended alike.
+ * row nor a tombstone is lost, or never was. A week of rows would outweigh a day of history, so
+ * each is one bit of a key that it shares with the neighbouring ids that ended alike.
  */
 public final class Tombstones {
   public static final Duration KEPT = Duration.ofDays(7);

@@ -1,8 +1,6 @@
 package dev.siding.internal.lifecycle;
 
 import com.google.common.base.Splitter;
-import com.google.common.collect.Lists;
-import dev.siding.internal.engine.Engine;
 import dev.siding.internal.store.KeyRecord;
 import dev.siding.internal.store.ListEntry;
 import dev.siding.internal.store.Micros;
@@ -20,20 +18,14 @@ import java.util.stream.Collectors;
  * list of the same name has the jobs that use it.
  */
 public final class Traces {
-  static final String PREFIX = "trace/";
-  private static final int PAGE = 200;
+  public static final String PREFIX = "trace/";
 
   /** A key is written again if it is older than this, and removed only when far older. */
   private static final long REFRESH_MICROS = Micros.of(Duration.ofMinutes(10));
 
   private static final long UNUSED_MICROS = 6 * REFRESH_MICROS;
 
-  private final Engine engine;
-  private String last = "";
-
-  public Traces(Engine engine) {
-    this.engine = engine;
-  }
+  private Traces() {}
 
   static List<String> usedBy(Notes notes) {
     return Splitter.on(' ')
@@ -45,7 +37,11 @@ public final class Traces {
     return new ListEntry(PREFIX + hash, 0, job);
   }
 
-  static void write(UnitOfWork unit, Map<String, String> framesByHash) {
+  /** Returns the names of the keys that it wrote. */
+  static Set<String> write(UnitOfWork unit, Map<String, String> framesByHash) {
+    if (framesByHash.isEmpty()) {
+      return Set.of();
+    }
     Map<String, String> wanted = new TreeMap<>();
     framesByHash.forEach((hash, frames) -> wanted.put(PREFIX + hash, frames));
     for (KeyRecord stored : unit.tx.findKeys(wanted.keySet())) {
@@ -57,9 +53,7 @@ public final class Traces {
         wanted.entrySet().stream()
             .map(entry -> new KeyRecord(entry.getKey(), unit.now, 0, entry.getValue()))
             .toList());
-    if (unit.engine.history != null) {
-      unit.engine.history.tracesWritten(unit, wanted.keySet());
-    }
+    return wanted.keySet();
   }
 
   /** The frames of those hashes that are still stored. */
@@ -71,20 +65,8 @@ public final class Traces {
                 Collectors.toMap(key -> key.name().substring(PREFIX.length()), KeyRecord::text));
   }
 
-  /**
-   * Removes what no job uses, a page at a time. Returns whether the next is worth doing at once.
-   */
-  public boolean prune(long now) {
-    List<KeyRecord> keys = engine.store.reader().keys(PREFIX, last, PAGE);
-    last = keys.size() < PAGE ? "" : keys.get(PAGE - 1).name();
-    List<KeyRecord> old = keys.stream().filter(key -> now - key.counter() > UNUSED_MICROS).toList();
-    return !old.isEmpty()
-        && engine.write(
-            unit -> {
-              Set<String> used = unit.listsWithLinks(Lists.transform(old, KeyRecord::name));
-              List<KeyRecord> unused =
-                  old.stream().filter(key -> !used.contains(key.name())).toList();
-              return !unit.tx.tryDeleteKeys(unused).isEmpty() && !last.isEmpty();
-            });
+  /** Whether no error has been written with this key for a long time. */
+  public static boolean isOld(KeyRecord key, long now) {
+    return now - key.counter() > UNUSED_MICROS;
   }
 }

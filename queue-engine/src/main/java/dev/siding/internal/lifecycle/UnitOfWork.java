@@ -3,74 +3,89 @@ package dev.siding.internal.lifecycle;
 import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.JobState;
-import dev.siding.internal.coordination.Coordination;
-import dev.siding.internal.engine.Engine;
-import dev.siding.internal.execution.ClaimedJob;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.KeyRecord;
 import dev.siding.internal.store.ListEntry;
-import dev.siding.internal.store.SharedStore;
+import dev.siding.internal.store.Notifications;
+import dev.siding.internal.store.RowLock;
 import dev.siding.internal.store.Store;
 import dev.siding.internal.store.Transaction;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The changes that one transaction makes to jobs. Every change of state passes through here, and
- * those of jobs that have keys, dependents or a batch are followed up by {@link Coordination}.
+ * those of jobs that have keys, dependents or a batch are followed up by a {@link Coordinator}.
  */
 public final class UnitOfWork {
+  /** The keys that stand for deferred work start so. */
+  public static final String DEFERRED = "pending/";
+
   public final Transaction tx;
   public final long now;
-  public final Engine engine;
+  public final JobRepository repository;
 
-  /** Keys that this work has asked for, in this run and in those that were {@link LockConflict}. */
-  public @Nullable Set<String> wantedKeys;
-
-  /** The claims whose outcomes this writes. */
-  List<ClaimedJob> settled = List.of();
-
-  /** Whether the work has met a lock so often that it should leave for later what it cannot do. */
-  public boolean impatient;
-
-  /** The {@code PendingWork} that it has left. */
-  public Map<String, KeyRecord> left = Map.of();
+  /** Whether the work has met a lock so often that it should defer what it cannot do. */
+  public final boolean defersWhenLocked;
 
   /** How many more dependents this transaction may release or cancel, and how many levels deep. */
   public int dependentsLeft = 2000;
 
   public int levelsLeft = 25;
 
-  private long bytesLeft = 8 << 20;
+  /** Runs once this transaction has committed. */
+  public @Nullable Runnable afterCommit;
 
+  /**
+   * Keys that this work has asked for, in this run and in those that met a {@link LockConflict}.
+   */
+  private @Nullable Set<String> wantedKeys;
+
+  private long bytesLeft = 8 << 20;
   private boolean holdsKeys;
+  private @Nullable Map<String, KeyRecord> deferred;
+  private @Nullable Notifications notifications;
   private @Nullable RecordWriter records;
-  private @Nullable Coordination coordination;
+  private @Nullable Coordinator coordinator;
   private @Nullable List<Long> ended;
 
-  public UnitOfWork(Transaction tx, Engine engine, @Nullable Set<String> wantedKeys) {
+  UnitOfWork(
+      Transaction tx,
+      JobRepository repository,
+      @Nullable UnitOfWork earlierRun,
+      boolean defersWhenLocked) {
     this.tx = tx;
     this.now = tx.now();
-    this.engine = engine;
-    this.wantedKeys = wantedKeys;
+    this.repository = repository;
+    this.wantedKeys = earlierRun == null ? null : earlierRun.wantedKeys;
+    // A store may have committed part of that run, at its claim.
+    this.notifications = earlierRun == null ? null : earlierRun.notifications;
+    this.defersWhenLocked = defersWhenLocked;
   }
 
   /** As {@link #now}, by the wall clock. */
   public long wallNow() {
-    return now + engine.store.wallOffset();
+    return now + repository.wallOffset();
   }
 
   /** The ids of those of these jobs whose rows exist and pass the test. Locks nothing. */
   public Set<Long> idsWhere(Collection<Long> ids, Predicate<JobRow> test) {
-    return tx.peek(ids).stream().filter(test).map(JobRow::id).collect(Collectors.toSet());
+    return tx.rows(ids, RowLock.NONE).stream()
+        .filter(test)
+        .map(JobRow::id)
+        .collect(Collectors.toSet());
   }
 
   /** Counts a row that is to be changed. False once the transaction has changed enough bytes. */
@@ -80,13 +95,17 @@ public final class UnitOfWork {
     return room;
   }
 
+  /** By each list's name, up to so many entries that come after the one given. */
+  public Map<String, List<ListEntry>> entries(Collection<ListEntry> after, int limit) {
+    return after.isEmpty()
+        ? Map.of()
+        : tx.entries(Maps.toMap(after, any -> limit)).stream()
+            .collect(Collectors.groupingBy(ListEntry::name));
+  }
+
   /** Those of these lists that are not empty. */
-  public Set<String> listsWithLinks(Collection<String> names) {
-    return names.isEmpty()
-        ? Set.of()
-        : tx.entries(Maps.toMap(names.stream().map(ListEntry::start).toList(), any -> 1)).stream()
-            .map(ListEntry::name)
-            .collect(Collectors.toSet());
+  public Set<String> listsInUse(Collection<String> names) {
+    return entries(names.stream().map(ListEntry::start).toList(), 1).keySet();
   }
 
   /** Takes the records that go with the rows of the next {@link #apply} or {@link #write}. */
@@ -110,7 +129,7 @@ public final class UnitOfWork {
     Set<Long> skipped = stale.isEmpty() ? Set.of() : Set.copyOf(stale);
     for (JobRow row : rows) {
       if (row.isCoordinated() && row.state() != JobState.RUNNING && !skipped.contains(row.id())) {
-        coordination().changed(row);
+        coordinator().changed(row);
       }
     }
     return stale;
@@ -131,33 +150,29 @@ public final class UnitOfWork {
     return stale;
   }
 
+  /** A claim uses up a rate's permit. */
   public void claimed(List<JobRow> rows) {
     for (JobRow row : rows) {
       if (row.spec().coordinated && !row.options().rates().isEmpty()) {
-        coordination().changed(row);
+        coordinator().changed(row);
       }
+    }
+  }
+
+  /** Gives that permit back, for a claim that ends with its job not started. */
+  public void refundPermits(JobRow claimed) {
+    if (!claimed.options().rates().isEmpty()) {
+      coordinator().refund(claimed);
     }
   }
 
   /** Removes locked rows that have ended, and all that names them. */
   public void delete(List<JobRow> rows) {
     tx.delete(rows);
-    if (engine.store instanceof SharedStore) {
-      Tombstones.leave(this, rows);
-      tx.removeEntries(
-          rows.stream()
-              .flatMap(
-                  row ->
-                      Traces.usedBy(row.notes()).stream().map(hash -> Traces.use(hash, row.id())))
-              .toList());
-    }
+    repository.history.deleted(this, rows);
     if (rows.stream().anyMatch(JobRow::isCoordinated)) {
-      coordination().dependencies.removed(rows);
+      coordinator().deleted(rows);
     }
-  }
-
-  public Optional<JobRow> lock(long id) {
-    return tx.lock(List.of(id)).stream().findFirst();
   }
 
   /** Only a transaction's first call waits, so two can never wait for each other's keys. */
@@ -172,33 +187,68 @@ public final class UnitOfWork {
     return Maps.uniqueIndex(keys.orElseThrow(LockConflict::new), KeyRecord::name);
   }
 
-  public Coordination coordination() {
-    if (coordination == null) {
-      coordination = new Coordination(this);
+  /** Leaves work for later transactions: by its name, how far each piece has come. */
+  public void defer(Map<String, Long> pieces) {
+    if (!pieces.isEmpty()) {
+      Map<String, KeyRecord> keys = new TreeMap<>();
+      pieces.forEach(
+          (name, position) -> keys.put(name, new KeyRecord(DEFERRED + name, position, 0, "")));
+      tx.putKeys(List.copyOf(keys.values()));
+      if (deferred == null) {
+        deferred = new LinkedHashMap<>();
+      }
+      deferred.putAll(keys);
     }
-    return coordination;
+  }
+
+  public Coordinator coordinator() {
+    if (coordinator == null) {
+      coordinator = repository.coordinators.apply(this);
+    }
+    return coordinator;
   }
 
   /** Writes all that follows from the changes so far. */
   public void followUp() {
-    Coordination pending = coordination;
-    coordination = null;
+    Coordinator pending = coordinator;
+    coordinator = null;
     if (pending != null) {
       pending.run();
     }
   }
 
+  /** Tells every process that this queue has a job, due then. */
+  public void announce(String queue, long due) {
+    listener().onJobAvailable(queue, due);
+  }
+
+  /** Tells every process to read the store again. */
+  public void announceChange() {
+    listener().onChange();
+  }
+
+  /**
+   * Memory's listener is told at once, under the lock that guards both. Others after the commit.
+   */
+  private Store.Listener listener() {
+    if (!repository.policy.shared()) {
+      return repository.listener();
+    }
+    if (notifications == null) {
+      notifications = new Notifications();
+    }
+    return notifications;
+  }
+
   private void written(List<JobRow> rows) {
     for (JobRow row : rows) {
       if (row.state() == JobState.READY) {
-        tx.announce(row.queue(), Store.NOW);
+        announce(row.queue(), Store.NOW);
       } else if (row.state() == JobState.SCHEDULED) {
-        tx.announce(row.queue(), Math.max(Store.NOW + 1, row.at()));
+        announce(row.queue(), Math.max(Store.NOW + 1, row.at()));
       } else if (row.state().hasEnded()) {
-        if (engine.history != null) {
-          engine.history.ended(row);
-        }
-        if (engine.endings.isAnyAwaited()) {
+        repository.history.ended(row);
+        if (repository.completions.isAnyAwaited()) {
           if (ended == null) {
             ended = new ArrayList<>();
           }
@@ -208,12 +258,25 @@ public final class UnitOfWork {
     }
   }
 
-  public void committed() {
-    if (!settled.isEmpty()) {
-      engine.activity.record(settled, now);
+  <T> T complete(Function<UnitOfWork, T> work) {
+    T result = work.apply(this);
+    followUp();
+    repository.history.beforeCommit(this);
+    return result;
+  }
+
+  void committed(Consumer<List<KeyRecord>> ifDeferred) {
+    if (notifications != null) {
+      notifications.replay(repository.listener());
+    }
+    if (afterCommit != null) {
+      afterCommit.run();
     }
     if (ended != null) {
-      ended.forEach(engine.endings::wake);
+      ended.forEach(repository.completions::wake);
+    }
+    if (deferred != null) {
+      ifDeferred.accept(List.copyOf(deferred.values()));
     }
   }
 }

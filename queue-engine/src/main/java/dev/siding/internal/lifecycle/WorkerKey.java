@@ -1,8 +1,8 @@
 package dev.siding.internal.lifecycle;
 
-import com.google.common.base.Splitter;
 import dev.siding.internal.config.QueueNames;
 import dev.siding.internal.store.KeyRecord;
+import dev.siding.internal.store.KeyText;
 import dev.siding.internal.store.StoreReader;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,15 +53,14 @@ public record WorkerKey(
 
   public KeyRecord toKey() {
     String first = FORMAT + (closing ? CLOSING : "") + process;
-    List<String> lines =
-        new ArrayList<>(
-            List.of(first, Integer.toString(workers), serves.except() ? "except" : "only"));
+    List<Object> lines =
+        new ArrayList<>(List.of(first, workers, serves.except() ? "except" : "only"));
     lines.addAll(serves.names());
-    return new KeyRecord(name(id), leaseMicros, renewed, String.join("\n", lines));
+    return new KeyRecord(name(id), leaseMicros, renewed, KeyText.format(lines.toArray()));
   }
 
   public static WorkerKey of(KeyRecord key) {
-    List<String> lines = Splitter.on('\n').splitToList(key.text());
+    List<String> lines = KeyText.of(key).lines();
     String process = without(FORMAT, lines.get(0));
     return new WorkerKey(
         Long.parseLong(key.name().substring(PREFIX.length())),
@@ -83,7 +82,10 @@ public record WorkerKey(
 
   /** The workers whose leases have not run out. */
   public static List<WorkerKey> living(StoreReader reader) {
-    StoreReader.Snapshot snapshot = reader.snapshot(Set.of(), PREFIX);
+    return living(reader.snapshot(Set.of(), PREFIX));
+  }
+
+  public static List<WorkerKey> living(StoreReader.Snapshot snapshot) {
     return snapshot.keys().stream()
         .map(WorkerKey::of)
         .filter(worker -> !worker.hasExpired(snapshot.now()))

@@ -5,15 +5,15 @@ import dev.siding.JobState;
 import dev.siding.internal.config.Setting;
 import dev.siding.internal.coordination.batches.Batches;
 import dev.siding.internal.dispatch.QueuePauses;
-import dev.siding.internal.engine.Engine;
+import dev.siding.internal.lifecycle.JobRepository;
 import dev.siding.internal.lifecycle.Tombstones;
 import dev.siding.internal.lifecycle.Traces;
 import dev.siding.internal.store.Cursor;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.KeyRecord;
 import dev.siding.internal.store.Micros;
+import dev.siding.internal.store.Pager;
 import dev.siding.internal.store.QueuePartition;
-import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.StoreReader;
 import dev.siding.spi.Settings;
 import java.time.Duration;
@@ -30,27 +30,33 @@ import java.util.Set;
  */
 public final class JobPruner {
   private static final int STEP = 1000;
+  private static final int TRACES_STEP = 200;
   private static final Set<JobState> PRUNED = EnumSet.of(JobState.SUCCEEDED, JobState.CANCELLED);
 
   /** The more jobs are kept for others, the more seldom they are looked at again. */
   private static final long MICROS_PER_KEPT = 10_000;
 
-  private final Engine engine;
+  private final JobRepository repository;
   private final Duration keep;
   private final Duration least;
-  private final Traces traces;
-  private String lastTombstone = "";
+  private final OrphanKeyCleaner orphans;
+  private final Pager<KeyRecord> tombstones;
+  private final Pager<KeyRecord> traces;
 
-  /** How far each line has been read, while jobs before that point are kept for others' sake. */
+  /**
+   * How far each partition has been read, while jobs before that point are kept for others' sake.
+   */
   private final Map<QueuePartition, Cursor> passed = new HashMap<>();
 
   private long kept;
   private long passBegan;
   private boolean midPass;
 
-  public JobPruner(Engine engine, Settings settings) {
-    this.engine = engine;
-    traces = new Traces(engine);
+  public JobPruner(JobRepository repository, Settings settings) {
+    this.repository = repository;
+    orphans = new OrphanKeyCleaner(repository.reader());
+    tombstones = Pager.ofKeys(repository.reader(), Tombstones.PREFIX, STEP);
+    traces = Pager.ofKeys(repository.reader(), Traces.PREFIX, TRACES_STEP);
     // A push whose answer was lost is tried again, and must still find its job's id taken.
     least = Setting.pushTimeout(settings).multipliedBy(3);
     this.keep =
@@ -65,26 +71,23 @@ public final class JobPruner {
 
   /** Returns whether there may be more to do. */
   public boolean step() {
-    StoreReader.Snapshot snapshot = engine.store.reader().snapshot(PRUNED, QueuePauses.PREFIX);
+    StoreReader.Snapshot snapshot = repository.reader().snapshot(PRUNED, QueuePauses.PREFIX);
     long now = snapshot.now();
     if (!midPass && now - passBegan > kept * MICROS_PER_KEPT) {
       passed.clear();
       kept = 0;
       passBegan = now;
     }
-    boolean full =
-        !snapshot.heads().isEmpty()
-            && engine.store instanceof SharedStore shared
-            && shared.isHistoryTooLarge();
+    boolean full = !snapshot.heads().isEmpty() && repository.store.isHistoryTooLarge();
     long until = now - Micros.of(keep);
     boolean more = false;
     if (full) {
-      // The longest line gives way, and the others only down to the same age.
+      // The longest partition gives way, and the others only down to the same age.
       QueuePartition longest =
           Collections.max(
               Lists.transform(snapshot.heads(), StoreReader.Head::partition),
               Comparator.comparingLong(
-                  partition -> engine.store.reader().count(partition, Integer.MAX_VALUE)));
+                  partition -> repository.reader().count(partition, Integer.MAX_VALUE)));
       Piece piece = prune(longest, now - Micros.of(least));
       List<JobRow> read = piece.read();
       until = read.isEmpty() ? until : Math.max(until, read.get(read.size() - 1).at() - 1);
@@ -97,13 +100,13 @@ public final class JobPruner {
     }
     midPass = more;
     more |= pruneBatches(until);
-    return more || engine.upkeep.step() || pruneTombstones(now) || traces.prune(now);
+    return more || orphans.step(repository) || pruneTombstones(now) || pruneTraces(now);
   }
 
   private boolean pruneBatches(long until) {
-    return engine.store.reader().entries(Batches.FIRST_FINISHED, 1).stream()
+    return repository.reader().entries(Batches.FIRST_FINISHED, 1).stream()
             .anyMatch(first -> first.order() <= until)
-        && engine.write(unit -> Batches.pruneUntil(unit, until, STEP)) == STEP;
+        && repository.write(unit -> Batches.pruneUntil(unit, until, STEP)) == STEP;
   }
 
   private record Piece(List<JobRow> read, int removed, boolean more) {}
@@ -111,7 +114,7 @@ public final class JobPruner {
   private Piece prune(QueuePartition partition, long until) {
     Cursor after = passed.getOrDefault(partition, Cursor.FIRST);
     Piece piece =
-        engine.write(
+        repository.write(
             unit -> {
               List<JobRow> first = unit.tx.lockFirst(partition, after, until, STEP);
               List<JobRow> old = first.stream().takeWhile(unit::hasRoomFor).toList();
@@ -128,18 +131,28 @@ public final class JobPruner {
   }
 
   private boolean pruneTombstones(long now) {
-    List<KeyRecord> keys = engine.store.reader().keys(Tombstones.PREFIX, lastTombstone, STEP);
-    lastTombstone = keys.size() < STEP ? "" : keys.get(STEP - 1).name();
     List<String> old =
-        keys.stream()
+        tombstones.next().stream()
             .filter(key -> key.time() < now - Micros.of(Tombstones.KEPT))
             .map(KeyRecord::name)
             .toList();
     return !old.isEmpty()
-        && engine.write(
+        && repository.write(
             unit -> {
               unit.tx.deleteKeys(old);
-              return keys.size() == STEP;
+              return tombstones.hasMore();
+            });
+  }
+
+  private boolean pruneTraces(long now) {
+    List<KeyRecord> old = traces.next().stream().filter(key -> Traces.isOld(key, now)).toList();
+    return !old.isEmpty()
+        && repository.write(
+            unit -> {
+              Set<String> used = unit.listsInUse(Lists.transform(old, KeyRecord::name));
+              List<KeyRecord> unused =
+                  old.stream().filter(key -> !used.contains(key.name())).toList();
+              return !unit.tx.tryDeleteKeys(unused).isEmpty() && traces.hasMore();
             });
   }
 }

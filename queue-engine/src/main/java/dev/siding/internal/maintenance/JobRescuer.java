@@ -1,16 +1,19 @@
 package dev.siding.internal.maintenance;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.siding.Job;
 import dev.siding.JobFailure;
 import dev.siding.JobState;
 import dev.siding.QueueException;
-import dev.siding.internal.engine.Engine;
 import dev.siding.internal.execution.ClaimedJob;
-import dev.siding.internal.lifecycle.OutcomeWriter;
+import dev.siding.internal.execution.ExecutionConfig;
+import dev.siding.internal.lifecycle.JobRepository;
+import dev.siding.internal.lifecycle.JobTransitions;
 import dev.siding.internal.lifecycle.Suspicion;
 import dev.siding.internal.lifecycle.WorkerKey;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.Micros;
+import dev.siding.internal.store.RowLock;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.support.Log;
 import dev.siding.internal.support.SharedTimer;
@@ -27,7 +30,8 @@ import java.util.WeakHashMap;
 
 /** Keeps the running rows true: each names a living worker, and that worker holds it. */
 public final class JobRescuer {
-  private final Engine engine;
+  private final JobRepository repository;
+  private final ExecutionConfig config;
   private final SharedStore store;
   private final Leases leases;
   private final MissedHeartbeats silences;
@@ -37,11 +41,13 @@ public final class JobRescuer {
 
   private volatile boolean namedByRows;
 
-  public JobRescuer(Engine engine, SharedStore store, Leases leases) {
-    this.engine = engine;
+  public JobRescuer(
+      JobRepository repository, ExecutionConfig config, SharedStore store, Leases leases) {
+    this.config = config;
+    this.repository = repository;
     this.store = store;
     this.leases = leases;
-    silences = new MissedHeartbeats(engine);
+    silences = new MissedHeartbeats(repository);
   }
 
   /**
@@ -84,18 +90,19 @@ public final class JobRescuer {
 
   private void takeBack(WorkerKey lost, List<Long> ids) {
     List<String> name = List.of(WorkerKey.name(lost.id()));
-    List<JobRow> held = heldBy(lost.id(), engine.write(unit -> unit.tx.peek(ids)));
+    List<JobRow> held =
+        heldBy(lost.id(), repository.write(unit -> unit.tx.rows(ids, RowLock.NONE)));
     Suspicion suspicion = new Suspicion(store.reader(), lost, held);
     List<JobRow> rows =
-        engine.write(
+        repository.write(
             unit -> {
               if (!unit.tx.findKeys(name).stream().map(WorkerKey::of).allMatch(lost::equals)) {
                 return List.of();
               }
-              OutcomeWriter settling = new OutcomeWriter(unit);
+              JobTransitions transitions = new JobTransitions(unit);
               List<JobRow> next =
-                  heldBy(lost.id(), unit.tx.tryLock(ids)).stream()
-                      .map(row -> settling.after(row, suspicion.outcomeOf(row, leases.lease)))
+                  heldBy(lost.id(), unit.tx.rows(ids, RowLock.SKIP_LOCKED)).stream()
+                      .map(row -> transitions.after(row, suspicion.outcomeOf(row, leases.lease)))
                       .toList();
               unit.apply(next);
               // The lease stays while a row is locked, so that its silence need not start again.
@@ -123,17 +130,12 @@ public final class JobRescuer {
   }
 
   private void reportDead(JobRow row) {
-    JobFailure failure =
-        new JobFailure(
-            Long.toString(row.id()),
-            engine.decode(row.spec()),
-            new QueueException(Suspicion.KILLER),
-            row.attempts(),
-            JobFailure.Next.DEAD,
-            Optional.empty(),
-            row.options());
+    Job job = repository.codec.decode(row.spec());
+    QueueException why = new QueueException(Suspicion.KILLER);
     // The handler may block, and recovery must not.
-    SharedTimer.daemon("siding-report", () -> engine.config.failures.report(failure)).start();
+    SharedTimer.runAside(
+        () ->
+            config.report(row.id(), job, row.options(), row.attempts(), why, JobFailure.Next.DEAD));
   }
 
   /**
@@ -147,13 +149,13 @@ public final class JobRescuer {
     claims.stream().filter(claim -> !strays.contains(claim.row.id())).forEach(this::reread);
     claims.forEach(claim -> strays.remove(claim.row.id()));
     if (!strays.isEmpty()) {
-      engine.write(
+      repository.write(
           unit -> {
-            OutcomeWriter settling = new OutcomeWriter(unit);
-            List<JobRow> rows = heldBy(leases.worker, unit.tx.tryLock(strays));
-            rows.forEach(settling::refundPermits);
+            JobTransitions transitions = new JobTransitions(unit);
+            List<JobRow> rows = heldBy(leases.worker, unit.tx.rows(strays, RowLock.SKIP_LOCKED));
+            rows.forEach(unit::refundPermits);
             return unit.apply(
-                rows.stream().map(row -> settling.after(row, Suspicion.BLAMELESS)).toList());
+                rows.stream().map(row -> transitions.after(row, Suspicion.BLAMELESS)).toList());
           });
     }
   }

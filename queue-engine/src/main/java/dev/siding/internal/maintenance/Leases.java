@@ -3,7 +3,7 @@ package dev.siding.internal.maintenance;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.internal.config.Setting;
 import dev.siding.internal.dispatch.WorkerGroups;
-import dev.siding.internal.engine.Engine;
+import dev.siding.internal.lifecycle.JobRepository;
 import dev.siding.internal.lifecycle.WorkerKey;
 import dev.siding.internal.store.Micros;
 import dev.siding.internal.store.SharedStore;
@@ -11,13 +11,13 @@ import dev.siding.internal.store.StoreReader;
 import dev.siding.internal.support.SystemClock;
 import dev.siding.internal.support.Text;
 import dev.siding.spi.Settings;
-import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Renews this process's lease, and watches the others.
+ * Renews this process's lease, and watches the others. One lease covers all of its jobs, so renewal
+ * costs the same for one as for thousands.
  *
  * <p>Silence counts against a worker only while some process could write to the store. So after an
  * outage, or a long hold on SQLite's lock, everyone has a whole lease to show up.
@@ -41,20 +41,25 @@ public final class Leases {
   public final Duration lease;
   public final long worker;
 
-  private final Engine engine;
+  private final JobRepository repository;
   private final WorkerGroups groups;
 
-  /** A slow name lookup must not hold up the first renewal. */
-  private final CompletableFuture<String> process =
-      CompletableFuture.supplyAsync(() -> ManagementFactory.getRuntimeMXBean().getName());
+  private final CompletableFuture<String> process;
 
   private volatile long renewedAt = SystemClock.nanos();
   private volatile Watched watched = new Watched(0, 0, List.of());
   private boolean lastRenewalFailed;
 
-  public Leases(Engine engine, long worker, WorkerGroups groups, Settings settings) {
-    this.engine = engine;
+  /** {@code process} is the name that people see. A renewal does not wait for it. */
+  public Leases(
+      JobRepository repository,
+      long worker,
+      CompletableFuture<String> process,
+      WorkerGroups groups,
+      Settings settings) {
+    this.repository = repository;
     this.worker = worker;
+    this.process = process;
     this.groups = groups;
     this.lease = Setting.lease(settings);
   }
@@ -110,10 +115,6 @@ public final class Leases {
 
   /** Gives up the lease, once this process holds no job. */
   public void release() {
-    engine.write(
-        unit -> {
-          unit.tx.deleteKeys(List.of(WorkerKey.name(worker)));
-          return worker;
-        });
+    repository.run(unit -> unit.tx.deleteKeys(List.of(WorkerKey.name(worker))));
   }
 }

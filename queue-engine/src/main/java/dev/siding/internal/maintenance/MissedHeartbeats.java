@@ -1,15 +1,17 @@
 package dev.siding.internal.maintenance;
 
-import com.google.common.base.Splitter;
-import dev.siding.internal.engine.Engine;
+import dev.siding.internal.lifecycle.JobRepository;
 import dev.siding.internal.lifecycle.WorkerKey;
 import dev.siding.internal.store.KeyRecord;
+import dev.siding.internal.store.KeyText;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * For how long workers have been silent while the store could be written. The count is kept in the
@@ -21,21 +23,23 @@ final class MissedHeartbeats {
 
   /** Since its renewal, a worker has been silent for so long, as counted up to a time. */
   private record Silence(long worker, long renewed, long micros, long until) {
-    static Silence of(String line) {
-      List<Long> numbers = Splitter.on(' ').splitToStream(line).map(Long::valueOf).toList();
-      return new Silence(numbers.get(0), numbers.get(1), numbers.get(2), numbers.get(3));
+    static Stream<Silence> allIn(KeyRecord key) {
+      KeyText text = KeyText.of(key);
+      return IntStream.range(0, text.lines().size())
+          .mapToObj(text::numbers)
+          .map(line -> new Silence(line[0], line[1], line[2], line[3]));
     }
 
-    String line() {
-      return worker + " " + renewed + " " + micros + " " + until;
+    List<Long> line() {
+      return List.of(worker, renewed, micros, until);
     }
   }
 
-  private final Engine engine;
+  private final JobRepository repository;
   private boolean mayBeStored = true;
 
-  MissedHeartbeats(Engine engine) {
-    this.engine = engine;
+  MissedHeartbeats(JobRepository repository) {
+    this.repository = repository;
   }
 
   /** Adds what this process has watched. Returns the workers that were silent for a whole lease. */
@@ -44,12 +48,11 @@ final class MissedHeartbeats {
       return List.of();
     }
     Map<Long, Silence> stored =
-        engine.store.reader().findKeys(List.of(KEY)).stream()
-            .flatMap(key -> key.text().lines())
-            .map(Silence::of)
+        repository.reader().findKeys(List.of(KEY)).stream()
+            .flatMap(Silence::allIn)
             .collect(Collectors.toMap(Silence::worker, Function.identity()));
     List<WorkerKey> lost = new ArrayList<>();
-    List<String> lines = new ArrayList<>();
+    List<List<Long>> lines = new ArrayList<>();
     for (WorkerKey worker : absent) {
       Silence before = stored.get(worker.id());
       if (before == null || before.renewed != worker.renewed()) {
@@ -71,15 +74,14 @@ final class MissedHeartbeats {
     return lost;
   }
 
-  private void write(List<String> lines, long now) {
-    engine.write(
+  private void write(List<List<Long>> lines, long now) {
+    repository.run(
         unit -> {
           if (lines.isEmpty()) {
             unit.tx.deleteKeys(List.of(KEY));
           } else {
-            unit.tx.putKeys(List.of(new KeyRecord(KEY, 0, now, String.join("\n", lines))));
+            unit.tx.putKeys(List.of(new KeyRecord(KEY, 0, now, KeyText.format(lines.toArray()))));
           }
-          return lines;
         });
   }
 }

@@ -1,7 +1,6 @@
 package dev.siding.internal.maintenance;
 
 import com.google.common.collect.Lists;
-import com.google.common.collect.Maps;
 import dev.siding.JobState;
 import dev.siding.internal.coordination.batches.Batches;
 import dev.siding.internal.coordination.dependencies.Dependencies;
@@ -9,6 +8,7 @@ import dev.siding.internal.lifecycle.UnitOfWork;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.ListEntry;
 import dev.siding.internal.store.Notes.Mark;
+import dev.siding.internal.store.RowLock;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -35,7 +35,7 @@ final class Retention {
   }
 
   /**
-   * Also drops a link to a child that was removed by hand, which would keep its parent for ever.
+   * Also drops the entry of a child that was removed by hand, which would keep its parent for ever.
    */
   private static Set<String> withChildren(UnitOfWork unit, List<Long> parents) {
     if (parents.isEmpty()) {
@@ -43,8 +43,10 @@ final class Retention {
     }
     // A new child locks its parent, but need not change it.
     List<ListEntry> lists =
-        Lists.transform(unit.tx.lock(parents), row -> Dependencies.childrenOf(row.id()));
-    List<ListEntry> firsts = unit.tx.entries(Maps.toMap(lists, any -> 1));
+        Lists.transform(
+            unit.tx.rows(parents, RowLock.WAIT), row -> Dependencies.childrenOf(row.id()));
+    List<ListEntry> firsts =
+        unit.entries(lists, 1).values().stream().flatMap(List::stream).toList();
     Set<Long> stored = unit.idsWhere(Lists.transform(firsts, ListEntry::id), any -> true);
     unit.tx.removeEntries(firsts.stream().filter(entry -> !stored.contains(entry.id())).toList());
     return firsts.stream().map(ListEntry::name).collect(Collectors.toSet());

@@ -4,30 +4,32 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.JobFailure;
 import dev.siding.JobState;
 import dev.siding.QueueException;
-import dev.siding.internal.engine.Engine;
+import dev.siding.internal.execution.ExecutionConfig;
+import dev.siding.internal.lifecycle.JobRepository;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.memory.MemoryStore;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 
 /** What becomes of waiting jobs when a queue that keeps them only in memory closes. */
 public final class ShutdownSweep {
-  private final Engine engine;
+  private final JobRepository repository;
+  private final ExecutionConfig config;
   private final MemoryStore store;
   private final Set<Long> madeDue = new HashSet<>();
 
-  public ShutdownSweep(Engine engine, MemoryStore store) {
-    this.engine = engine;
+  public ShutdownSweep(JobRepository repository, ExecutionConfig config, MemoryStore store) {
+    this.config = config;
+    this.repository = repository;
     this.store = store;
   }
 
   /** Makes each job that waits for a retry due now, once. Returns whether there were any. */
   @CanIgnoreReturnValue
   public boolean makeRetriesDue() {
-    return engine.write(
+    return repository.write(
         unit -> {
           List<JobRow> due = new ArrayList<>();
           for (JobRow row : store.all(Set.of(JobState.SCHEDULED))) {
@@ -44,7 +46,7 @@ public final class ShutdownSweep {
   @CanIgnoreReturnValue
   public int abandon(String why) {
     List<JobRow> rows =
-        engine.write(
+        repository.write(
             unit -> {
               List<JobRow> waiting = store.allWaiting();
               unit.apply(waiting.stream().map(row -> row.cancelled(unit.now)).toList());
@@ -52,15 +54,13 @@ public final class ShutdownSweep {
             });
     QueueException reason = new QueueException(why);
     for (JobRow row : rows) {
-      engine.config.failures.report(
-          new JobFailure(
-              Long.toString(row.id()),
-              engine.decode(row.spec()),
-              reason,
-              row.attempts(),
-              JobFailure.Next.NOT_RUN,
-              Optional.empty(),
-              row.options()));
+      config.report(
+          row.id(),
+          repository.codec.decode(row.spec()),
+          row.options(),
+          row.attempts(),
+          reason,
+          JobFailure.Next.NOT_RUN);
     }
     return rows.size();
   }

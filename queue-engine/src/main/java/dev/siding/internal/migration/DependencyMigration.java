@@ -10,6 +10,7 @@ import dev.siding.internal.lifecycle.UnitOfWork;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.ListEntry;
 import dev.siding.internal.store.Notes.Mark;
+import dev.siding.internal.store.RowLock;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -20,8 +21,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Restores the links that format 1 removed once a parent had succeeded or a child was cancelled.
- * {@link Dependencies} says what they are now for. Doing it again changes nothing.
+ * Restores the list entries that format 1 removed once a parent had succeeded or a child was
+ * cancelled. {@link Dependencies} says what they are now for. Doing it again changes nothing.
  */
 final class DependencyMigration {
   record Edge(long child, long parent) {}
@@ -39,7 +40,7 @@ final class DependencyMigration {
   static void restore(UnitOfWork unit, List<Edge> edges) {
     Set<Long> ids = new HashSet<>();
     edges.forEach(edge -> Collections.addAll(ids, edge.child(), edge.parent()));
-    Map<Long, JobRow> rows = Maps.uniqueIndex(unit.tx.lock(ids), JobRow::id);
+    Map<Long, JobRow> rows = Maps.uniqueIndex(unit.tx.rows(ids, RowLock.WAIT), JobRow::id);
     Map<Long, JobState> ends =
         Tombstones.read(unit.tx::findKeys, Sets.difference(ids, rows.keySet()));
     Map<Long, JobRow> marked = new HashMap<>();

@@ -7,20 +7,20 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.JobInfo;
 import dev.siding.JobState;
-import dev.siding.PushException;
-import dev.siding.Queue;
 import dev.siding.QueueException;
-import dev.siding.internal.coordination.unique.UniqueKeys;
-import dev.siding.internal.engine.Engine;
-import dev.siding.internal.execution.ExecutionConfig;
+import dev.siding.internal.coordination.Coordination;
+import dev.siding.internal.lifecycle.BackendPolicy;
 import dev.siding.internal.lifecycle.JobRecords;
+import dev.siding.internal.lifecycle.JobRepository;
+import dev.siding.internal.lifecycle.StoredHistory;
 import dev.siding.internal.lifecycle.UnitOfWork;
 import dev.siding.internal.lifecycle.WorkerKey;
 import dev.siding.internal.store.Codec;
-import dev.siding.internal.store.Cursor;
 import dev.siding.internal.store.JobRecord;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.Notes;
+import dev.siding.internal.store.Pager;
+import dev.siding.internal.store.RowLock;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.StoreException;
 import dev.siding.internal.store.StoreReader;
@@ -54,31 +54,39 @@ public final class Migration {
   private static final String STEP = "step/";
   private static final String CURSOR = "cursor";
 
-  private final Engine engine;
+  private final JobRepository repository;
   private final StoreReader reader;
   private long converted;
   private boolean found;
   private long reminded = SystemClock.nanos();
 
-  private Migration(Engine engine) {
-    this.engine = engine;
-    this.reader = engine.store.reader();
+  private Migration(SharedStore store) {
+    this.repository =
+        new JobRepository(
+            store,
+            Codec.IN_MEMORY,
+            BackendPolicy.STORED,
+            new StoredHistory(),
+            Coordination::new,
+            () -> {},
+            deferred -> {});
+    this.reader = repository.reader();
   }
 
   /**
    * Waits until no worker of format 1 is alive, since one would not see the steps that a job has
    * saved. Processes that only push have no lease, and go on working.
    *
-   * @param survey reads the time, and the keys with a prefix
+   * @param snapshot reads the time, and the keys with a prefix
    */
-  public static void awaitOldWorkers(Function<String, StoreReader.Snapshot> survey) {
+  public static void awaitOldWorkers(Function<String, StoreReader.Snapshot> snapshot) {
     // The store may just have come back, so each gets a whole lease to show up.
-    awaitOldWorkers(survey, survey.apply(WorkerKey.PREFIX).now());
+    awaitOldWorkers(snapshot, snapshot.apply(WorkerKey.PREFIX).now());
   }
 
-  private static void awaitOldWorkers(Function<String, StoreReader.Snapshot> survey, long since) {
+  private static void awaitOldWorkers(Function<String, StoreReader.Snapshot> snapshot, long since) {
     for (long reminder = SystemClock.nanos(); ; Uninterruptibles.sleepUninterruptibly(LOOK)) {
-      StoreReader.Snapshot leases = survey.apply(WorkerKey.PREFIX);
+      StoreReader.Snapshot leases = snapshot.apply(WorkerKey.PREFIX);
       List<String> living =
           leases.keys().stream()
               .filter(WorkerKey::isFormat1)
@@ -118,18 +126,13 @@ public final class Migration {
 
   /** Returns the store once every job is in format 2, or closes it. */
   public static SharedStore finish(SharedStore store, BackendContext context) {
-    Queue none =
-        job -> {
-          throw new PushException("A migration pushes no jobs.");
-        };
+
     return closingOnFailure(
         store,
         () -> {
           // One may have started just before the store made its part.
           awaitOldWorkers(prefix -> store.reader().snapshot(Set.of(), prefix), 0);
-          new Migration(
-                  new Engine(store, Codec.IN_MEMORY, new ExecutionConfig(none, context), row -> {}))
-              .run();
+          new Migration(store).run();
         });
   }
 
@@ -156,11 +159,7 @@ public final class Migration {
       found = false;
       pass();
     } while (found);
-    engine.write(
-        unit -> {
-          unit.tx.deleteKeys(List.of(KEY));
-          return KEY;
-        });
+    repository.run(unit -> unit.tx.deleteKeys(List.of(KEY)));
     if (converted > 0) {
       Log.info("The store is in format 2. This process converted " + converted + " jobs.");
     }
@@ -168,11 +167,10 @@ public final class Migration {
 
   private void pass() {
     for (StoreReader.Head head : reader.snapshot(EnumSet.allOf(JobState.class), KEY).heads()) {
+      Pager<JobRow> pager = Pager.ofRows(reader, head.partition(), PIECE);
       // Another process may finish first.
-      for (Cursor after = Cursor.FIRST; after != null && isUnfinished(reader); ) {
-        List<JobRow> rows = reader.page(head.partition(), after, false, PIECE);
-        after = rows.size() < PIECE ? null : rows.get(PIECE - 1).cursor();
-        convert(rows);
+      for (boolean more = true; more && isUnfinished(reader); more = pager.hasMore()) {
+        convert(pager.next());
         remind("goes on");
       }
     }
@@ -210,7 +208,7 @@ public final class Migration {
   private int write(Function<UnitOfWork, Integer> work) {
     while (true) {
       try {
-        return engine.write(work);
+        return repository.write(work);
       } catch (StoreException e) {
         if (e.kind != StoreException.Kind.BUSY) {
           throw e;
@@ -222,7 +220,7 @@ public final class Migration {
 
   private static int convert(UnitOfWork unit, List<Long> ids) {
     List<JobRow> rows =
-        unit.tx.lock(ids).stream()
+        unit.tx.rows(ids, RowLock.WAIT).stream()
             .filter(Migration::isFormat1)
             .map(row -> convert(unit, row, row.notes()))
             .toList();
@@ -250,7 +248,7 @@ public final class Migration {
       Optional<JobRecord> record = recordOf(row, saved);
       if (record.isPresent()) {
         unit.records().add(List.of(record.get()));
-        notes = UniqueKeys.resuming(row, notes.withSaved(saved.getKey(), null));
+        notes = row.resuming(notes.withSaved(saved.getKey(), null));
       }
     }
     if (notes.number(Notes.FAILURES) == 0) {

@@ -5,17 +5,20 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.siding.Job;
 import dev.siding.JobOptions;
 import dev.siding.Schedule;
 import dev.siding.internal.bootstrap.PushInterceptors;
-import dev.siding.internal.engine.Engine;
+import dev.siding.internal.enqueue.Enqueuer;
 import dev.siding.internal.enqueue.JobInserter;
 import dev.siding.internal.enqueue.NewJob;
+import dev.siding.internal.enqueue.PushWriter;
+import dev.siding.internal.execution.ExecutionConfig;
+import dev.siding.internal.lifecycle.JobRepository;
 import dev.siding.internal.lifecycle.UnitOfWork;
 import dev.siding.internal.lifecycle.WorkerKey;
 import dev.siding.internal.store.KeyRecord;
 import dev.siding.internal.store.Micros;
+import dev.siding.internal.store.RowLock;
 import dev.siding.internal.store.StoreException;
 import dev.siding.internal.store.StoreReader;
 import dev.siding.internal.support.Log;
@@ -26,7 +29,6 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,21 +44,26 @@ public final class RecurringJobs {
   /** How soon to try again a tick that waits for another transaction. */
   private static final long RETRY_MICROS = 500_000;
 
-  /** How a backend takes a tick's job as far as a draft, and then has {@code writer} store it. */
-  public interface Pusher {
-    void push(Job job, Consumer<NewJob> writer);
-  }
-
-  private final Engine engine;
+  private final JobRepository repository;
   private final long process;
-  private final Pusher pusher;
+  private final ExecutionConfig config;
+  private final PushWriter pushWriter;
+  private final Enqueuer enqueuer;
   private final List<RecurringJob> declared = new CopyOnWriteArrayList<>();
 
   /** Later processes must have higher numbers. */
-  public RecurringJobs(Engine engine, long process, List<RecurringJob> recurring, Pusher pusher) {
-    this.engine = engine;
+  public RecurringJobs(
+      JobRepository repository,
+      ExecutionConfig config,
+      PushWriter pushWriter,
+      Enqueuer enqueuer,
+      long process,
+      List<RecurringJob> recurring) {
+    this.repository = repository;
     this.process = process;
-    this.pusher = pusher;
+    this.config = config;
+    this.pushWriter = pushWriter;
+    this.enqueuer = enqueuer;
     recurring.forEach(this::declare);
   }
 
@@ -66,15 +73,15 @@ public final class RecurringJobs {
         declared.stream().noneMatch(other -> other.name().equals(recurring.name())),
         "There are two schedules named %s.",
         recurring.name());
-    engine.encode(
+    repository.codec.encode(
         recurring.job(), PushInterceptors.optionsOf(recurring.job(), JobOptions.defaults()));
     declared.add(recurring);
   }
 
   /** Asks whoever declares a schedule for a run. False if nobody ever has. */
-  public static boolean request(Engine engine, String schedule) {
+  public static boolean request(JobRepository repository, String schedule) {
     String name = ScheduleKey.PREFIX + schedule;
-    return engine.write(
+    return repository.write(
         unit -> {
           KeyRecord stored = unit.lockKeys(List.of(name)).get(name);
           if (stored != null) {
@@ -94,8 +101,8 @@ public final class RecurringJobs {
     if (declared.isEmpty()) {
       return Long.MAX_VALUE;
     }
-    StoreReader.Snapshot snapshot = engine.store.reader().snapshot(Set.of(), ScheduleKey.PREFIX);
-    long now = snapshot.now() + engine.store.wallOffset();
+    StoreReader.Snapshot snapshot = repository.reader().snapshot(Set.of(), ScheduleKey.PREFIX);
+    long now = snapshot.now() + repository.wallOffset();
     Map<String, ScheduleKey> keys =
         Maps.uniqueIndex(snapshot.keys().stream().map(ScheduleKey::of).toList(), ScheduleKey::name);
     long soonest = Long.MAX_VALUE;
@@ -131,7 +138,7 @@ public final class RecurringJobs {
   private ScheduleKey change(
       RecurringJob recurring, BiFunction<UnitOfWork, @Nullable ScheduleKey, ScheduleKey> change) {
     String name = ScheduleKey.PREFIX + recurring.name();
-    return engine.write(
+    return repository.write(
         unit -> {
           KeyRecord stored = unit.lockKeys(List.of(name)).get(name);
           ScheduleKey next = change.apply(unit, stored == null ? null : ScheduleKey.of(stored));
@@ -174,16 +181,23 @@ public final class RecurringJobs {
   private ScheduleKey fire(RecurringJob recurring) {
     AtomicReference<ScheduleKey> after = new AtomicReference<>();
     try {
-      pusher.push(
-          recurring.job(),
-          newJob ->
-              after.set(
-                  change(recurring, (unit, stored) -> fired(unit, recurring, stored, newJob))));
+      enqueuer
+          .writingWith(
+              jobs -> {
+                NewJob job = jobs.get(0);
+                ScheduleKey key =
+                    change(recurring, (unit, stored) -> fired(unit, recurring, stored, job));
+                after.set(key);
+                if (key.lastJob() == job.id()) {
+                  pushWriter.committed(jobs);
+                }
+              })
+          .push(recurring.job());
       return requireNonNull(after.get());
     } catch (StoreException e) {
       throw e;
     } catch (RuntimeException refused) {
-      if (!engine.config.closing) {
+      if (!config.closing) {
         Log.error(
             "The schedule "
                 + recurring.name()
@@ -215,7 +229,8 @@ public final class RecurringJobs {
     if (newJob != null
         && wanted
         && (schedule.overlaps()
-            || unit.tx.peek(List.of(job)).stream().allMatch(row -> row.state().hasEnded()))) {
+            || unit.tx.rows(List.of(job), RowLock.NONE).stream()
+                .allMatch(row -> row.state().hasEnded()))) {
       new JobInserter(unit, false).insert(List.of(newJob));
       job = newJob.duplicateOf == null ? newJob.id() : job;
     }

@@ -1,10 +1,8 @@
 package dev.siding.internal.recurring;
 
-import com.google.common.base.Joiner;
-import com.google.common.base.Splitter;
 import dev.siding.internal.store.KeyRecord;
+import dev.siding.internal.store.KeyText;
 import dev.siding.spi.RecurringJob;
-import java.util.List;
 
 /**
  * What all processes know of one schedule. Its times are the wall clock's.
@@ -29,17 +27,17 @@ public record ScheduleKey(
   public static final String PREFIX = "schedule/";
 
   public static ScheduleKey of(KeyRecord key) {
-    List<String> lines = Splitter.on('\n').splitToList(key.text());
+    KeyText text = KeyText.of(key);
     return new ScheduleKey(
         key.name().substring(PREFIX.length()),
         key.time(),
         key.counter(),
-        Long.parseLong(lines.get(0)),
-        Long.parseLong(lines.get(1)),
-        Boolean.parseBoolean(lines.get(2)),
-        Long.parseLong(lines.get(3)),
-        lines.get(4),
-        lines.get(5));
+        text.number(0),
+        text.number(1),
+        Boolean.parseBoolean(text.text(2)),
+        text.number(3),
+        text.text(4),
+        text.text(5));
   }
 
   KeyRecord toKey() {
@@ -47,7 +45,7 @@ public record ScheduleKey(
         PREFIX + name,
         lastJob,
         next,
-        Joiner.on('\n').join(lastTick, lastRun, requested, declarer, type, definition));
+        KeyText.format(lastTick, lastRun, requested, declarer, type, definition));
   }
 
   ScheduleKey asRequested() {

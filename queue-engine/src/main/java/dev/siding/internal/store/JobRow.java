@@ -7,7 +7,7 @@ import java.time.Duration;
 /**
  * One version of a job, as a store holds it.
  *
- * @param at orders its line: when it is due while it waits, else when it came to this state
+ * @param at orders its partition: when it is due while it waits, else when it came to this state
  * @param due when it is, or last was, due
  * @param started when it was last claimed; 0 if never, or if nobody looked at the clock
  * @param attempts how many attempts it has finished
@@ -76,7 +76,7 @@ public record JobRow(
     return ended(JobState.CANCELLED, now, attempts, notes);
   }
 
-  /** The next version, in the same place. */
+  /** The next version, at the same position. */
   public JobRow noting(Notes noted) {
     return next(state, at, due, attempts, noted);
   }
@@ -89,6 +89,11 @@ public record JobRow(
   /** The same version, noting that it has just come to the state in which it waits. */
   public JobRow movedAt(long now) {
     return noting(notes.withSaved(Notes.MOVED, Long.toString(now))).withVersion(version);
+  }
+
+  /** Notes that this job would not do all of its work again, so that no push coalesces with it. */
+  public Notes resuming(Notes noted) {
+    return options().coalesce().isPresent() ? noted.withSaved(Notes.RESUMES, "true") : noted;
   }
 
   public JobRow withVersion(int number) {
@@ -114,7 +119,7 @@ public record JobRow(
     return spec.options.queue();
   }
 
-  /** Priority orders only the ready; every other line goes by time alone. */
+  /** Priority orders only the ready; every other partition goes by time alone. */
   public int rank() {
     return state == JobState.READY ? spec.options.priority() : 0;
   }

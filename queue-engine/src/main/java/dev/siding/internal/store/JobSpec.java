@@ -15,7 +15,7 @@ public final class JobSpec {
 
   public final JobOptions options;
 
-  /** As {@link JobOptions#involvesOthers}. */
+  /** Whether its kind is {@link JobKind#COORDINATED}. */
   public final boolean coordinated;
 
   /** What is wrong with the stored row, if it could be read only in part. */
@@ -39,7 +39,7 @@ public final class JobSpec {
     this.type = type;
     this.payload = payload;
     this.options = options;
-    this.coordinated = options.involvesOthers();
+    this.coordinated = JobKind.of(options) == JobKind.COORDINATED;
   }
 
   /** The last row that this job is known to have had, so that its handle outlives it. */

@@ -1,8 +1,10 @@
 package dev.siding.internal.store;
 
-/** A job's place on a named list, apart from its row's line. A list is in order, then by id. */
+/**
+ * A job's id on a named list, such as those that wait for a key. A list goes by order, then by id.
+ */
 public record ListEntry(String name, long order, long id) implements Comparable<ListEntry> {
-  /** Comes before every link on this list. */
+  /** Comes before every entry of this list. */
   public static ListEntry start(String name) {
     return new ListEntry(name, Long.MIN_VALUE, Long.MIN_VALUE);
   }

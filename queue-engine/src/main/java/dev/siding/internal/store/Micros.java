@@ -34,4 +34,10 @@ public final class Micros {
   public static long later(long now, Duration delay) {
     return delay.isZero() ? now : roundUp(now + of(delay));
   }
+
+  /** A wall-clock time as a store's. One in the past gives no head start on jobs that wait. */
+  public static long dueAt(Instant at, long now, long wallOffset) {
+    long due = of(at) - wallOffset;
+    return due > now ? roundUp(due) : now;
+  }
 }

@@ -49,7 +49,7 @@ public record Notes(
     UNKNOWN_TYPE,
     /** Other jobs have been pushed to run after it. */
     AWAITED,
-    /** It has yet to be linked to the jobs that it runs after, or counted in its batch. */
+    /** It has yet to be attached to the jobs that it runs after, or counted in its batch. */
     UNATTACHED,
     /** It has yet to be counted in its batch. */
     JOINING,

@@ -2,10 +2,8 @@ package dev.siding.internal.store;
 
 import com.google.common.base.Splitter;
 import com.google.common.primitives.Longs;
-import dev.siding.JobState;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
@@ -15,21 +13,6 @@ public final class Notifications implements Store.Listener {
   private final Set<String> ready = new HashSet<>();
   private final Map<String, Long> due = new HashMap<>();
   private boolean changed;
-
-  /**
-   * For {@link SharedStore#append}, after which only the store knows when a scheduled row is due.
-   */
-  public static Notifications ofAppended(List<JobRow> rows) {
-    Notifications notifications = new Notifications();
-    for (JobRow row : rows) {
-      if (row.state() == JobState.READY) {
-        notifications.onJobAvailable(row.queue(), Store.NOW);
-      } else {
-        notifications.onChange();
-      }
-    }
-    return notifications;
-  }
 
   @Override
   public void onJobAvailable(String queue, long at) {
@@ -58,7 +41,8 @@ public final class Notifications implements Store.Listener {
   }
 
   /**
-   * A line for each queue: the time, a space and the name. Empty for news too large or too vague.
+   * A line for each queue: the time, a space and the name. Empty if there are too many, or any is
+   * vague.
    */
   public String toMessage() {
     if (changed || ready.size() + due.size() > 8) {
@@ -70,7 +54,7 @@ public final class Notifications implements Store.Listener {
     return lines.toString();
   }
 
-  /** Reads {@link #toMessage}. Anything else counts as news of a change. */
+  /** Reads {@link #toMessage}. Anything else counts as a change. */
   public static void replay(String message, Store.Listener listener) {
     for (String line : Splitter.on('\n').split(message)) {
       int space = line.indexOf(' ');

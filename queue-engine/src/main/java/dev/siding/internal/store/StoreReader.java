@@ -11,7 +11,7 @@ public interface StoreReader {
   /** A {@link #page} has about this much of each payload. */
   int LISTED_PAYLOAD = 16_384;
 
-  /** A line that has rows, and the time of its first. */
+  /** A partition that has rows, and the time of its first, which if ready is the most urgent. */
   record Head(QueuePartition partition, long at) {}
 
   record Snapshot(long now, List<Head> heads, List<KeyRecord> keys) {}
@@ -19,20 +19,23 @@ public interface StoreReader {
   /** The store's time. */
   long now();
 
-  /** In one look: the time, the lines in these states, and the keys whose names start so. */
+  /** In one read: the time, the partitions in these states, and the keys whose names start so. */
   Snapshot snapshot(Set<JobState> states, String keyPrefix);
 
   Optional<JobRow> find(long id);
 
-  /** A line's rows that come after a place, or with {@code backwards}, before it. */
+  /**
+   * A partition's rows that come after a cursor, or with {@code backwards} before it, the nearest
+   * first. The cursor's own row need not exist, and is left out.
+   */
   List<JobRow> page(QueuePartition partition, Cursor from, boolean backwards, int limit);
 
-  /** The keys whose names start so, in order, from after one of them or else from the first. */
+  /** The keys whose names start so, by character code, from after a name or else from the first. */
   List<KeyRecord> keys(String prefix, String after, int limit);
 
   List<KeyRecord> findKeys(Collection<String> names);
 
-  /** The links that come after this one on its list. */
+  /** The entries that come after this one on its list. */
   List<ListEntry> entries(ListEntry after, int limit);
 
   /** These jobs' records of these kinds, in no order. */

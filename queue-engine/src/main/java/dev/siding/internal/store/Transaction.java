@@ -6,55 +6,60 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The operations that the engine's rules are made of. Later ones see what earlier ones wrote. */
+/**
+ * The operations that the engine's rules are made of. Later ones see what earlier ones wrote. Each
+ * accepts an empty collection, and its results are in no order unless one is stated. Locking may
+ * wait, fail as {@link StoreException.Kind#BUSY}, or make the work run again.
+ */
 public interface Transaction {
   /**
-   * With a queue's name, a key that closes its line. The engine hands back what is claimed from
-   * such a line; a store whose claims others can see before the commit must take nothing from it.
+   * With a queue's name, the key that pauses it. The engine hands back what is claimed from such a
+   * queue; a store whose claims others can see before the commit must take nothing from it.
    */
   String PAUSE_PREFIX = "pause/";
 
   /** One time for the whole transaction. */
   long now();
 
+  /**
+   * A shared store is given only rows that were never claimed, at version 0. Repeating an insert
+   * fails there as {@link StoreException.Kind#DUPLICATE}; it need check only the first id.
+   */
   void insert(List<JobRow> rows);
 
   /**
-   * Takes up to so many rows from the front of each queue's ready line, and makes each {@linkplain
-   * Row#claimed claimed}. Passes over rows that another transaction holds.
+   * Takes up to so many of each queue's first ready rows, and makes each {@linkplain JobRow#claimed
+   * claimed}. Returns them in that order, with payloads. Passes over rows that another transaction
+   * has locked. A store may commit here; if the work then runs again, it gets the same rows.
    */
   List<JobRow> claim(Map<String, Integer> shares, long worker);
 
   /** After a {@link #claim} from this queue, whether it may have left ready rows there. */
   boolean mayHaveReady(String queue);
 
-  /** Those of these rows that exist. Only {@link #claim} need read a row's payload. */
-  List<JobRow> peek(Collection<Long> ids);
-
-  /** As {@link #peek}, and nobody else changes them until this transaction ends. */
-  List<JobRow> lock(Collection<Long> ids);
-
-  /** As {@link #lock}, but passes over rows that another transaction holds. */
-  List<JobRow> tryLock(Collection<Long> ids);
+  /** Those of these rows that exist. Their payloads need not be read. */
+  List<JobRow> rows(Collection<Long> ids, RowLock lock);
 
   /**
-   * Locks a line's first rows after a place, up to a time. Passes over those that another holds.
-   * Not for ready lines.
+   * Locks a partition's first rows after a cursor, up to and including a time. Passes over those
+   * that another has locked, and need not see this transaction's own writes. Not for ready rows.
    */
   List<JobRow> lockFirst(QueuePartition partition, Cursor after, long until, int limit);
 
   /**
-   * Writes each row over its previous version, held by the same worker.
+   * Writes each row over its previous version, claimed by the same worker, and needs no lock. It
+   * writes state, at, due, attempts, notes and version. The other columns come as they were read,
+   * so a store may write them or not, but never the payload, or options that it could not read.
    *
-   * @return the ids of the rows that had moved on, and so were left alone
+   * @return the ids of the rows that had moved on or gone, and so were left alone
    */
   @CanIgnoreReturnValue
   List<Long> apply(List<JobRow> changed);
 
-  /** Removes locked rows, with their records. */
+  /** Removes locked rows, with their records. List entries stay. */
   void delete(List<JobRow> rows);
 
-  /** Writes records of jobs whose rows this transaction has locked or written. */
+  /** Writes records of jobs whose rows this transaction has locked or written. Versions stay. */
   void putRecords(List<JobRecord> records);
 
   /** Those of these keys that exist. */
@@ -62,44 +67,40 @@ public interface Transaction {
 
   /**
    * Keeps other transactions from locking these names, whether or not there are such keys, until
-   * this one ends. It may hold up some that want other names. Not for a caller's transaction.
+   * this one ends. It may hold up some that want other names, and need not keep out one that writes
+   * without locking. Not for a caller's transaction.
    *
-   * @return those that exist; empty if told not to wait, and another transaction holds one
+   * @return those that exist; empty if told not to wait, and another transaction has locked one
    */
   Optional<List<KeyRecord>> lockKeys(Collection<String> names, boolean wait);
 
   /**
-   * Inserts each key unless there is one of its name, and holds just those names, waiting if need
+   * Inserts each key unless there is one of its name, and locks just those names, waiting if need
    * be. The keys come in order of name, and have no time. Only a caller's transaction waits long;
-   * any other fails as {@link StoreException.Kind#HELD}.
+   * any other fails as {@link StoreException.Kind#KEY_LOCKED}.
    *
-   * @return those that were there already
+   * @return those that were there already, which keep their counters and text
    */
   List<KeyRecord> insertKeysIfAbsent(List<KeyRecord> keys);
 
   /**
    * Deletes those keys whose counters match, and returns their names. Passes over any that another
-   * holds.
+   * has locked, and never undoes another's {@link #putKeys}.
    */
   @CanIgnoreReturnValue
   List<String> tryDeleteKeys(List<KeyRecord> keys);
-
-  /** For each link given, up to so many that come after it on its list. */
-  List<ListEntry> entries(Map<ListEntry, Integer> after);
-
-  /** Adds links, unless they are there already. */
-  void addEntries(List<ListEntry> links);
-
-  void removeEntries(List<ListEntry> links);
 
   /** Writes keys, whether or not they exist. */
   void putKeys(List<KeyRecord> keys);
 
   void deleteKeys(Collection<String> names);
 
-  /** Has {@link Store.Listener#heard} called in every process, as a hint. */
-  void announce(String queue, long due);
+  /** For each entry given, one to a list, up to so many that come after it, in order. */
+  List<ListEntry> entries(Map<ListEntry, Integer> after);
 
-  /** Has {@link Store.Listener#heardOfChange} called in every process, as a hint. */
-  void announceChange();
+  /** Adds entries, unless they are there already. */
+  void addEntries(List<ListEntry> entries);
+
+  /** Removes those of these entries that exist. */
+  void removeEntries(List<ListEntry> entries);
 }

@@ -1,10 +1,10 @@
 package dev.siding.internal.store;
 
-import dev.siding.Job;
 import dev.siding.QueueException;
+import dev.siding.internal.support.StandIn;
 
 /** Stands in for a stored job that this process cannot turn back into one. */
-public record Unreadable(String type, boolean classMissing, QueueException why) implements Job {
+public record Unreadable(String type, boolean classMissing, QueueException why) implements StandIn {
   @Override
   public void run() {
     throw why;

@@ -82,7 +82,7 @@ class PlainPushContractTest extends BackendContract {
     private final Queue queue;
 
     PlainPushes(Queue queue) {
-      super(queue);
+      super(queue, queue);
       this.queue = queue;
     }
 

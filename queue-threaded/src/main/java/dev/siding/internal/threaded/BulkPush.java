@@ -7,18 +7,20 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.function.BiFunction;
 
-/** One pushAll, fed in a piece at a time as room appears. */
+/** One pushAll, fed in a piece at a time as capacity is freed. */
 final class BulkPush {
-  private final MemoryDispatcher dispatcher;
+  private final FastPath fastPath;
+  private final MemoryPushTarget target;
   private final Job[] piece;
   private int size;
   private JobOptions options = JobOptions.defaults();
   private long taken;
 
-  BulkPush(MemoryDispatcher dispatcher, Iterable<? extends Job> jobs) {
-    this.dispatcher = dispatcher;
-    // A piece keeps its room until its last job starts, so it is a small part of the capacity.
-    int longest = Math.min(1024, dispatcher.fastPath.limiter.capacity / 64);
+  BulkPush(FastPath fastPath, MemoryPushTarget target, Iterable<? extends Job> jobs) {
+    this.fastPath = fastPath;
+    this.target = target;
+    // A piece is counted until its last job starts, so it is a small part of the capacity.
+    int longest = Math.min(1024, fastPath.limiter.capacity / 64);
     piece =
         new Job
             [Math.max(
@@ -54,10 +56,10 @@ final class BulkPush {
       return;
     }
     Job[] jobs = Arrays.copyOf(piece, size);
-    if (dispatcher.fastPath.takes(options)) {
-      dispatcher.fastPath.push(jobs, options);
+    if (fastPath.takes(options)) {
+      fastPath.push(jobs, options);
     } else {
-      dispatcher.entrance.push(Arrays.asList(jobs), options);
+      target.pushAll(jobs, options);
     }
     taken += size;
     size = 0;

@@ -13,7 +13,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps one alarm set for the memory store's next scheduled job. Guarded by the store's lock. */
+/** Keeps one timer set for the memory store's next scheduled job. Guarded by the store's lock. */
 final class DueTimer {
   /** How soon a jump of the wall clock is noticed, once a job has been pushed for a set time. */
   private static final long WALL_CLOCK_LOOK_MICROS = 1_000_000;
@@ -30,10 +30,10 @@ final class DueTimer {
   private long setFor = Long.MAX_VALUE;
   private boolean watchingWallClock;
 
-  DueTimer(Engine engine, MemoryStore store, ReadyQueues readyQueues, MonotonicClock clock) {
+  DueTimer(Engine engine, MemoryStore store, MonotonicClock clock) {
     this.engine = engine;
     this.store = store;
-    this.readyQueues = readyQueues;
+    this.readyQueues = engine.readyQueues;
     this.clock = clock;
   }
 
@@ -56,8 +56,8 @@ final class DueTimer {
     if (setFor != Long.MIN_VALUE) {
       unset();
       followWallClock();
-      engine.promote(readyQueues);
-      engine.survey(readyQueues);
+      engine.promoter.promote();
+      engine.claimer.refresh();
     }
   }
 
@@ -71,7 +71,7 @@ final class DueTimer {
 
   void followWallClock() {
     if (clock.noticeJump() && watchingWallClock) {
-      engine.followWallClock(store.all(Set.of(JobState.SCHEDULED)));
+      engine.promoter.followWallClock(store.all(Set.of(JobState.SCHEDULED)));
     }
   }
 

@@ -5,18 +5,17 @@ import static java.util.Objects.requireNonNull;
 import dev.siding.Job;
 import dev.siding.JobOptions;
 import dev.siding.admin.Activity;
-import dev.siding.internal.admin.Census;
+import dev.siding.admin.Backlog;
 import dev.siding.internal.execution.ClaimedJob;
 import dev.siding.internal.execution.ExecutionConfig;
-import dev.siding.internal.execution.Observer;
 import dev.siding.internal.execution.RunningJobWriter;
 import dev.siding.internal.lifecycle.Outcome;
+import dev.siding.internal.store.JobKind;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.Micros;
 import dev.siding.internal.worker.CapacityLimiter;
-import dev.siding.internal.worker.Pool;
-import dev.siding.internal.worker.Task;
 import dev.siding.internal.worker.Worker;
+import dev.siding.internal.worker.WorkerGroup;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -25,11 +24,14 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The way of plain jobs: straight onto the workers' {@link LinkedBlockingQueue}, with no row.
+ * Puts {@linkplain JobKind#PLAIN plain} jobs straight onto the workers' {@link
+ * LinkedBlockingQueue}, with no row.
  *
- * <p>The lane is a short cut and decides nothing. As soon as there is anything to decide (other
- * work for the same workers, a pause, a failure, a person looking) its jobs become rows, and the
- * engine takes it from there.
+ * <p>The fast path decides nothing. As soon as there is anything to decide (other work for the same
+ * workers, a pause, a failure, an admin's read) it is suspended: its jobs become rows, and the
+ * engine takes over. One that knew priorities and pauses itself would be a second scheduler, which
+ * TestQueue would not run. The price is that plain jobs run at the store's speed while they share
+ * workers with others.
  */
 final class FastPath {
   private static final int RECENT = 1024;
@@ -41,87 +43,64 @@ final class FastPath {
   volatile boolean suspended;
 
   private final MemoryDispatcher dispatcher;
-  private final Pool<Task> pool;
+  private final WorkerGroup workerGroup;
   private final AtomicReferenceArray<@Nullable FastPathAttempt> recent =
       new AtomicReferenceArray<>(RECENT);
 
   /** How many of the workers' successes the store has counted. Guarded by its lock. */
   private long counted;
 
-  private long charted;
-  private long lastLook;
+  private long recorded;
+  private long lastRead;
 
   FastPath(
       MemoryDispatcher dispatcher,
-      Pool<Task> pool,
+      WorkerGroup workerGroup,
       CapacityLimiter limiter,
       ExecutionConfig config) {
     this.dispatcher = dispatcher;
-    this.pool = pool;
+    this.workerGroup = workerGroup;
     this.limiter = limiter;
     this.config = config;
-    lastLook = dispatcher.clock.now();
+    lastRead = dispatcher.clock.now();
   }
 
   boolean takes(JobOptions options) {
-    return !suspended
-        && (options.equals(JobOptions.defaults())
-            || (options.queue().equals(JobOptions.DEFAULT_QUEUE)
-                && options.priority() == 0
-                && options.delay().isEmpty()
-                && options.at().isEmpty()
-                && options.timeout().isEmpty()
-                && !options.involvesOthers()));
+    return !suspended && JobKind.of(options) == JobKind.PLAIN;
   }
 
   void push(Job job, JobOptions options) {
-    FastPathJobs one =
-        new FastPathJobs(this, job, options, limiter.acquire(1), dispatcher.clock.now());
-    pool.source.add(one);
-    moveIfSuspended(one);
-    Observer observer = config.observer;
-    if (observer != null) {
-      observer.pushed(options.queue(), job.getClass().getName(), 1);
-    }
+    FastPathJobs one = new FastPathJobs(this, job, options, limiter.acquire(1), now());
+    workerGroup.jobs.add(one);
+    pushed(one);
   }
 
   void push(Job[] jobs, JobOptions options) {
-    FastPathJobs list =
-        new FastPathJobs(this, jobs, options, limiter.acquire(jobs.length), dispatcher.clock.now());
-    pool.source.addAll(Collections.nCopies(Math.min(jobs.length, pool.size), list));
-    moveIfSuspended(list);
-    Observer observer = config.observer;
-    if (observer != null) {
-      int first = 0;
-      for (int end = 1; end <= jobs.length; end++) {
-        if (end == jobs.length || jobs[end].getClass() != jobs[first].getClass()) {
-          observer.pushed(options.queue(), jobs[first].getClass().getName(), end - first);
-          first = end;
-        }
-      }
-    }
+    FastPathJobs list = new FastPathJobs(this, jobs, options, limiter.acquire(jobs.length), now());
+    workerGroup.jobs.addAll(Collections.nCopies(Math.min(jobs.length, workerGroup.size), list));
+    pushed(list);
   }
 
-  /** A push that just missed the spill must have its rows before the pusher's next job does. */
-  private void moveIfSuspended(FastPathJobs list) {
+  long now() {
+    return dispatcher.clock.now();
+  }
+
+  private void pushed(FastPathJobs list) {
+    // A push that just missed the suspension must have its rows before the pusher's next job does.
     if (suspended) {
       moveToStore(list);
+    }
+    if (config.listeners.arePresent()) {
+      list.tellOfPush(config.listeners);
     }
   }
 
   void run(FastPathAttempt run, Worker worker) {
     worker.starting(run);
-    Observer observer = config.observer;
-    Throwable error =
-        observer == null
-            ? run.call()
-            : run.callTimed(
-                observer,
-                run.job().getClass().getName(),
-                (dispatcher.clock.now() - run.pushed) * 1000);
+    Throwable error = run.call();
     if (error == null && !run.isSnoozed() && run.succeed()) {
       worker.countSuccess();
-      run.tellObserver(Outcome.DONE);
+      run.tellListeners(Outcome.DONE);
       recent.setRelease((int) run.rowId() & (RECENT - 1), run);
       worker.resetThread();
     } else {
@@ -141,23 +120,23 @@ final class FastPath {
   }
 
   /** Gives a running job a row to save to. */
-  RunningJobWriter ownRow(FastPathAttempt run) {
+  RunningJobWriter writerFor(FastPathAttempt run) {
     return dispatcher.store.locked(
         () -> {
           Worker worker =
-              pool.workers().stream()
+              workerGroup.workers.stream()
                   .filter(any -> run.equals(any.attempt()))
                   .findFirst()
                   .orElseThrow(() -> new IllegalStateException("The " + run + ", has returned."));
-          return new RunningJobWriter(dispatcher.engine, requireNonNull(hold(worker)));
+          return dispatcher.engine.executor.writerFor(requireNonNull(hold(worker)));
         });
   }
 
   /** Counts the jobs that have no row. Giving them rows would slow the whole backlog down. */
-  List<Census.Group> count(int front) {
-    FastPathStats count = new FastPathStats(front, dispatcher.clock.now());
-    pool.workers().forEach(count::addRunning);
-    pool.source.forEach(count::addWaiting);
+  List<Backlog.Group> count(int byType) {
+    FastPathStats count = new FastPathStats(byType, dispatcher.clock.now());
+    workerGroup.workers.forEach(count::addRunning);
+    workerGroup.jobs.forEach(count::addWaiting);
     return count.groups();
   }
 
@@ -166,23 +145,24 @@ final class FastPath {
   }
 
   /**
-   * Shuts the lane, so that no worker overtakes the jobs being moved, and gives them rows. Running
-   * jobs get rows too, so that they count in their queue's share. Call it under the store's lock.
+   * Suspends the fast path, so that no worker overtakes the jobs being moved, and gives them rows.
+   * Running jobs get rows too, so that they count in their queue's share. Call it under the store's
+   * lock.
    */
   void suspend() {
     suspended = true;
     moveWaitingToStore();
-    pool.workers().forEach(this::hold);
+    workerGroup.workers.forEach(this::hold);
   }
 
   /** Gives every waiting job a row. Call it under the store's lock. */
   void moveWaitingToStore() {
-    for (Worker worker : pool.workers()) {
+    for (Worker worker : workerGroup.workers) {
       if (worker.task() instanceof FastPathJobs list) {
         adopt(list);
       }
     }
-    pool.source.removeIf(
+    workerGroup.jobs.removeIf(
         task -> {
           if (task instanceof FastPathJobs list) {
             adopt(list);
@@ -201,32 +181,32 @@ final class FastPath {
   /** As {@link #suspend}, with rows for the latest jobs to succeed as well. */
   void moveAllToStore() {
     suspend();
-    List<JobRow> filed = new ArrayList<>();
+    List<JobRow> rows = new ArrayList<>();
     long succeeded = 0;
-    for (Worker worker : pool.workers()) {
+    for (Worker worker : workerGroup.workers) {
       if (worker.lastAttempt() instanceof FastPathAttempt run) {
-        run.file().ifPresent(filed::add);
+        run.file().ifPresent(rows::add);
       }
     }
     for (int i = 0; i < RECENT; i++) {
       FastPathAttempt run = recent.get(i);
       if (run != null && recent.compareAndSet(i, run, null)) {
-        run.file().ifPresent(filed::add);
+        run.file().ifPresent(rows::add);
       }
     }
-    for (Worker worker : pool.workers()) {
+    for (Worker worker : workerGroup.workers) {
       succeeded += worker.successes();
     }
     long now = dispatcher.clock.now();
-    // Nothing says when these ran, so they are charted only while someone keeps looking.
-    if (now - lastLook < Micros.of(Activity.STEP)) {
-      dispatcher.engine.activity.recordUntimed(succeeded - charted, now);
+    // Nothing says when these ran, so they count as activity only while someone keeps reading.
+    if (now - lastRead < Micros.of(Activity.STEP)) {
+      dispatcher.engine.activity.recordUntimed(succeeded - recorded, now);
     }
-    lastLook = now;
-    charted = succeeded;
-    filed.sort(Comparator.comparingLong(JobRow::id));
-    dispatcher.engine.adopt(filed);
-    counted += filed.size();
+    lastRead = now;
+    recorded = succeeded;
+    rows.sort(Comparator.comparingLong(JobRow::id));
+    dispatcher.adopt(rows);
+    counted += rows.size();
     if (succeeded > counted) {
       dispatcher.store.countSucceeded(succeeded - counted);
       counted = succeeded;

@@ -12,8 +12,8 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 
 /**
- * The first attempt of a job from the lane. It has no row unless it fails, or someone looks: its
- * worker and the looker race to move it on from {@code RUNNING}.
+ * The first attempt of a job from the fast path. It has no row unless it fails, or someone reads:
+ * its worker and the reader race to move it on from {@code RUNNING}.
  */
 public final class FastPathAttempt extends Attempt {
   private static final AtomicIntegerFieldUpdater<FastPathAttempt> PHASE =
@@ -21,7 +21,7 @@ public final class FastPathAttempt extends Attempt {
   private static final int RUNNING = 0;
   private static final int SUCCEEDED = 1;
   private static final int HELD = 2;
-  private static final int FILED = 3;
+  private static final int RECORDED = 3;
 
   private final FastPath fastPath;
   final long pushed;
@@ -40,15 +40,21 @@ public final class FastPathAttempt extends Attempt {
 
   @Override
   protected RunningJobWriter makeWriter() {
-    return fastPath.ownRow(this);
+    return fastPath.writerFor(this);
   }
 
   boolean isRunningWithoutRow() {
     return phase == RUNNING;
   }
 
-  public boolean hasSucceeded() {
-    return phase == SUCCEEDED || phase == FILED;
+  @Override
+  protected long waitedNanos() {
+    return (fastPath.now() - pushed) * 1000;
+  }
+
+  @Override
+  public boolean isOver() {
+    return phase == SUCCEEDED || phase == RECORDED;
   }
 
   /** Its row, if it is running and has none yet. */
@@ -60,7 +66,7 @@ public final class FastPathAttempt extends Attempt {
 
   /** Its row, if it has succeeded and has none yet. */
   Optional<JobRow> file() {
-    return PHASE.compareAndSet(this, SUCCEEDED, FILED)
+    return PHASE.compareAndSet(this, SUCCEEDED, RECORDED)
         ? Optional.of(row(JobState.SUCCEEDED, 1))
         : Optional.empty();
   }

@@ -2,6 +2,7 @@ package dev.siding.internal.threaded;
 
 import dev.siding.Job;
 import dev.siding.JobOptions;
+import dev.siding.internal.execution.Listeners;
 import dev.siding.internal.store.Codec;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.worker.Task;
@@ -12,8 +13,8 @@ import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * One or more jobs on the lane. A list goes on it once for each worker, and they share it through
- * one index, so that no job waits behind a slow one while a worker is idle.
+ * One or more jobs on the fast path. A list goes on the queue once for each worker, and they share
+ * it through one index, so that no job waits behind a slow one while a worker is idle.
  */
 public final class FastPathJobs implements Task {
   private static final AtomicIntegerFieldUpdater<FastPathJobs> NEXT =
@@ -70,7 +71,10 @@ public final class FastPathJobs implements Task {
     }
   }
 
-  /** Takes the jobs that have not begun, as rows. If there are any, the list's room is theirs. */
+  /**
+   * Takes the jobs that have not begun, as rows. If there are any, the list's share of the capacity
+   * is theirs.
+   */
   List<JobRow> takeRest() {
     List<JobRow> rows = new ArrayList<>();
     for (int index = NEXT.getAndSet(this, size()); index < size(); index++) {
@@ -79,5 +83,16 @@ public final class FastPathJobs implements Task {
               firstId + index, Codec.IN_MEMORY.encode(job(index), options), pushed, pushed));
     }
     return rows;
+  }
+
+  @Override
+  public boolean isShared() {
+    return true;
+  }
+
+  void tellOfPush(Listeners listeners) {
+    for (int index = 0; index < size(); index++) {
+      listeners.pushed(firstId + index, job(index).getClass().getName(), options);
+    }
   }
 }

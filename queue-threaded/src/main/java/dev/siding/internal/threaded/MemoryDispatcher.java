@@ -1,10 +1,10 @@
 package dev.siding.internal.threaded;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.siding.Job;
 import dev.siding.JobOptions;
-import dev.siding.internal.admin.Census;
+import dev.siding.admin.Backlog;
 import dev.siding.internal.admin.DispatcherHooks;
-import dev.siding.internal.bootstrap.PushInterceptors;
 import dev.siding.internal.coordination.PendingWork;
 import dev.siding.internal.dispatch.ReadyQueues;
 import dev.siding.internal.dispatch.WorkerGroups;
@@ -12,6 +12,7 @@ import dev.siding.internal.engine.Engine;
 import dev.siding.internal.enqueue.NewJob;
 import dev.siding.internal.execution.ClaimedJob;
 import dev.siding.internal.execution.ExecutionConfig;
+import dev.siding.internal.lifecycle.BackendPolicy;
 import dev.siding.internal.lifecycle.Outcome;
 import dev.siding.internal.maintenance.ShutdownSweep;
 import dev.siding.internal.store.Codec;
@@ -19,11 +20,13 @@ import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.Store;
 import dev.siding.internal.store.memory.MemoryStore;
 import dev.siding.internal.store.memory.MonotonicClock;
+import dev.siding.internal.support.Closing;
 import dev.siding.internal.support.Validation;
 import dev.siding.internal.worker.CapacityLimiter;
-import dev.siding.internal.worker.Pool;
 import dev.siding.internal.worker.Task;
 import dev.siding.internal.worker.Worker;
+import dev.siding.internal.worker.WorkerGroup;
+import dev.siding.spi.BackendContext;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,8 +41,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Drives the engine for the threaded backend. Workers claim from the memory store themselves, one
- * job at a time, so the order is exact. While a crew has ready jobs, a {@link Turn} waits on its
- * lane to send one more worker here.
+ * job at a time, so the order is exact. While a group has ready jobs, a {@link WakeToken} waits on
+ * its queue to send one more worker here.
  *
  * <p>All state is guarded by the store's lock.
  */
@@ -48,7 +51,6 @@ final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
   final MemoryStore store;
   final Engine engine;
   final FastPath fastPath;
-  final Entrance entrance;
 
   private final WorkerGroups groups;
   private final CapacityLimiter limiter;
@@ -58,7 +60,7 @@ final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
   private final List<WakeToken> tokens = new ArrayList<>();
   private final int fastPathGroup;
 
-  /** How many of the room's places belong to rows. */
+  /** How much of the capacity belongs to rows. */
   private long counted;
 
   private volatile boolean abandoned;
@@ -69,37 +71,41 @@ final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
   private final AtomicInteger pendingCalls = new AtomicInteger();
   private final AtomicLong notRun = new AtomicLong();
 
-  /** {@code pools} has one pool for each crew. */
+  /** {@code workerGroups} has the workers of each group. */
   MemoryDispatcher(
+      BackendContext context,
       ExecutionConfig config,
       WorkerGroups groups,
-      List<Pool<Task>> pools,
+      List<WorkerGroup> workerGroups,
       CapacityLimiter limiter,
       InstantSource wall) {
     this.groups = groups;
     this.limiter = limiter;
     clock = new MonotonicClock(wall);
-    readyQueues = new ReadyQueues(groups);
+
     store = new MemoryStore(clock::now, clock::wallOffset, this::afterWrite);
-    engine = new Engine(store, Codec.IN_MEMORY, config, this);
-    dueTimer = new DueTimer(engine, store, readyQueues, clock);
-    shutdownSweep = new ShutdownSweep(engine, store);
-    pools.forEach(pool -> tokens.add(new WakeToken(tokens.size(), pool)));
+    engine =
+        Engine.inMemory(
+            store, Codec.IN_MEMORY, BackendPolicy.THREADED, context, config, groups, this);
+    readyQueues = engine.readyQueues;
+    dueTimer = new DueTimer(engine, store, clock);
+    shutdownSweep = new ShutdownSweep(engine.repository, config, store);
+    workerGroups.forEach(workerGroup -> tokens.add(new WakeToken(tokens.size(), workerGroup)));
     fastPathGroup = groups.groupOf(JobOptions.DEFAULT_QUEUE);
-    fastPath = new FastPath(this, pools.get(Math.max(0, fastPathGroup)), limiter, config);
+    fastPath = new FastPath(this, workerGroups.get(Math.max(0, fastPathGroup)), limiter, config);
     fastPath.suspended = fastPathGroup == WorkerGroups.NONE;
-    entrance = new Entrance(this, groups, limiter);
-    store.listen(this);
+
+    engine.repository.listen(this);
   }
 
-  /** Has the writer make rows of drafts, whose places in the room pass to those rows. */
+  /** Has the writer make rows of new jobs, whose share of the capacity passes to those rows. */
   void enqueue(List<NewJob> newJobs, Consumer<List<NewJob>> writer) {
     store.runLocked(
         () -> {
           counted += newJobs.size();
           if (swept) {
-            // Drafted long ago, for a transaction or a batch. Nobody is left to run or report them.
-            throw PushInterceptors.closed();
+            // Pushed long ago, for a transaction or a batch. Nobody is left to run or report them.
+            throw Closing.refusal();
           }
           for (NewJob newJob : newJobs) {
             if (newJob.spec().options.at().isPresent()) {
@@ -110,34 +116,39 @@ final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
         });
   }
 
-  void adoptWaiting(List<JobRow> rows, int places) {
-    counted += places;
-    engine.adopt(rows);
+  /** Stores rows for jobs that began on the fast path. */
+  void adopt(List<JobRow> rows) {
+    engine.repository.run(unit -> unit.insert(rows));
+  }
+
+  void adoptWaiting(List<JobRow> rows, int capacity) {
+    counted += capacity;
+    adopt(rows);
   }
 
   void adoptRunning(ClaimedJob claim, Worker worker) {
-    engine.adopt(List.of(claim.row));
+    adopt(List.of(claim.row));
     readyQueues.claimed(claim.row.queue());
     worker.claim = claim;
   }
 
   private final class WakeToken implements Task {
-    final int crew;
-    final Pool<Task> pool;
+    final int group;
+    final WorkerGroup workerGroup;
     volatile boolean queued;
 
-    WakeToken(int crew, Pool<Task> pool) {
-      this.crew = crew;
-      this.pool = pool;
+    WakeToken(int group, WorkerGroup workerGroup) {
+      this.group = group;
+      this.workerGroup = workerGroup;
     }
 
     @Override
-    public void runOn(Worker worker) {
+    public void runOn(Worker worker) throws Exception {
       // Jobs and submitted work alternate, so that neither starves the other.
-      for (Task next = this;
+      for (Job next = this;
           next != null;
-          next = othersWait() && !abandoned ? pool.source.poll() : null) {
-        boolean taken = next == this;
+          next = othersWait() && !abandoned ? workerGroup.jobs.poll() : null) {
+        boolean taken = equals(next);
         if (!taken) {
           worker.run(next);
         }
@@ -153,14 +164,14 @@ final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
           return;
         }
         while (claim != null) {
-          claim.run(engine, worker::starting);
+          engine.executor.run(claim, worker::starting);
           claim = finish(claim, worker, this);
         }
       }
     }
 
     boolean othersWait() {
-      return pool.source.size() > (queued ? 1 : 0);
+      return workerGroup.jobs.size() > (queued ? 1 : 0);
     }
   }
 
@@ -192,22 +203,22 @@ final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
   private @Nullable ClaimedJob completeAndClaim(
       List<ClaimedJob> ended, Worker worker, @Nullable WakeToken token) {
     Map<String, Integer> shares =
-        token == null || abandoned ? Map.of() : readyQueues.shares(token.crew, 1);
-    List<ClaimedJob> claims = engine.completeAndClaim(ended, shares, 0, readyQueues);
+        token == null || abandoned ? Map.of() : readyQueues.shares(token.group, 1);
+    List<ClaimedJob> claims = engine.claimer.completeAndClaim(ended, shares, 0);
     worker.claim = claims.isEmpty() ? null : claims.get(0);
     return worker.claim;
   }
 
-  /** Brings the lane, the room, the workers and the timer into step with the store. */
+  /** Brings the fast path, the capacity, the workers and the timer into step with the store. */
   private void afterWrite() {
-    boolean divert =
+    boolean suspend =
         fastPathGroup == WorkerGroups.NONE
             || abandoned
             || readyQueues.hasReady(fastPathGroup)
             || readyQueues.isPaused(JobOptions.DEFAULT_QUEUE);
-    if (divert && !fastPath.suspended) {
+    if (suspend && !fastPath.suspended) {
       fastPath.suspend();
-    } else if (!divert && fastPath.suspended) {
+    } else if (!suspend && fastPath.suspended) {
       fastPath.suspended = false;
     }
     long waiting = store.waiting();
@@ -218,9 +229,9 @@ final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
     }
     counted = waiting;
     for (WakeToken token : tokens) {
-      if (!token.queued && readyQueues.hasReady(token.crew)) {
+      if (!token.queued && readyQueues.hasReady(token.group)) {
         token.queued = true;
-        token.pool.source.add(token);
+        token.workerGroup.jobs.add(token);
       }
     }
     dueTimer.arm();
@@ -230,19 +241,19 @@ final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
 
     store.runLocked(
         () -> {
-          engine.config.lastAttempt = Math.min(2, engine.config.lastAttempt);
+          engine.config.retries.lastAttempt = Math.min(2, engine.config.retries.lastAttempt);
           shutdownSweep.makeRetriesDue();
         });
   }
 
-  /** Closes the room if nothing runs, and nothing more can. */
-  boolean closeIfQuiet(BooleanSupplier workersIdle) {
+  /** Refuses further pushes if nothing runs, and nothing more can. */
+  boolean closeIfIdle(BooleanSupplier workersIdle) {
     return store.locked(
         () -> {
-          engine.promoteAllDue(readyQueues);
+          engine.promoter.promoteAll();
           boolean closed =
               pendingCalls.get() == 0
-                  && tokens.stream().noneMatch(token -> readyQueues.hasReady(token.crew))
+                  && tokens.stream().noneMatch(token -> readyQueues.hasReady(token.group))
                   && limiter.closeIfIdle(
                       counted, () -> workersIdle.getAsBoolean() && !shutdownSweep.makeRetriesDue());
           if (closed) {
@@ -258,7 +269,7 @@ final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
     store.runLocked(
         () -> {
           abandoned = true;
-          engine.config.lastAttempt = 1;
+          engine.config.retries.lastAttempt = 1;
           dueTimer.stop();
         });
   }
@@ -289,7 +300,7 @@ final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
   private void finishPending() {
     try {
       for (int calls = pendingCalls.get(); calls > 0; calls = pendingCalls.addAndGet(-calls)) {
-        while (engine.pending.step() == PendingWork.Progress.MADE) {}
+        while (engine.pendingWork.step() == PendingWork.Progress.MADE) {}
       }
     } catch (RuntimeException | Error e) {
       pendingCalls.set(0);
@@ -300,13 +311,8 @@ final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
   @Override
   public void checkRunnable() {
     if (abandoned) {
-      throw PushInterceptors.closed();
+      throw Closing.refusal();
     }
-  }
-
-  @Override
-  public boolean acceptsTransactions() {
-    return false;
   }
 
   void followWallClock() {
@@ -314,13 +320,13 @@ final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
   }
 
   @Override
-  public Optional<WorkerGroups> crews() {
+  public Optional<WorkerGroups> localWorkers() {
     return Optional.of(groups);
   }
 
   @Override
-  public List<Census.Group> countOutside(int front) {
-    return fastPath.count(front);
+  public List<Backlog.Group> countWithoutRows(int byType) {
+    return fastPath.count(byType);
   }
 
   @Override
@@ -337,7 +343,7 @@ final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
     store.runLocked(
         () ->
             tokens.stream()
-                .flatMap(token -> token.pool.workers().stream())
+                .flatMap(token -> token.workerGroup.workers.stream())
                 .map(worker -> worker.claim)
                 .filter(Objects::nonNull)
                 .forEach(claim -> claim.cancelIfHolds(row)));
@@ -350,6 +356,6 @@ final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
 
   @Override
   public void onChange() {
-    engine.survey(readyQueues);
+    engine.claimer.refresh();
   }
 }

@@ -1,8 +1,9 @@
 package dev.siding.internal.worker;
 
 import dev.siding.PushException;
-import dev.siding.internal.bootstrap.PushInterceptors;
+import dev.siding.Queue;
 import dev.siding.internal.config.Setting;
+import dev.siding.internal.support.Closing;
 import dev.siding.internal.support.SystemClock;
 import dev.siding.internal.support.Text;
 import dev.siding.spi.Settings;
@@ -11,21 +12,22 @@ import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 
 /**
- * The queue's door. It counts jobs in and out, which bounds how many wait, and lets closing know
- * for certain that no push is still on its way.
+ * Counts jobs in and out, which bounds how many wait, and lets closing know for certain that no
+ * push is still on its way.
  *
  * <p>Pushers and workers write to different counters, and a pusher reads the workers' only when the
- * room seems full.
+ * queue seems full.
  */
 public final class CapacityLimiter {
   /**
-   * How far running jobs may overfill the room. If they waited, nobody might be left to empty it.
+   * How far running jobs may overfill the queue. If they waited, nobody might be left to empty it.
    */
   private static final long OVERFLOW = 1_000_000;
 
-  /** How long a push may take from being counted in to reaching its lane. */
+  /** How long a push may take from being counted in to reaching the workers' queue. */
   static final Duration LOST_PUSH = Duration.ofSeconds(2);
 
   private static final long CLOSING = 1L << 62;
@@ -41,7 +43,7 @@ public final class CapacityLimiter {
 
   public final int capacity;
   private final Duration timeout;
-  private final WorkerThreads threads;
+  private final Predicate<Queue> isThisQueue;
 
   private final AtomicLongArray counts = new AtomicLongArray(48);
   private final ReentrantLock lock = new ReentrantLock();
@@ -51,34 +53,34 @@ public final class CapacityLimiter {
   private long lastSeen;
   private long stillSince;
 
-  CapacityLimiter(Settings settings, WorkerThreads threads) {
+  CapacityLimiter(Settings settings, Queue queue) {
     this.capacity = settings.find(Setting.CAPACITY).orElse(Setting.DEFAULT_CAPACITY);
     this.timeout = Setting.pushTimeout(settings);
-    this.threads = threads;
+    this.isThisQueue = queue::equals;
     this.limit = capacity;
   }
 
-  /** Lets jobs in, waiting for room if need be. Returns the first one's number, counting from 1. */
+  /**
+   * Lets jobs in, waiting for capacity if need be. Returns the first one's number, counting from 1.
+   */
   public long acquire(int jobs) {
     for (long now = counts.get(ACQUIRED); now + jobs <= limit; now = counts.get(ACQUIRED)) {
       if (counts.compareAndSet(ACQUIRED, now, now + jobs)) {
         return now + 1;
       }
     }
-    boolean insider = Worker.current(threads) != null;
-    long first = tryAcquire(jobs, insider);
-    return first > 0 ? first : awaitCapacity(jobs, insider);
+    boolean ownThread = Closing.worksFor(isThisQueue);
+    long first = tryAcquire(jobs, ownThread);
+    return first > 0 ? first : awaitCapacity(jobs, ownThread);
   }
 
-  private long tryAcquire(int jobs, boolean insider) {
+  private long tryAcquire(int jobs, boolean ownThread) {
     while (true) {
       long now = counts.get(ACQUIRED);
-      if ((now & CLOSED) != 0 || ((now & CLOSING) != 0 && !insider)) {
-        throw PushInterceptors.closed();
-      }
+      Closing.checkPush((now & CLOSING) != 0, (now & CLOSED) != 0, isThisQueue);
       long fresh = counts.get(RELEASED) + capacity;
       limit = fresh;
-      if ((now & COUNT) + jobs > fresh + (insider ? OVERFLOW : 0)) {
+      if ((now & COUNT) + jobs > fresh + (ownThread ? OVERFLOW : 0)) {
         return 0;
       }
       if (counts.compareAndSet(ACQUIRED, now, now + jobs)) {
@@ -87,13 +89,13 @@ public final class CapacityLimiter {
     }
   }
 
-  private long awaitCapacity(int jobs, boolean insider) {
+  private long awaitCapacity(int jobs, boolean ownThread) {
     long nanos = timeout.toNanos();
     lock.lock();
     try {
       while (true) {
         awaited = true;
-        long first = tryAcquire(jobs, insider);
+        long first = tryAcquire(jobs, ownThread);
         if (first > 0) {
           return first;
         }
@@ -149,7 +151,7 @@ public final class CapacityLimiter {
     wakePushers();
   }
 
-  boolean isClosed() {
+  public boolean isClosed() {
     return (counts.get(ACQUIRED) & CLOSED) != 0;
   }
 

@@ -1,89 +1,82 @@
 package dev.siding.internal.worker;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.siding.Job;
 import dev.siding.JobOptions;
 import dev.siding.QueueException;
 import dev.siding.internal.bootstrap.PushInterceptors;
-import dev.siding.internal.execution.Attempt;
 import dev.siding.internal.execution.ExecutionConfig;
-import dev.siding.internal.execution.SingleAttempt;
-import dev.siding.internal.support.Submission;
+import dev.siding.internal.submit.Submission;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
-/** Runs submitted work on a pool, with {@link Spares} for when its workers wait for that work. */
+/**
+ * Runs submitted work on a group of workers, with {@link SpareWorkers} for when they wait for it.
+ */
 public final class Submissions {
   private final ExecutionConfig config;
   private final CapacityLimiter limiter;
-  private final Pool<Task> pool;
-  private final Spares spares;
+  private final BackendConsumer consumer;
+  private final WorkerGroup group;
+  private final SpareWorkers spares;
 
-  Submissions(ExecutionConfig config, CapacityLimiter limiter, Pool<Task> pool, Spares spares) {
+  Submissions(
+      ExecutionConfig config,
+      CapacityLimiter limiter,
+      BackendConsumer consumer,
+      WorkerGroup group) {
     this.config = config;
     this.limiter = limiter;
-    this.pool = pool;
-    this.spares = spares;
+    this.consumer = consumer;
+    this.group = group;
+    this.spares = new SpareWorkers(config.queue, consumer, group);
   }
 
   <T> CompletableFuture<T> submit(Callable<T> work, PushInterceptors interceptors) {
-    Work<T> submission = new Work<>(work);
+    Work<T> future = new Work<>(work);
     interceptors.accept(
-        submission, JobOptions.defaults(), (same, options) -> submission.enter(options));
-    return submission;
+        future,
+        JobOptions.defaults(),
+        (same, options) -> {
+          if (!limiter.isClosed()) {
+            consumer.startWorkers(group);
+          }
+          SubmittedTask task = new SubmittedTask(config, limiter.acquire(1), future, options);
+          future.task = task;
+          group.jobs.add(task);
+          spares.watch(task);
+          return task;
+        });
+    return future;
   }
 
   /** Fails the futures of work that has not begun, once the workers have been stopped. */
   void dropWaiting() {
     QueueException reason = new QueueException("The queue closed before this work's turn came.");
-    for (Task task : pool.source) {
-      if (task instanceof Work<?> work) {
-        work.failUnstarted(reason);
+    for (Job job : group.jobs) {
+      if (job instanceof SubmittedTask task) {
+        task.future().failUnstarted(reason);
       }
     }
   }
 
-  final class Work<T> extends Submission<T> implements Task {
-    private JobOptions options = JobOptions.defaults();
-    private long id;
+  private final class Work<T> extends Submission<T> {
+    @Nullable SubmittedTask task;
 
     Work(Callable<T> work) {
       super(work);
     }
 
-    private Job enter(JobOptions chosen) {
-      options = chosen;
-      if (!limiter.isClosed()) {
-        pool.start();
-      }
-      id = limiter.acquire(1);
-      pool.source.add(this);
-      spares.watch(this);
-      return this;
-    }
-
     @Override
     protected void awaitedEarly() {
-      spares.standIn(this);
+      spares.onWait(requireNonNull(task));
     }
 
     @Override
     protected void stoppedWaiting() {
       limiter.release(1);
-    }
-
-    @Override
-    public void runOn(Worker worker) {
-      if (begin()) {
-        Attempt attempt = new SingleAttempt(config, id, this, options);
-        worker.starting(attempt);
-        installMdc();
-        Throwable error = attempt.call();
-        worker.ended();
-        // The future's callbacks run next, and the work's interrupt is not theirs.
-        Thread.interrupted();
-        end(error);
-        worker.resetThread();
-      }
     }
   }
 }

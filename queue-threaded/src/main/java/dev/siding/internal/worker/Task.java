@@ -1,7 +1,18 @@
 package dev.siding.internal.worker;
 
-/** What a queue gives to a pool's workers. */
-public interface Task {
-  /** Does whatever part of this task is still to do. It may be called by several workers. */
-  void runOn(Worker worker);
+import dev.siding.Job;
+
+/** What a backend puts on a consumer's queue. It runs jobs, each in an attempt of its own. */
+public interface Task extends Job {
+  void runOn(Worker worker) throws Exception;
+
+  /** Whether several workers may run it at once, each doing a part. */
+  default boolean isShared() {
+    return false;
+  }
+
+  @Override
+  default void run() throws Exception {
+    runOn(Worker.current());
+  }
 }

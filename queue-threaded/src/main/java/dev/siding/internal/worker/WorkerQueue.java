@@ -1,78 +1,67 @@
 package dev.siding.internal.worker;
 
 import dev.siding.Batch;
+import dev.siding.Job;
 import dev.siding.JobHandle;
+import dev.siding.JobOptions;
 import dev.siding.Queue;
 import dev.siding.QueueAdmin;
-import dev.siding.internal.admin.EngineAdmin;
-import dev.siding.internal.bootstrap.Once;
-import dev.siding.internal.bootstrap.PushInterceptors;
-import dev.siding.internal.bootstrap.ShutdownHook;
 import dev.siding.internal.config.Setting;
 import dev.siding.internal.engine.Engine;
-import dev.siding.internal.enqueue.AtomicPush;
+import dev.siding.internal.enqueue.Enqueuer;
 import dev.siding.internal.execution.ExecutionConfig;
-import dev.siding.internal.support.QueueExecutor;
+import dev.siding.internal.submit.QueueExecutor;
 import dev.siding.internal.support.SystemClock;
 import dev.siding.internal.support.Waits;
 import dev.siding.spi.BackendContext;
 import dev.siding.spi.HostIntegration;
+import dev.siding.spi.Settings;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
+import java.util.ServiceLoader;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What the threaded and stored backends share: their threads, their door, and the steps of closing.
- */
-public abstract class WorkerQueue implements Queue {
-  private final List<Pool<Task>> pools = new CopyOnWriteArrayList<>();
-  private final Once stopping = new Once();
-  private final WorkerThreads threads;
-  private final @Nullable Duration shutdownTimeout;
+/** What the threaded and the stored backends share: a consumer, a capacity, and how they close. */
+public abstract class WorkerQueue implements Queue, ShutdownSteps {
+  private static final BackendConsumer.Factory THREADED_CONSUMERS =
+      ServiceLoader.load(BackendConsumer.Factory.class, WorkerQueue.class.getClassLoader())
+          .findFirst()
+          .orElseThrow();
 
-  public final Drain drain = new Drain(pools);
-  public final ShutdownHook hook = new ShutdownHook(this::close);
-  public final HostIntegration host;
-  public final ExecutionConfig config;
-  public final PushInterceptors interceptors;
-  public final CapacityLimiter limiter;
+  protected final HostIntegration host;
+  protected final ExecutionConfig config;
+  protected final CapacityLimiter limiter;
+  protected final BackendConsumer consumer;
 
   /** Whether the workers have been started, which a host may put off. */
-  public volatile boolean started;
+  protected volatile boolean started;
 
-  public WorkerQueue(BackendContext context, @Nullable Duration defaultShutdownTimeout) {
-    threads = new WorkerThreads(context);
-    host = context.host();
-    shutdownTimeout =
+  protected WorkerQueue(BackendContext context, @Nullable Duration defaultShutdownTimeout) {
+    Duration timeout =
         context.settings().find(Setting.SHUTDOWN_TIMEOUT).orElse(defaultShutdownTimeout);
+    host = context.host();
     config = new ExecutionConfig(this, context);
-    interceptors = new PushInterceptors(context);
-    limiter = new CapacityLimiter(context.settings(), threads);
+    limiter = new CapacityLimiter(context.settings(), this);
+    consumer = THREADED_CONSUMERS.create(context, config, this, timeout);
   }
 
-  public abstract Engine engine();
+  protected abstract Engine engine();
 
-  public abstract Submissions submissions();
+  protected abstract Enqueuer enqueuer();
 
-  public abstract AtomicPush.Doorway doorway();
+  protected abstract Submissions submissions();
 
   /** Called by each thread that calls close(). */
-  public abstract void beginClosing();
+  protected abstract void stopTakingWork();
 
-  /** Closes the room if nothing runs, and nothing more will. */
-  public abstract boolean closeIfIdle();
-
-  /** The last step, run once. If not {@code quiet}, closing has run out of time. */
-  public abstract void stop(boolean quiet);
-
-  public final void startWhenReady(Runnable start, boolean standing) {
-    host.whenReady(() -> startUnlessClosing(start), standing);
+  /** {@code keepsAlive} is as in {@link HostIntegration#whenReady}. */
+  protected final void startWhenReady(Runnable start, boolean keepsAlive, Settings settings) {
+    host.whenReady(() -> startUnlessClosing(start), keepsAlive);
+    consumer.installHook(settings);
   }
 
   private synchronized void startUnlessClosing(Runnable start) {
@@ -82,37 +71,38 @@ public abstract class WorkerQueue implements Queue {
     }
   }
 
-  public final Pool<Task> addPool(int size) {
-    Pool<Task> pool = Pool.ofTasks(threads, size);
-    pools.add(pool);
-    return pool;
+  protected final Submissions submissionsOn(WorkerGroup group) {
+    return new Submissions(config, limiter, consumer, group);
   }
 
-  public final Submissions submissionsOn(Pool<Task> pool) {
-    Spares spares = new Spares(pool);
-    pools.add(spares.spares);
-    return new Submissions(config, limiter, pool, spares);
+  @Override
+  public void push(Job job) {
+    enqueuer().push(job);
   }
 
-  public final void stopPools() {
-    pools.forEach(Pool::stopNow);
+  @Override
+  public final JobHandle push(Job job, JobOptions options) {
+    return enqueuer().push(job, options);
   }
 
-  /**
-   * Sweeps until the room is empty, since a push let in just before the close may still be on its
-   * way.
-   */
-  public final void sweepRoom(Runnable sweep) {
-    long deadline = SystemClock.nanos() + CapacityLimiter.LOST_PUSH.toNanos();
-    do {
-      submissions().dropWaiting();
-      sweep.run();
-    } while (!limiter.isEmpty() && Waits.pause(deadline));
+  @Override
+  public void pushAll(Iterable<? extends Job> jobs) {
+    enqueuer().pushAll(jobs);
+  }
+
+  @Override
+  public final void pushAtomically(Consumer<Queue> pushes) {
+    enqueuer().pushAtomically(pushes);
+  }
+
+  @Override
+  public final Batch pushBatch(Consumer<Batch.Contents> pushes) {
+    return enqueuer().pushBatch(pushes);
   }
 
   @Override
   public final <T> CompletableFuture<T> submit(Callable<T> work) {
-    return submissions().submit(work, interceptors);
+    return submissions().submit(work, engine().interceptors);
   }
 
   @Override
@@ -122,48 +112,47 @@ public abstract class WorkerQueue implements Queue {
 
   @Override
   public final Optional<JobHandle> find(String id) {
-    return engine().find(id);
-  }
-
-  @Override
-  public final void pushAtomically(Consumer<Queue> pushes) {
-    new AtomicPush(engine(), interceptors, doorway()).atomically(pushes);
-  }
-
-  @Override
-  public final Batch pushBatch(Consumer<Batch.Contents> pushes) {
-    return new AtomicPush(engine(), interceptors, doorway()).batch(pushes);
+    return engine().admin.find(id);
   }
 
   @Override
   public final Optional<Batch> findBatch(String id) {
-    return engine().findBatch(id);
+    return engine().admin.findBatch(id);
   }
 
   @Override
   public final QueueAdmin admin() {
-    return new EngineAdmin(engine());
+    return engine().admin;
   }
 
   @Override
   public final void awaitClose() {
-    stopping.await();
+    consumer.awaitClose();
   }
 
   @Override
   public final void close() {
-    if (stopping.isDone() || stopping.isRunningHere()) {
-      return;
-    }
+    consumer.close();
+  }
+
+  @Override
+  public final boolean beginShutdown() {
     limiter.beginClosing();
     synchronized (this) {
       config.closing = true;
     }
-    beginClosing();
-    boolean quiet =
-        started && drain.await(() -> limiter.isClosed() || closeIfIdle(), shutdownTimeout);
-    stopping.run(() -> stop(quiet));
-    config.failures.flush();
-    hook.remove();
+    stopTakingWork();
+    return started;
+  }
+
+  /**
+   * Repeats until nothing is counted, since a push let in just before the close may be on its way.
+   */
+  protected final void dropWaiting(Runnable dropJobs) {
+    long deadline = SystemClock.nanos() + CapacityLimiter.LOST_PUSH.toNanos();
+    do {
+      submissions().dropWaiting();
+      dropJobs.run();
+    } while (!limiter.isEmpty() && Waits.pause(deadline));
   }
 }

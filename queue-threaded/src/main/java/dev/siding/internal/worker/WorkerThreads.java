@@ -17,8 +17,8 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Makes one queue's threads, and so tells them from those of any other. */
-final class WorkerThreads {
+/** Makes one consumer's threads. */
+public final class WorkerThreads {
   private static final Duration LONGEST_START = Duration.ofSeconds(1);
 
   private final ThreadFactory factory;
@@ -26,7 +26,7 @@ final class WorkerThreads {
   private final AtomicInteger count = new AtomicInteger();
   private final boolean named;
 
-  WorkerThreads(BackendContext context) {
+  public WorkerThreads(BackendContext context) {
     Settings settings = context.settings();
     ThreadFactory given = context.threadFactory();
     boolean virtual = settings.find(Setting.VIRTUAL_THREADS).orElse(false);
@@ -43,7 +43,7 @@ final class WorkerThreads {
    * one that makes it, such as a login, so that factory is called on a thread that has none.
    */
   @SuppressWarnings("ThreadPriorityCheck") // Only undoes what was inherited.
-  void start(Runnable starter) {
+  public void start(Runnable starter) {
     if (!named) {
       starter.run();
       return;

@@ -68,7 +68,7 @@ class CascadeTest extends StoreFixture {
       stepped.exchange(1, "default", 0);
       assertThat(stepped.admin.count(READY)).isEqualTo(9);
 
-      while (stepped.engine.pending.step() == PendingWork.Progress.MADE) {}
+      while (stepped.engine.pendingWork.step() == PendingWork.Progress.MADE) {}
       assertThat(stepped.admin.cancelAll(JobFilter.in(READY), done -> {})).isEqualTo(20);
       stepped.advance(Duration.ofDays(2));
       assertThat(stepped.pruning().step()).isTrue();

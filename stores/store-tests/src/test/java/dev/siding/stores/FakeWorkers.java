@@ -11,6 +11,7 @@ import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.KeyRecord;
 import dev.siding.internal.store.Micros;
 import dev.siding.internal.store.Notes;
+import dev.siding.internal.store.RowLock;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.StoreBackend;
 import dev.siding.spi.BackendContext;
@@ -52,7 +53,7 @@ final class FakeWorkers implements AutoCloseable {
     JobRow old = JobRow.fresh(row.id(), row.spec(), row.pushed() - HOUR, row.due() - HOUR);
     store.write(
         tx -> {
-          tx.delete(tx.lock(List.of(row.id())));
+          tx.delete(tx.rows(List.of(row.id()), RowLock.WAIT));
           return row;
         });
     store.write(

@@ -212,7 +212,7 @@ final class ObservedQueue implements AutoCloseable {
     return JobFilter.in(state).queue("flood");
   }
 
-  /** The keys, links and records that jobs have left in the store. */
+  /** The keys, lists and records that jobs have left in the store. */
   List<String> leftovers() throws SQLException {
     List<String> left = new ArrayList<>();
     if (pruner.isPresent()) {
@@ -221,10 +221,10 @@ final class ObservedQueue implements AutoCloseable {
       left.addAll(database.jobsWithRecords());
     } else {
       MemoryStore store =
-          FieldSupport.extraction().fieldValue("engine.store", MemoryStore.class, admin);
-      Map<?, ?> links = FieldSupport.extraction().fieldValue("lists", Map.class, store);
+          FieldSupport.extraction().fieldValue("repository.store", MemoryStore.class, admin);
+      Map<?, ?> lists = FieldSupport.extraction().fieldValue("lists", Map.class, store);
       store.keys("", "", 1000).stream().map(KeyRecord::name).forEach(left::add);
-      store.runLocked(() -> links.keySet().forEach(name -> left.add(name.toString())));
+      store.runLocked(() -> lists.keySet().forEach(name -> left.add(name.toString())));
       store
           .records(
               ids.values().stream().map(Long::valueOf).toList(),

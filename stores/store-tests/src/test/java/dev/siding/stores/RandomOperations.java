@@ -156,7 +156,8 @@ final class RandomOperations {
         batch().filter(any -> random.nextInt(4) == 0).map(it -> own.batch(it.id())).orElse(own);
     List<JobHandle> handles = new ArrayList<>();
     try {
-      store.gather().atomically(all -> jobs.forEach(job -> handles.add(all.push(job, options))));
+      store.enqueuer.pushAtomically(
+          all -> jobs.forEach(job -> handles.add(all.push(job, options))));
     } catch (PushException e) {
       return e.getMessage();
     }
@@ -165,16 +166,14 @@ final class RandomOperations {
 
   private Object pushBatch() {
     Batch batch =
-        store
-            .gather()
-            .batch(
-                members -> {
-                  for (int left = random.nextInt(4); left > 0; left--) {
-                    members.push(job(), options());
-                  }
-                  members.onSuccess(new Parcel("success"));
-                  members.onEnd(new Parcel("end"));
-                });
+        store.enqueuer.pushBatch(
+            members -> {
+              for (int left = random.nextInt(4); left > 0; left--) {
+                members.push(job(), options());
+              }
+              members.onSuccess(new Parcel("success"));
+              members.onEnd(new Parcel("end"));
+            });
     audit.batches.add(new KeyAudit.Callbacks(batch, store.lastId() - 1, store.lastId()));
     return batch.progress();
   }

@@ -6,19 +6,19 @@ import dev.siding.JobOptions;
 import dev.siding.Queue;
 import dev.siding.QueueAdmin;
 import dev.siding.internal.admin.DispatcherHooks;
-import dev.siding.internal.admin.EngineAdmin;
-import dev.siding.internal.bootstrap.PushInterceptors;
 import dev.siding.internal.config.SettingsSources;
 import dev.siding.internal.dispatch.ReadyQueues;
 import dev.siding.internal.dispatch.WorkerGroups;
 import dev.siding.internal.engine.Engine;
-import dev.siding.internal.enqueue.AtomicPush;
+import dev.siding.internal.enqueue.Enqueuer;
 import dev.siding.internal.enqueue.NewJob;
+import dev.siding.internal.enqueue.PushTarget;
 import dev.siding.internal.execution.ClaimedJob;
 import dev.siding.internal.execution.ExecutionConfig;
 import dev.siding.internal.jdbc.postgres.PostgresBackend;
 import dev.siding.internal.jdbc.sqlite.SqliteBackend;
 import dev.siding.internal.json.JsonCodec;
+import dev.siding.internal.lifecycle.BackendPolicy;
 import dev.siding.internal.lifecycle.Outcome;
 import dev.siding.internal.maintenance.JobPruner;
 import dev.siding.internal.recurring.RecurringJobs;
@@ -46,8 +46,7 @@ import java.util.function.BiFunction;
 import java.util.function.LongSupplier;
 
 /** The engine on one store, with no threads and a clock that moves only when told to. */
-final class SteppedStore
-    implements DispatcherHooks, Store.Listener, AtomicPush.Doorway, AutoCloseable {
+final class SteppedStore implements DispatcherHooks, Store.Listener, PushTarget, AutoCloseable {
   final Engine engine;
   final QueueAdmin admin;
 
@@ -64,7 +63,8 @@ final class SteppedStore
   boolean leavesPendingWork;
 
   private final AtomicLong clock = new AtomicLong(Micros.of(Instant.parse("2030-01-01T00:00:00Z")));
-  private final ReadyQueues readyQueues = new ReadyQueues(WorkerGroups.SINGLE);
+  private final ReadyQueues readyQueues;
+  final Enqueuer enqueuer;
   private final Settings settings;
   private final Store store;
   private long lastId;
@@ -78,14 +78,24 @@ final class SteppedStore
         job -> {
           throw new AssertionError("A stepped job pushed " + job);
         };
+    ExecutionConfig config =
+        new ExecutionConfig(noPushes, context, new FailureReporter(failure -> {}));
+    JsonCodec codec = new JsonCodec(settings);
     engine =
-        new Engine(
-            store,
-            new JsonCodec(settings),
-            new ExecutionConfig(noPushes, context, new FailureReporter(failure -> {})),
-            this);
-    admin = new EngineAdmin(engine);
-    store.listen(this);
+        store instanceof SharedStore shared
+            ? Engine.stored(shared, codec, context, config, WorkerGroups.SINGLE, this)
+            : Engine.inMemory(
+                (MemoryStore) store,
+                codec,
+                BackendPolicy.TEST,
+                context,
+                config,
+                WorkerGroups.SINGLE,
+                this);
+    admin = engine.admin;
+    readyQueues = engine.readyQueues;
+    enqueuer = engine.enqueuer(this);
+    engine.repository.listen(this);
   }
 
   static SteppedStore inMemory() {
@@ -109,7 +119,7 @@ final class SteppedStore
 
   void advance(Duration time) {
     clock.addAndGet(Micros.of(time));
-    engine.promoteAllDue(readyQueues);
+    engine.promoter.promoteAll();
   }
 
   /** Ids count from 1. */
@@ -118,26 +128,24 @@ final class SteppedStore
   }
 
   void push(List<? extends Job> jobs, JobOptions options) {
-    write(jobs.stream().map(job -> draft(job, options)).toList());
+    accept(
+        jobs.stream()
+            .map(job -> new NewJob(nextId(), engine.repository.codec.encode(job, options)))
+            .toList());
   }
 
   @Override
-  public NewJob draft(Job job, JobOptions options) {
-    return new NewJob(++lastId, engine.encode(job, options));
+  public long nextId() {
+    return ++lastId;
   }
 
   @Override
-  public void write(List<NewJob> drafts) {
-    engine.push(drafts);
-  }
-
-  AtomicPush gather() {
-    return new AtomicPush(engine, new PushInterceptors(List.of()), this);
+  public void accept(List<NewJob> jobs) {
+    engine.pushWriter.write(jobs);
   }
 
   RecurringJobs schedules(RecurringJob... recurring) {
-    return new RecurringJobs(
-        engine, 1, List.of(recurring), (job, writer) -> writer.accept(draft(job, job.options())));
+    return engine.recurringJobs(enqueuer, 1, List.of(recurring));
   }
 
   List<String> keyNames(String prefix) {
@@ -150,10 +158,10 @@ final class SteppedStore
     List<ClaimedJob> ended = List.copyOf(held.subList(0, Math.min(toRun, held.size())));
     // One that was cancelled while it was held never starts.
     abandoned.addAll(ended);
-    ended.forEach(claim -> claim.run(engine, attempt -> abandoned.remove(claim)));
+    ended.forEach(claim -> engine.executor.run(claim, attempt -> abandoned.remove(claim)));
     ended.forEach(claim -> ran.add(claim.row.id()));
     List<ClaimedJob> claims =
-        settle(
+        complete(
             ended, toClaim == 0 || readyQueues.isPaused(queue) ? Map.of() : Map.of(queue, toClaim));
     return claims.stream().map(claim -> claim.row.id()).toList();
   }
@@ -163,13 +171,13 @@ final class SteppedStore
     if (!held.isEmpty()) {
       held.get(0).setOutcome(outcome);
       abandoned.add(held.get(0));
-      settle(List.of(held.get(0)), Map.of());
+      complete(List.of(held.get(0)), Map.of());
     }
   }
 
   @CanIgnoreReturnValue
-  private List<ClaimedJob> settle(List<ClaimedJob> ended, Map<String, Integer> shares) {
-    List<ClaimedJob> claims = engine.completeAndClaim(ended, shares, 1, readyQueues);
+  private List<ClaimedJob> complete(List<ClaimedJob> ended, Map<String, Integer> shares) {
+    List<ClaimedJob> claims = engine.claimer.completeAndClaim(ended, shares, 1);
     held.removeAll(ended);
     held.addAll(claims);
     return claims;
@@ -186,7 +194,7 @@ final class SteppedStore
   }
 
   JobPruner pruning() {
-    return new JobPruner(engine, settings);
+    return new JobPruner(engine.repository, settings);
   }
 
   /** Prunes all that has ended by the real clock, beside a running queue on the same store. */
@@ -197,7 +205,7 @@ final class SteppedStore
     brief.setProperty("siding.push-timeout", "1ms");
     // A parent goes a round after its last child.
     for (int round = 0; round < 2; round++) {
-      JobPruner pruner = new JobPruner(engine, SettingsSources.only(brief));
+      JobPruner pruner = new JobPruner(engine.repository, SettingsSources.only(brief));
       while (pruner.step()) {}
     }
   }
@@ -209,7 +217,7 @@ final class SteppedStore
 
   @Override
   public void onChange() {
-    engine.survey(readyQueues);
+    engine.claimer.refresh();
   }
 
   @Override

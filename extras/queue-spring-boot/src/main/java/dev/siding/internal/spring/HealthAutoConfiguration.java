@@ -3,7 +3,6 @@ package dev.siding.internal.spring;
 import dev.siding.Queue;
 import dev.siding.QueueAdmin;
 import dev.siding.QueueException;
-import dev.siding.internal.admin.EngineAdmin;
 import dev.siding.internal.support.Text;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +37,7 @@ public final class HealthAutoConfiguration {
           return UNKNOWN;
         }
         List<String> trouble = admin.trouble();
-        boolean up = !(admin instanceof EngineAdmin own) || own.isStoreWritable();
+        boolean up = admin.isWritable();
         return new Report(
             up ? "UP" : "DOWN", trouble.isEmpty() ? Map.of() : Map.of("trouble", trouble));
       } catch (UnsupportedOperationException ownBackend) {

@@ -4,7 +4,7 @@ import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableSet;
 import dev.siding.QueueException;
 import dev.siding.internal.config.Setting;
-import dev.siding.internal.support.Submission;
+import dev.siding.internal.submit.Submission;
 import dev.siding.spi.BackendContext;
 import dev.siding.spi.HostIntegration;
 import dev.siding.spi.HostTransaction;

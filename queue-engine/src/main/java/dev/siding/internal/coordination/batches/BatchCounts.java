@@ -1,15 +1,14 @@
 package dev.siding.internal.coordination.batches;
 
-import com.google.common.base.Splitter;
-import com.google.common.primitives.Longs;
 import dev.siding.Batch;
 import dev.siding.JobState;
-import dev.siding.internal.maintenance.OrphanKeyCleaner;
 import dev.siding.internal.store.KeyRecord;
+import dev.siding.internal.store.KeyText;
+import java.util.List;
 
 /** A batch's key: its members counted, and the ids of callbacks that still wait (0 for none). */
 public final class BatchCounts {
-  public static final String PREFIX = OrphanKeyCleaner.PREFIX + "batch/";
+  public static final String PREFIX = "key/batch/";
 
   public final long id;
   public final long pushed;
@@ -29,8 +28,7 @@ public final class BatchCounts {
   }
 
   public static BatchCounts of(KeyRecord key) {
-    long[] numbers =
-        Splitter.on(' ').splitToStream(key.text()).mapToLong(Long::parseLong).toArray();
+    long[] numbers = KeyText.of(key).numbers(0);
     BatchCounts batch =
         new BatchCounts(Long.parseLong(key.name().substring(PREFIX.length())), key.time());
     batch.total = key.counter();
@@ -48,7 +46,7 @@ public final class BatchCounts {
         PREFIX + id,
         total,
         pushed,
-        Longs.join(" ", succeeded, dead, cancelled, onSuccess, onEnd, closed ? 1 : 0));
+        KeyText.format(List.of(succeeded, dead, cancelled, onSuccess, onEnd, closed ? 1 : 0)));
   }
 
   void count(JobState end, int change) {

@@ -2,20 +2,29 @@ package dev.siding.internal.coordination.batches;
 
 import dev.siding.Batch;
 import dev.siding.QueueException;
-import dev.siding.internal.engine.Engine;
+import dev.siding.internal.lifecycle.Ids;
+import dev.siding.internal.lifecycle.JobRepository;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A batch as its pusher and its members see it. */
 public final class BatchHandle implements Batch {
-  private final Engine engine;
+  private final JobRepository repository;
   private final String id;
   private volatile @Nullable Progress lastSeen;
 
-  public BatchHandle(Engine engine, String id) {
-    this.engine = engine;
+  public BatchHandle(JobRepository repository, String id) {
+    this.repository = repository;
     this.id = id;
+  }
+
+  /** Empty if there is none, or it has been pruned. */
+  public static Optional<Batch> find(JobRepository repository, String id) {
+    return Ids.parse(id)
+        .map(parsed -> new BatchHandle(repository, parsed.toString()))
+        .filter(batch -> batch.read().isPresent())
+        .map(Batch.class::cast);
   }
 
   @Override
@@ -25,7 +34,7 @@ public final class BatchHandle implements Batch {
 
   public Optional<Progress> read() {
     Optional<Progress> progress =
-        engine.store.reader().findKeys(List.of(BatchCounts.PREFIX + id)).stream()
+        repository.reader().findKeys(List.of(BatchCounts.PREFIX + id)).stream()
             .findFirst()
             .map(key -> BatchCounts.of(key).progress());
     progress.ifPresent(seen -> lastSeen = seen);

@@ -4,14 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.siding.internal.coordination.Coordination;
-import dev.siding.internal.coordination.PendingWork;
+import dev.siding.internal.lifecycle.RowCache;
 import dev.siding.internal.lifecycle.UnitOfWork;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.KeyRecord;
 import dev.siding.internal.store.ListEntry;
 import dev.siding.internal.store.Notes.Mark;
-import dev.siding.internal.store.SharedStore;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,9 +25,9 @@ import java.util.stream.Collectors;
  * Counts batches' members and releases their callbacks, which are stored with the batch and wait as
  * blocked jobs. A release is one change of one row, so it happens once.
  *
- * <p>A caller's transaction cannot lock a batch's key, since workers need it. It locks the batch's
- * door instead, and leaves a link for each member until a worker counts it. A batch ends by taking
- * its door away, which passes over a door that is held.
+ * <p>A caller's transaction cannot lock a batch's key, since workers need it. It locks a second key
+ * instead, which says that the batch is open, and leaves a list entry for each member until a
+ * worker counts it. A batch ends by deleting that key, which it cannot while the key is locked.
  */
 public final class Batches {
   private static final String OPEN = "batch-door/";
@@ -45,18 +43,14 @@ public final class Batches {
    */
   public static final ListEntry FIRST_SHOWN = ListEntry.start("batches");
 
-  private static final int KEPT_IN_MEMORY = 1000;
-
   private final UnitOfWork unit;
-  private final Coordination coordination;
+  private final RowCache cache;
   private final Map<String, Optional<BatchCounts>> counts = new HashMap<>();
   private final Set<BatchCounts> touched = new LinkedHashSet<>();
 
-  private boolean closedAny;
-
-  public Batches(UnitOfWork unit, Coordination coordination) {
+  public Batches(UnitOfWork unit, RowCache cache) {
     this.unit = unit;
-    this.coordination = coordination;
+    this.cache = cache;
   }
 
   private static Optional<String> nameOf(JobRow row) {
@@ -124,7 +118,7 @@ public final class Batches {
       if (arrival.notes().has(Mark.JOINING)) {
         nameOf(arrival).flatMap(this::touch).ifPresent(batch -> batch.total++);
         counted.add(joining(arrival));
-        coordination.cache.put(arrival.noting(arrival.notes().with(Mark.JOINING, false)));
+        cache.put(arrival.noting(arrival.notes().with(Mark.JOINING, false)));
       }
     }
     unit.tx.removeEntries(counted);
@@ -164,13 +158,13 @@ public final class Batches {
         row -> nameOf(row).flatMap(this::touch).ifPresent(batch -> batch.count(row.state(), 1)));
     for (BatchCounts batch : touched) {
       if (batch.cancelled > 0) {
-        batch.onSuccess = callBack(batch.onSuccess, coordination::cancel);
+        batch.onSuccess = callBack(batch.onSuccess, cache::cancel);
       }
       if (batch.progress().pending() == 0 && (batch.closed || close(batch))) {
         if (batch.dead == 0) {
-          batch.onSuccess = callBack(batch.onSuccess, coordination::release);
+          batch.onSuccess = callBack(batch.onSuccess, cache::release);
         }
-        batch.onEnd = callBack(batch.onEnd, coordination::release);
+        batch.onEnd = callBack(batch.onEnd, cache::release);
       }
     }
   }
@@ -178,7 +172,7 @@ public final class Batches {
   private boolean close(BatchCounts batch) {
     if (unit.tx.tryDeleteKeys(List.of(openKey(batch.id))).isEmpty()) {
       // Nobody says if the caller who holds it rolls back.
-      PendingWork.leave(unit, BatchCounts.PREFIX + batch.id);
+      unit.defer(Map.of(BatchCounts.PREFIX + batch.id, 0L));
       return false;
     }
     if (!unit.tx.entries(Map.of(ListEntry.start(JOINING + batch.id), 1)).isEmpty()) {
@@ -188,13 +182,13 @@ public final class Batches {
     batch.closed = true;
     unit.tx.removeEntries(List.of(shownOpen(batch)));
     unit.tx.addEntries(List.of(new ListEntry(FINISHED, unit.now, batch.id), shownEnded(batch)));
-    closedAny = true;
+    unit.repository.history.keyOutlastsJobs();
     return true;
   }
 
-  /** Returns 0, for the tally to forget the callback by. */
+  /** Returns 0, for the batch to forget the callback by. */
   private long callBack(long id, Consumer<JobRow> action) {
-    JobRow callback = id == 0 ? null : coordination.cache.get(id);
+    JobRow callback = id == 0 ? null : cache.get(id);
     if (callback != null && callback.isWaiting() && callback.notes().has(Mark.NEEDS_JOBS)) {
       action.accept(callback);
     }
@@ -203,12 +197,12 @@ public final class Batches {
 
   public void flush() {
     unit.tx.putKeys(touched.stream().map(BatchCounts::toKey).toList());
-    if (closedAny
-        && !(unit.engine.store instanceof SharedStore)
-        && unit.engine.closedBatches.incrementAndGet() % 100 == 0) {
-      List<ListEntry> finished = unit.tx.entries(Map.of(FIRST_FINISHED, Integer.MAX_VALUE));
-      prune(unit, finished.subList(0, Math.max(0, finished.size() - KEPT_IN_MEMORY)));
-    }
+  }
+
+  /** Forgets all but the latest batches to end. */
+  public static void pruneAllBut(UnitOfWork unit, int kept) {
+    List<ListEntry> finished = unit.tx.entries(Map.of(FIRST_FINISHED, Integer.MAX_VALUE));
+    prune(unit, finished.subList(0, Math.max(0, finished.size() - kept)));
   }
 
   /** Forgets batches that ended by this time. Returns how many it looked at. */

@@ -3,13 +3,10 @@ package dev.siding.internal.coordination.dependencies;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
-import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.siding.JobOptions;
 import dev.siding.JobState;
 import dev.siding.PushException;
-import dev.siding.internal.coordination.Coordination;
-import dev.siding.internal.coordination.PendingWork;
 import dev.siding.internal.lifecycle.Ids;
 import dev.siding.internal.lifecycle.RowCache;
 import dev.siding.internal.lifecycle.Tombstones;
@@ -29,11 +26,11 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * Jobs that wait for others to succeed. Each wait is two links, one from either side, and a mark on
- * the awaited job, so that a job which nobody awaits ends without a look for them.
+ * Jobs that wait for others to succeed. Each wait is two list entries, one from either side, and a
+ * mark on the awaited job, so that a job which nobody awaits ends without a look for them.
  *
  * <p>A child needs its parent until that has succeeded. The parent lists the child until the child
- * has, and is kept for that long. Cancelling removes neither link, since both jobs can be retried.
+ * has, and is kept for that long. Cancelling removes neither entry, since both jobs can be retried.
  */
 public final class Dependencies {
   private static final String NEEDS = "needs/";
@@ -42,21 +39,13 @@ public final class Dependencies {
   /** How long to leave an awaited row that another transaction holds. */
   private static final Duration BUSY_PAUSE = Duration.ofMillis(50);
 
-  /** The passing on of a job's end to those of its children whose ids come after one. */
-  public record Cascade(long parent, boolean succeeded, long after) {
-    Cascade(JobRow ended) {
-      this(ended.id(), ended.state() == JobState.SUCCEEDED, 0);
-    }
-  }
-
   private final UnitOfWork unit;
-  private final Coordination coordination;
+
   private final RowCache cache;
 
-  public Dependencies(UnitOfWork unit, Coordination coordination) {
+  public Dependencies(UnitOfWork unit, RowCache cache) {
     this.unit = unit;
-    this.coordination = coordination;
-    this.cache = coordination.cache;
+    this.cache = cache;
   }
 
   public static ListEntry need(long child, long parent) {
@@ -88,15 +77,11 @@ public final class Dependencies {
   }
 
   /**
-   * Links new jobs to those they need, which takes locks that their push may not have been able to.
+   * Attaches new jobs to those they need, which takes locks that their push may not have been able
+   * to.
    */
   public void attach(List<JobRow> arrivals) {
-    Map<String, List<ListEntry>> needs =
-        all(
-            arrivals.stream()
-                .filter(row -> !row.options().afterIds().isEmpty())
-                .map(row -> needsOf(row.id()))
-                .toList());
+    Map<String, List<ListEntry>> needs = needsOf(unit, arrivals);
     Set<Long> parents =
         needs.values().stream()
             .flatMap(List::stream)
@@ -140,7 +125,7 @@ public final class Dependencies {
               ? child.waiting(child.due(), unit.now, child.attempts(), child.notes())
               : child);
       if (doomed) {
-        coordination.cancel(child);
+        cache.cancel(child);
       }
     }
     unit.tx.removeEntries(met);
@@ -167,14 +152,14 @@ public final class Dependencies {
     passOn(cascades, Set.of());
   }
 
-  /** Removes the links of deleted rows, and cancels what still waited for them. */
+  /** Removes the list entries of deleted rows, and cancels what still waited for them. */
   public void removed(List<JobRow> rows) {
     List<ListEntry> obsolete = new ArrayList<>();
     List<JobRow> children =
         rows.stream()
             .filter(row -> row.state() != JobState.SUCCEEDED && !row.options().afterIds().isEmpty())
             .toList();
-    Map<String, List<ListEntry>> needs = all(Lists.transform(children, row -> needsOf(row.id())));
+    Map<String, List<ListEntry>> needs = needsOf(unit, children);
     for (JobRow child : children) {
       parentsOf(child.options()).forEach(parent -> obsolete.add(awaitedBy(parent, child.id())));
       for (ListEntry need : needs.getOrDefault(NEEDS + child.id(), List.of())) {
@@ -202,7 +187,7 @@ public final class Dependencies {
       return;
     }
     if (unit.dependentsLeft <= 0 || unit.levelsLeft-- <= 0) {
-      PendingWork.leave(unit, cascades);
+      Cascade.defer(unit, cascades);
       return;
     }
     int share = Math.max(2, unit.dependentsLeft / cascades.size());
@@ -214,7 +199,7 @@ public final class Dependencies {
       }
     }
     Map<String, List<ListEntry>> children =
-        read(
+        unit.entries(
             byParent.values().stream()
                 .map(cascade -> awaitedBy(cascade.parent(), cascade.after()))
                 .toList(),
@@ -228,7 +213,7 @@ public final class Dependencies {
     // Locked first, or two parents that end at once could each leave the release to the other.
     Set<Long> busy = cache.tryLoad(ids);
     List<ListEntry> obsolete = new ArrayList<>();
-    Set<Long> hopeful = new LinkedHashSet<>();
+    Set<Long> candidates = new LinkedHashSet<>();
     for (Cascade cascade : byParent.values()) {
       long parent = cascade.parent();
       long done = cascade.after();
@@ -247,15 +232,15 @@ public final class Dependencies {
         }
         if (cascade.succeeded()) {
           obsolete.add(need(entry.id(), parent));
-          hopeful.add(entry.id());
+          candidates.add(entry.id());
         } else if (child != null && child.isWaiting()) {
-          coordination.cancel(child);
+          cache.cancel(child);
         }
       }
     }
     unit.tx.removeEntries(obsolete);
-    PendingWork.leave(unit, left);
-    release(hopeful);
+    Cascade.defer(unit, left);
+    release(candidates);
   }
 
   private boolean hasRoomFor(long child) {
@@ -264,26 +249,25 @@ public final class Dependencies {
   }
 
   private void release(Set<Long> children) {
-    Set<String> needy = unit.listsWithLinks(children.stream().map(id -> NEEDS + id).toList());
+    Set<String> stillWaiting = unit.listsInUse(children.stream().map(id -> NEEDS + id).toList());
     for (long id : children) {
       JobRow child = cache.get(id);
       if (child != null
           && child.isWaiting()
           && child.notes().has(Mark.NEEDS_JOBS)
-          && !needy.contains(NEEDS + id)) {
-        coordination.release(child);
+          && !stillWaiting.contains(NEEDS + id)) {
+        cache.release(child);
       }
     }
   }
 
-  private Map<String, List<ListEntry>> all(List<ListEntry> starts) {
-    return read(starts, Integer.MAX_VALUE);
-  }
-
-  private Map<String, List<ListEntry>> read(List<ListEntry> starts, int limit) {
-    return starts.isEmpty()
-        ? Map.of()
-        : unit.tx.entries(Maps.toMap(starts, start -> limit)).stream()
-            .collect(Collectors.groupingBy(ListEntry::name));
+  /** By the name of each job's list, the parents that it still needs. */
+  static Map<String, List<ListEntry>> needsOf(UnitOfWork unit, List<JobRow> children) {
+    return unit.entries(
+        children.stream()
+            .filter(row -> !row.options().afterIds().isEmpty())
+            .map(row -> needsOf(row.id()))
+            .toList(),
+        Integer.MAX_VALUE);
   }
 }

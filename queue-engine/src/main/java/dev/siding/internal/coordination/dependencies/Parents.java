@@ -1,20 +1,20 @@
 package dev.siding.internal.coordination.dependencies;
 
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.LinkedHashMultimap;
-import com.google.common.collect.Lists;
-import com.google.common.collect.Maps;
-import com.google.common.collect.Multimap;
-import com.google.common.collect.Multimaps;
 import com.google.common.collect.SetMultimap;
 import dev.siding.JobState;
 import dev.siding.internal.lifecycle.Tombstones;
 import dev.siding.internal.lifecycle.UnitOfWork;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.ListEntry;
+import dev.siding.internal.store.RowLock;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** The parents that cancelled jobs would wait for, if they were retried. */
@@ -34,22 +34,17 @@ public final class Parents {
     if (children.isEmpty()) {
       return;
     }
-    Set<ListEntry> needs =
-        new HashSet<>(
-            unit.tx.entries(
-                Maps.toMap(
-                    Lists.transform(children, row -> Dependencies.needsOf(row.id())),
-                    any -> Integer.MAX_VALUE)));
-    Multimap<String, ListEntry> needsByList = Multimaps.index(needs, ListEntry::name);
+    Map<String, List<ListEntry>> needsByList = Dependencies.needsOf(unit, children);
+    Set<ListEntry> needs = ImmutableSet.copyOf(Iterables.concat(needsByList.values()));
     for (JobRow child : children) {
-      // Format 1 removed a cancelled job's links, so its options are read as well.
+      // Format 1 removed a cancelled job's list entries, so its options are read as well.
       byChild.putAll(child.id(), Dependencies.parentsOf(child.options()));
       needsByList
-          .get(Dependencies.needsOf(child.id()).name())
+          .getOrDefault(Dependencies.needsOf(child.id()).name(), List.of())
           .forEach(need -> byChild.put(child.id(), need.id()));
     }
     Set<Long> gone = new HashSet<>(byChild.values());
-    unit.tx.peek(List.copyOf(gone)).forEach(row -> states.put(row.id(), row.state()));
+    unit.tx.rows(List.copyOf(gone), RowLock.NONE).forEach(row -> states.put(row.id(), row.state()));
     gone.removeAll(states.keySet());
     Map<Long, JobState> ends = Tombstones.read(unit.tx::findKeys, gone);
     byChild
@@ -71,7 +66,12 @@ public final class Parents {
   /** Whether none of the job's parents is cancelled or gone. */
   public boolean allow(JobRow child) {
     return of(child).stream()
-        .allMatch(parent -> states.getOrDefault(parent, JobState.CANCELLED) != JobState.CANCELLED);
+        .noneMatch(parent -> barsRetry(Optional.ofNullable(states.get(parent))));
+  }
+
+  /** Whether a parent in this state, or gone before it succeeded, keeps its child cancelled. */
+  public static boolean barsRetry(Optional<JobState> parent) {
+    return parent.orElse(JobState.CANCELLED) == JobState.CANCELLED;
   }
 
   public void retried(JobRow row) {

@@ -1,7 +1,6 @@
 package dev.siding.internal.coordination.limits;
 
 import dev.siding.JobOptions;
-import dev.siding.internal.maintenance.OrphanKeyCleaner;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.ListEntry;
 import dev.siding.internal.store.Micros;
@@ -10,15 +9,15 @@ import java.util.Comparator;
 import java.util.List;
 
 /**
- * What a job must get at one gate: a turn of an ordered key, a slot of a concurrency key, or a
+ * What a job must get from one limiter: a turn of an ordered key, a slot of a concurrency key, or a
  * permit of a rate key.
  *
  * @param perMicros a rate's window; 0 for the others
  */
 public record Limit(String key, int limit, long perMicros) {
-  public static final String ORDER = OrphanKeyCleaner.PREFIX + "order/";
-  public static final String CONCURRENCY = OrphanKeyCleaner.PREFIX + "concurrency/";
-  public static final String RATE = OrphanKeyCleaner.PREFIX + "rate/";
+  public static final String ORDER = "key/order/";
+  public static final String CONCURRENCY = "key/concurrency/";
+  public static final String RATE = "key/rate/";
 
   public static final Comparator<Limit> NARROWEST_FIRST =
       Comparator.comparingDouble(Limit::width).thenComparing(Limit::key);
@@ -48,7 +47,7 @@ public record Limit(String key, int limit, long perMicros) {
   }
 
   /**
-   * A job takes its gates narrowest first, and keeps each while it waits for the next. So a
+   * A job acquires its limits narrowest first, and keeps each while it waits for the next. So a
    * tenant's backlog waits at the tenant's key, and never fills the slots of a key that all tenants
    * share.
    */
@@ -56,7 +55,7 @@ public record Limit(String key, int limit, long perMicros) {
     return isOrdered() ? -1 : perMicros == 0 ? limit : limit * 1e6 / (double) perMicros;
   }
 
-  /** An ordered job's place is from its push; any other's from when it was last due. */
+  /** An ordered job's position is from its push; any other's from when it was last due. */
   public ListEntry entryOf(JobRow row) {
     return new ListEntry(key, isOrdered() ? row.pushed() : row.due(), row.id());
   }

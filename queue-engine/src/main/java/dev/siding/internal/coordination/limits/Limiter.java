@@ -2,15 +2,14 @@ package dev.siding.internal.coordination.limits;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Joiner;
-import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.siding.internal.maintenance.OrphanKeyCleaner;
 import dev.siding.internal.store.KeyRecord;
+import dev.siding.internal.store.KeyText;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -20,8 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One ordered, concurrency or rate key. Its key lists the jobs that hold it, and changes only in
- * the transaction that changes those jobs, so no permit can leak or expire. Those that wait are
- * links.
+ * the transaction that changes those jobs, so no permit can leak, as a bare counter's could, or
+ * expire while its job runs. One read decides, and names the holders. Those that wait are in a
+ * {@link WaitList}.
  */
 public final class Limiter {
   /** More starts than this are merged into later ones, which can only slow the rate. */
@@ -36,7 +36,9 @@ public final class Limiter {
   /** The limit, as the newest job to declare one had it. */
   public Limit limit;
 
-  /** Whether the limit has changed, so that jobs may have taken their gates in different orders. */
+  /**
+   * Whether the limit has changed, so that jobs may have acquired their limits in different orders.
+   */
   boolean resized;
 
   private final @Nullable KeyRecord stored;
@@ -54,16 +56,17 @@ public final class Limiter {
       declared = Long.MIN_VALUE;
       return;
     }
-    List<String> lines = Splitter.on('\n').splitToList(key.text());
-    Splitter words = Splitter.on(' ').omitEmptyStrings();
-    limit = new Limit(name, (int) key.counter(), Long.parseLong(lines.get(0)));
+    KeyText text = KeyText.of(key);
+    limit = new Limit(name, (int) key.counter(), text.number(0));
     declared = key.time();
-    resized = !lines.get(1).isEmpty();
-    words.split(lines.get(2)).forEach(id -> holders.add(Long.parseLong(id)));
-    words
-        .withKeyValueSeparator('=')
-        .split(lines.get(3))
-        .forEach((at, count) -> starts.put(Long.parseLong(at), Integer.parseInt(count)));
+    resized = !text.text(1).isEmpty();
+    Arrays.stream(text.numbers(2)).forEach(holders::add);
+    for (String start : text.words(3)) {
+      int equals = start.indexOf('=');
+      starts.put(
+          Long.parseLong(start.substring(0, equals)),
+          Integer.parseInt(start.substring(equals + 1)));
+    }
   }
 
   /**
@@ -128,13 +131,12 @@ public final class Limiter {
   /** Its key, if that differs from the stored one. */
   Optional<KeyRecord> changedKey() {
     String text =
-        limit.perMicros()
-            + "\n"
-            + (resized ? "resized" : "")
-            + "\n"
-            + Joiner.on(' ').join(holders)
-            + "\n"
-            + Joiner.on(' ').withKeyValueSeparator('=').join(starts);
+        KeyText.format(
+            limit.perMicros(),
+            resized ? "resized" : "",
+            holders,
+            Iterables.transform(
+                starts.entrySet(), start -> start.getKey() + "=" + start.getValue()));
     return Optional.of(new KeyRecord(name, limit.limit(), declared, text))
         .filter(key -> !key.equals(stored));
   }
@@ -147,7 +149,7 @@ public final class Limiter {
 
   /** As users wrote it. */
   public String key() {
-    return name.substring(name.indexOf('/', OrphanKeyCleaner.PREFIX.length()) + 1);
+    return name.substring(name.indexOf('/', name.indexOf('/') + 1) + 1);
   }
 
   public String title() {

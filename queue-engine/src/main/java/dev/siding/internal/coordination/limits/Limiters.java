@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
 import dev.siding.JobState;
-import dev.siding.internal.coordination.PendingWork;
 import dev.siding.internal.lifecycle.RowCache;
 import dev.siding.internal.lifecycle.UnitOfWork;
 import dev.siding.internal.store.JobRow;
@@ -38,13 +37,13 @@ public final class Limiters {
 
   private final Set<Limiter> resized = new LinkedHashSet<>();
 
-  /** Gates at which something has changed, so that their first waiter may be able to go on. */
+  /** Limiters at which something has changed, so that their first waiter may be able to go on. */
   private Set<Limiter> changed = new LinkedHashSet<>();
 
-  /** Holders to take through their gates again, and those for which that has been done. */
-  private final Set<Long> misplaced = new LinkedHashSet<>();
+  /** Holders that must acquire their limits again, and those for which that has been done. */
+  private final Set<Long> outOfOrder = new LinkedHashSet<>();
 
-  private final Set<Long> retaken = new HashSet<>();
+  private final Set<Long> reacquired = new HashSet<>();
 
   /** When each job was claimed that is coming back without having started. */
   private final Map<Long, Long> unstarted = new HashMap<>();
@@ -56,7 +55,7 @@ public final class Limiters {
   }
 
   private List<Limit> limitsOf(JobRow row) {
-    return unit.engine.hooks.runsAtOnce() ? List.of() : Limit.of(row.options());
+    return unit.repository.policy.runsAtOnce() ? List.of() : Limit.of(row.options());
   }
 
   public Set<String> notYetLocked(List<JobRow> rows) {
@@ -91,7 +90,7 @@ public final class Limiters {
     unstarted.put(claimed.id(), claimed.at());
   }
 
-  /** Acts on the new states of these jobs, whose gates are locked. */
+  /** Acts on the new states of these jobs, whose limiters are locked. */
   public void update(List<JobRow> rows) {
     rows.forEach(this::releasePermits);
     revokeExcess();
@@ -176,7 +175,7 @@ public final class Limiters {
     }
   }
 
-  /** Takes a waiting job through as many of its gates as it can pass. */
+  /** Acquires as many of a waiting job's limits as it can. */
   private void acquire(JobRow row) {
     if (row.notes().has(Mark.UNATTACHED)) {
       return;
@@ -237,14 +236,15 @@ public final class Limiters {
     changed.add(limiter);
     if (!limits.get(0).equals(limiter.limit)
         && limits.stream().anyMatch(limit -> limiterOf(limit).resized)) {
-      // Its holders may have come by the old widths, and be waiting for a gate that this job holds.
-      misplaced.addAll(limiter.holders);
+      // Its holders may have come by the old widths, and be waiting for a limit that this job
+      // holds.
+      outOfOrder.addAll(limiter.holders);
     }
   }
 
-  private void retakeMisplaced() {
-    List<Long> ids = misplaced.stream().filter(retaken::add).toList();
-    misplaced.clear();
+  private void reacquireOutOfOrder() {
+    List<Long> ids = outOfOrder.stream().filter(reacquired::add).toList();
+    outOfOrder.clear();
     Set<Long> blocked =
         unit.idsWhere(
             ids, row -> row.state() == JobState.BLOCKED || row.state() == JobState.SCHEDULED);
@@ -258,7 +258,7 @@ public final class Limiters {
 
   /** A lock that outlasts a few tries is a caller's, and may be held for long. */
   private boolean isLocked(long id) {
-    return unit.impatient && !cache.tryLoad(List.of(id)).isEmpty();
+    return unit.defersWhenLocked && !cache.tryLoad(List.of(id)).isEmpty();
   }
 
   private void readFirstWaiters(Collection<Limiter> some) {
@@ -273,7 +273,7 @@ public final class Limiters {
   }
 
   private void loadWaiters(Collection<Limiter> some) {
-    retakeMisplaced();
+    reacquireOutOfOrder();
     readFirstWaiters(some);
     List<Long> ids = new ArrayList<>();
     for (Limiter limiter : some) {
@@ -298,7 +298,7 @@ public final class Limiters {
       }
       acquire(first);
       if (limiter.limit.entryOf(first).equals(waitList.first(limiter.name))) {
-        // It waits for something else, and keeps its place.
+        // It waits for something else, and keeps its position.
         break;
       }
     }
@@ -306,18 +306,18 @@ public final class Limiters {
         limiter.available(unit.now) <= 0 ? limiter.nextPermit() : OptionalLong.empty();
     JobRow first = permit.isPresent() ? firstWaiter(limiter) : null;
     if (first != null) {
-      // Its falling due is the gate's alarm clock.
+      // When it falls due, the limiter is looked at again.
       cache.put(first.movedTo(JobState.SCHEDULED, Micros.roundUp(permit.getAsLong())));
     }
   }
 
-  /** Drops tickets whose jobs have moved on. */
+  /** Drops entries whose jobs have moved on. */
   private @Nullable JobRow firstWaiter(Limiter limiter) {
     for (ListEntry entry = waitList.first(limiter.name);
         entry != null;
         entry = waitList.first(limiter.name)) {
       if (isLocked(entry.id())) {
-        PendingWork.leave(unit, limiter.name);
+        unit.defer(Map.of(limiter.name, 0L));
         return null;
       }
       JobRow row = cache.get(entry.id());
@@ -333,17 +333,20 @@ public final class Limiters {
   }
 
   public void flush() {
-    List<KeyRecord> changed = new ArrayList<>();
+    List<KeyRecord> keys = new ArrayList<>();
     List<String> unused = new ArrayList<>();
     for (Limiter limiter : limiters.values()) {
       if (!limiter.isUnused(unit.now)
           || (!limiter.limit.isOrdered() && waitList.mayHaveAny(limiter.name))) {
-        limiter.changedKey().ifPresent(changed::add);
+        limiter.changedKey().ifPresent(keys::add);
+        if (!limiter.isStored() && limiter.limit.perMicros() > 0) {
+          unit.repository.history.keyOutlastsJobs();
+        }
       } else if (limiter.isStored()) {
         unused.add(limiter.name);
       }
     }
-    unit.tx.putKeys(changed);
+    unit.tx.putKeys(keys);
     unit.tx.deleteKeys(unused);
     waitList.flush();
   }

@@ -15,17 +15,17 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The jobs that wait at gates. Only the front of each list is read, and changes are written at the
- * end.
+ * The jobs that wait at limiters. Only the start of each list is read, and changes are written at
+ * the end.
  */
 final class WaitList {
   private static final int LONGEST_READ = 1000;
 
   private static final class Head {
-    /** Tickets that were read or added. */
+    /** Entries that were read or added. */
     final TreeSet<ListEntry> known = new TreeSet<>();
 
-    /** The last ticket read from the store. */
+    /** The last entry read from the store. */
     ListEntry readTo;
 
     /** Whether the store has none after that. */
@@ -34,8 +34,8 @@ final class WaitList {
     /** How many the last read asked for. */
     int lastRead;
 
-    Head(String gate) {
-      readTo = ListEntry.start(gate);
+    Head(String limiter) {
+      readTo = ListEntry.start(limiter);
     }
 
     boolean knowsFirst() {
@@ -52,16 +52,16 @@ final class WaitList {
     this.tx = tx;
   }
 
-  private Head head(String gate) {
-    return heads.computeIfAbsent(gate, Head::new);
+  private Head head(String limiter) {
+    return heads.computeIfAbsent(limiter, Head::new);
   }
 
-  /** Reads about so many tickets at each of these gates whose first is not yet known. */
+  /** Reads about so many entries for each of these limiters whose first is not yet known. */
   void read(Map<String, Integer> wanted) {
     Map<ListEntry, Integer> reads = new LinkedHashMap<>();
     wanted.forEach(
-        (gate, count) -> {
-          Head head = head(gate);
+        (limiter, count) -> {
+          Head head = head(limiter);
           if (!head.knowsFirst()) {
             head.lastRead = Math.min(LONGEST_READ, Math.max(count, head.lastRead * 4));
             reads.put(head.readTo, head.lastRead);
@@ -74,9 +74,9 @@ final class WaitList {
     reads.forEach(
         (after, count) -> {
           Head head = head(after.name());
-          List<ListEntry> links = found.getOrDefault(after.name(), List.of());
-          head.complete = links.size() < count;
-          for (ListEntry entry : links) {
+          List<ListEntry> entries = found.getOrDefault(after.name(), List.of());
+          head.complete = entries.size() < count;
+          for (ListEntry entry : entries) {
             head.readTo = Comparators.max(head.readTo, entry);
             if (!removed.contains(entry)) {
               head.known.add(entry);
@@ -85,22 +85,22 @@ final class WaitList {
         });
   }
 
-  /** The known tickets at the front of a gate, for loading their jobs in one go. */
-  Iterable<ListEntry> peek(String gate, int count) {
-    return Iterables.limit(head(gate).known, count);
+  /** The first known entries of a limiter, for loading their jobs in one go. */
+  Iterable<ListEntry> peek(String limiter, int count) {
+    return Iterables.limit(head(limiter).known, count);
   }
 
-  @Nullable ListEntry first(String gate) {
-    Head head = head(gate);
+  @Nullable ListEntry first(String limiter) {
+    Head head = head(limiter);
     while (!head.knowsFirst()) {
-      read(Map.of(gate, 2));
+      read(Map.of(limiter, 2));
     }
     return head.known.isEmpty() ? null : head.known.first();
   }
 
-  /** Whether tickets may wait here, as far as is known without another read. */
-  boolean mayHaveAny(String gate) {
-    Head head = head(gate);
+  /** Whether jobs may wait here, as far as is known without another read. */
+  boolean mayHaveAny(String limiter) {
+    Head head = head(limiter);
     return !head.complete || !head.known.isEmpty();
   }
 

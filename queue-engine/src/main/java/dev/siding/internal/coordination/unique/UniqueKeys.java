@@ -6,27 +6,25 @@ import com.google.common.collect.Maps;
 import dev.siding.JobOptions;
 import dev.siding.JobState;
 import dev.siding.internal.coordination.limits.Limit;
-import dev.siding.internal.enqueue.NewJob;
 import dev.siding.internal.lifecycle.UnitOfWork;
-import dev.siding.internal.maintenance.OrphanKeyCleaner;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.KeyRecord;
 import dev.siding.internal.store.Notes;
+import dev.siding.internal.store.RowLock;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 
 /**
  * Unique and coalescing pushes. A key names the job that has it, and that job's row says whether it
  * still does. So a worker never has to wait for a key that a caller's transaction holds.
  */
 public final class UniqueKeys {
-  public static final String UNIQUE = OrphanKeyCleaner.PREFIX + "unique/";
-  public static final String COALESCE = OrphanKeyCleaner.PREFIX + "coalesce/";
+  public static final String UNIQUE = "key/unique/";
+  public static final String COALESCE = "key/coalesce/";
 
   private UniqueKeys() {}
 
@@ -35,13 +33,16 @@ public final class UniqueKeys {
   }
 
   /** No other job can stand in for a run that must follow certain jobs, or count in a batch. */
-  private static Optional<String> nameAtPush(NewJob newJob) {
-    JobOptions options = newJob.spec().options;
+  public static Optional<String> nameAtPush(JobOptions options) {
     return nameOf(options)
         .filter(
             name ->
                 name.startsWith(UNIQUE)
                     || (options.afterIds().isEmpty() && options.batch().isEmpty()));
+  }
+
+  public static boolean isUniqueKey(String name) {
+    return name.startsWith(UNIQUE) || name.startsWith(COALESCE);
   }
 
   private static boolean holds(JobRow row, String name) {
@@ -54,38 +55,6 @@ public final class UniqueKeys {
     return name.startsWith(UNIQUE) ? !row.state().hasEnded() : row.isWaiting() && unstarted;
   }
 
-  /** Notes that a job would not do all of its work again, so that no push coalesces with it. */
-  public static Notes resuming(JobRow row, Notes notes) {
-    return row.options().coalesce().isPresent() ? notes.withSaved(Notes.RESUMES, "true") : notes;
-  }
-
-  /** Gives each draft its key, or marks it as a duplicate of the job that has it. */
-  public static void take(UnitOfWork unit, List<NewJob> newJobs, boolean inCallersTransaction) {
-    Map<String, NewJob> firsts = new TreeMap<>();
-    for (NewJob newJob : newJobs) {
-      Optional<String> name = nameAtPush(newJob);
-      if (name.isPresent() && !newJob.staysDuplicate) {
-        newJob.duplicateOf = null;
-        firsts.putIfAbsent(name.get(), newJob);
-      }
-    }
-    if (firsts.isEmpty()) {
-      return;
-    }
-    Map<String, JobRow> holders =
-        take(unit, Maps.transformValues(firsts, NewJob::id), inCallersTransaction);
-    for (NewJob newJob : newJobs) {
-      String name = nameAtPush(newJob).orElse(null);
-      if (name != null && !newJob.staysDuplicate) {
-        NewJob first = requireNonNull(firsts.get(name));
-        newJob.duplicateOf =
-            holders.containsKey(name)
-                ? holders.get(name)
-                : first.id() == newJob.id() ? null : first.row(unit.now, unit.engine.store);
-      }
-    }
-  }
-
   /** Takes each key for a job, unless another has it. Returns those others. */
   public static Map<String, JobRow> take(
       UnitOfWork unit, Map<String, Long> wanted, boolean inCallersTransaction) {
@@ -96,7 +65,8 @@ public final class UniqueKeys {
                 .toList());
     Map<Long, JobRow> rows =
         Maps.uniqueIndex(
-            unit.tx.peek(taken.stream().map(KeyRecord::counter).distinct().toList()), JobRow::id);
+            unit.tx.rows(taken.stream().map(KeyRecord::counter).distinct().toList(), RowLock.NONE),
+            JobRow::id);
     Map<String, JobRow> holders = new HashMap<>();
     List<KeyRecord> overwritten = new ArrayList<>();
     for (KeyRecord key : taken) {
@@ -123,7 +93,8 @@ public final class UniqueKeys {
     return name.startsWith(UNIQUE)
         || ((row.state() == JobState.READY
                 || (row.state() == JobState.SCHEDULED && Limit.of(row.options()).isEmpty()))
-            && unit.tx.tryLock(List.of(row.id())).stream().anyMatch(locked -> holds(locked, name)));
+            && unit.tx.rows(List.of(row.id()), RowLock.SKIP_LOCKED).stream()
+                .anyMatch(locked -> holds(locked, name)));
   }
 
   public static void release(UnitOfWork unit, List<JobRow> ended) {

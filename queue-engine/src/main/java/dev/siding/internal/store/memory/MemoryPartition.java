@@ -11,12 +11,12 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One line: a linked list in the order of its rows' places. A tree finds the last node of each rank
- * and millisecond, and rows nearly always belong right after it, so most changes take constant
- * time.
+ * One partition: a linked list in the order of its rows' cursors. A tree finds the last node of
+ * each rank and millisecond, and rows nearly always belong right after it, so most changes take
+ * constant time.
  */
 final class MemoryPartition {
-  /** A job's seat, which moves from line to line. */
+  /** A job's node, which moves between partitions. */
   static final class Node {
     JobRow row;
     @Nullable MemoryPartition partition;

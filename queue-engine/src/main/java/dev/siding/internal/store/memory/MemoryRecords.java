@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The memory store's records. Errors share a fixed room, in which the oldest give way. */
+/** The memory store's records. Errors share a fixed budget, in which the oldest give way. */
 final class MemoryRecords {
   private static final long ROOM_FOR_ERRORS = 32 << 20;
 

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The memory store's rows, by id and by line. */
+/** The memory store's rows, by id and by partition. */
 final class MemoryRows {
 
   /** All rows in one state. */
@@ -84,7 +84,7 @@ final class MemoryRows {
     ByState rows = inState(row.state());
     MemoryPartition partition = requireNonNull(node.partition);
     partition.remove(node);
-    // A few empty lines stay, or a quiet queue would make new ones for every job.
+    // A few empty partitions stay, or a quiet queue would make new ones for every job.
     if (partition.size == 0 && rows.partitions.size() > 16) {
       rows.partitions.remove(row.queue());
     }

@@ -36,14 +36,13 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps jobs in memory, under one lock. Its listener is called under that lock, so a driver that
- * keeps its own state {@linkplain #locked under it} never misses a change.
+ * Keeps jobs in memory, under one lock, with no rollback. A dispatcher that keeps its own state
+ * {@linkplain #locked under that lock} never misses a change.
  */
 public final class MemoryStore implements Store, StoreReader {
   MemoryRows rows = new MemoryRows();
   final NavigableMap<String, KeyRecord> keys = new TreeMap<>();
   final Map<String, NavigableSet<ListEntry>> lists = new HashMap<>();
-  @Nullable Listener listener;
 
   private final ReentrantLock lock = new ReentrantLock();
   private final LongSupplier clock;
@@ -140,11 +139,6 @@ public final class MemoryStore implements Store, StoreReader {
   @Override
   public StoreReader reader() {
     return this;
-  }
-
-  @Override
-  public void listen(Listener only) {
-    listener = only;
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.KeyRecord;
 import dev.siding.internal.store.ListEntry;
 import dev.siding.internal.store.QueuePartition;
+import dev.siding.internal.store.RowLock;
 import dev.siding.internal.store.Transaction;
 import dev.siding.internal.store.memory.MemoryPartition.Node;
 import java.util.ArrayList;
@@ -61,17 +62,7 @@ final class MemoryTransaction implements Transaction {
   }
 
   @Override
-  public List<JobRow> lock(Collection<Long> ids) {
-    return peek(ids);
-  }
-
-  @Override
-  public List<JobRow> tryLock(Collection<Long> ids) {
-    return peek(ids);
-  }
-
-  @Override
-  public List<JobRow> peek(Collection<Long> ids) {
+  public List<JobRow> rows(Collection<Long> ids, RowLock lock) {
     return ids.stream().map(rows::node).filter(Objects::nonNull).map(node -> node.row).toList();
   }
 
@@ -109,8 +100,8 @@ final class MemoryTransaction implements Transaction {
   }
 
   @Override
-  public void delete(List<JobRow> doomed) {
-    for (JobRow row : doomed) {
+  public void delete(List<JobRow> removed) {
+    for (JobRow row : removed) {
       Node node = rows.node(row.id());
       if (node != null) {
         rows.delete(node);
@@ -151,20 +142,20 @@ final class MemoryTransaction implements Transaction {
 
   @Override
   public List<ListEntry> entries(Map<ListEntry, Integer> after) {
-    List<ListEntry> links = new ArrayList<>();
-    after.forEach((entry, limit) -> links.addAll(store.entries(entry, limit)));
-    return links;
+    List<ListEntry> entries = new ArrayList<>();
+    after.forEach((entry, limit) -> entries.addAll(store.entries(entry, limit)));
+    return entries;
   }
 
   @Override
-  public void addEntries(List<ListEntry> links) {
-    links.forEach(
+  public void addEntries(List<ListEntry> entries) {
+    entries.forEach(
         entry -> store.lists.computeIfAbsent(entry.name(), name -> new TreeSet<>()).add(entry));
   }
 
   @Override
-  public void removeEntries(List<ListEntry> links) {
-    links.forEach(
+  public void removeEntries(List<ListEntry> entries) {
+    entries.forEach(
         entry ->
             store.lists.computeIfPresent(
                 entry.name(), (name, list) -> list.remove(entry) && list.isEmpty() ? null : list));
@@ -178,21 +169,5 @@ final class MemoryTransaction implements Transaction {
   @Override
   public void deleteKeys(Collection<String> names) {
     names.forEach(store.keys::remove);
-  }
-
-  // The lock is held until the work ends, so nobody can act on these sooner than that.
-
-  @Override
-  public void announce(String queue, long due) {
-    if (store.listener != null) {
-      store.listener.onJobAvailable(queue, due);
-    }
-  }
-
-  @Override
-  public void announceChange() {
-    if (store.listener != null) {
-      store.listener.onChange();
-    }
   }
 }

@@ -31,9 +31,6 @@ public abstract class Dialect {
     default void cancel() throws SQLException {}
   }
 
-  /** As the methods of these names in {@link SharedStore}. */
-  public record Capabilities(boolean publishes, boolean writesInParallel, Duration pollInterval) {}
-
   protected abstract DriverAdapter driver();
 
   protected abstract Schema schema();
@@ -48,7 +45,7 @@ public abstract class Dialect {
   /** Learns about the database before anything else is asked of it, and refuses an unsafe one. */
   protected abstract void inspect(Session session) throws SQLException;
 
-  protected abstract Capabilities capabilities();
+  protected abstract SharedStore.Traits traits();
 
   /** The database's time, in microseconds. */
   protected abstract long now(Session session) throws SQLException;

@@ -114,27 +114,18 @@ final class JdbcStore implements SharedStore {
 
   @Override
   public <T> T write(Function<Transaction, T> work) {
-    JdbcTransaction[] last = new JdbcTransaction[1];
-    T result =
-        connections.use(
-            session -> {
-              for (int conflicts = 0; ; conflicts++) {
-                try {
-                  return dialect.inTransaction(
-                      session,
-                      now -> {
-                        last[0] = transaction(session, now);
-                        return last[0].run(work);
-                      });
-                } catch (SQLException e) {
-                  if (!dialect.driver().isConflict(e) || conflicts == MOST_CONFLICTS) {
-                    throw e;
-                  }
-                }
+    return connections.use(
+        session -> {
+          for (int conflicts = 0; ; conflicts++) {
+            try {
+              return dialect.inTransaction(session, now -> transaction(session, now).run(work));
+            } catch (SQLException e) {
+              if (!dialect.driver().isConflict(e) || conflicts == MOST_CONFLICTS) {
+                throw e;
               }
-            });
-    last[0].notifications.replay(listener);
-    return result;
+            }
+          }
+        });
   }
 
   @Override
@@ -154,7 +145,7 @@ final class JdbcStore implements SharedStore {
       return connections.on(join(transaction), insert);
     }
     connections.use(insert);
-    Notifications.ofAppended(rows).replay(listener);
+
     return true;
   }
 
@@ -259,8 +250,8 @@ final class JdbcStore implements SharedStore {
   }
 
   @Override
-  public boolean publishes() {
-    return dialect.capabilities().publishes();
+  public Traits traits() {
+    return dialect.traits();
   }
 
   @Override
@@ -280,16 +271,6 @@ final class JdbcStore implements SharedStore {
   @Override
   public boolean isWritable() {
     return dialect.isWritable(connections);
-  }
-
-  @Override
-  public boolean writesInParallel() {
-    return dialect.capabilities().writesInParallel();
-  }
-
-  @Override
-  public Duration pollInterval() {
-    return dialect.capabilities().pollInterval();
   }
 
   @Override

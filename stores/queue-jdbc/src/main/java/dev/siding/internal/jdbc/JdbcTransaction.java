@@ -10,8 +10,8 @@ import dev.siding.internal.store.JobRecord;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.KeyRecord;
 import dev.siding.internal.store.ListEntry;
-import dev.siding.internal.store.Notifications;
 import dev.siding.internal.store.QueuePartition;
+import dev.siding.internal.store.RowLock;
 import dev.siding.internal.store.StoreException;
 import dev.siding.internal.store.Transaction;
 import java.sql.SQLException;
@@ -39,8 +39,6 @@ final class JdbcTransaction implements Transaction {
   private interface Query<T, R> {
     List<R> run(Session session, T items) throws SQLException;
   }
-
-  final Notifications notifications = new Notifications();
 
   private final Session session;
   private final Dialect dialect;
@@ -109,21 +107,7 @@ final class JdbcTransaction implements Transaction {
   }
 
   @Override
-  public List<JobRow> peek(Collection<Long> ids) {
-    return select(ids, LockMode.NONE);
-  }
-
-  @Override
-  public List<JobRow> lock(Collection<Long> ids) {
-    return select(ids, LockMode.WAIT);
-  }
-
-  @Override
-  public List<JobRow> tryLock(Collection<Long> ids) {
-    return select(ids, LockMode.SKIP_LOCKED);
-  }
-
-  private List<JobRow> select(Collection<Long> ids, LockMode mode) {
+  public List<JobRow> rows(Collection<Long> ids, RowLock mode) {
     return ids.isEmpty() ? List.of() : unchecked(() -> jobs.select(session, ids, mode));
   }
 
@@ -203,16 +187,6 @@ final class JdbcTransaction implements Transaction {
   @Override
   public void removeEntries(List<ListEntry> entries) {
     updateInPieces(entries, keys::removeEntries);
-  }
-
-  @Override
-  public void announce(String queue, long due) {
-    notifications.onJobAvailable(queue, due);
-  }
-
-  @Override
-  public void announceChange() {
-    notifications.onChange();
   }
 
   private <T extends Collection<?>> void update(T items, Update<T> update) {

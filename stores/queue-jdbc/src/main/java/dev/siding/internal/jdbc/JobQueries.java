@@ -9,6 +9,7 @@ import dev.siding.internal.store.JobRecord;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.KeyRecord;
 import dev.siding.internal.store.QueuePartition;
+import dev.siding.internal.store.RowLock;
 import dev.siding.internal.store.StateCodes;
 import dev.siding.internal.store.StoreReader;
 import dev.siding.internal.store.Transaction;
@@ -215,7 +216,7 @@ public abstract class JobQueries {
         .toList();
   }
 
-  List<JobRow> select(Session session, Collection<Long> ids, LockMode mode) throws SQLException {
+  List<JobRow> select(Session session, Collection<Long> ids, RowLock mode) throws SQLException {
     String sql =
         switch (mode) {
           case NONE -> SELECT;

@@ -6,7 +6,6 @@ import dev.siding.JobState;
 import dev.siding.internal.redis.Server.Access;
 import dev.siding.internal.store.Cursor;
 import dev.siding.internal.store.JobRow;
-import dev.siding.internal.store.Notifications;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.StoreException;
 import dev.siding.internal.store.StoreReader;
@@ -44,7 +43,7 @@ final class RedisStore implements SharedStore {
   private final Server server;
   private final RedisReader reader;
   private final RecentTime recentTime;
-  private volatile Listener listener = new Notifications();
+
   private volatile boolean mayUseChannel = true;
 
   RedisStore(Server server, @Nullable LongSupplier clock) {
@@ -66,7 +65,7 @@ final class RedisStore implements SharedStore {
         T result = work.apply(tx);
         tx.commit();
         recentTime.forget();
-        retry.notifications.replay(listener);
+
         return result;
       } catch (Commit.Conflict e) {
         retry.conflicted = true;
@@ -107,7 +106,7 @@ final class RedisStore implements SharedStore {
       // Large jobs are staged, and may lose the commit lock. A write tries again.
       return false;
     }
-    Notifications.ofAppended(rows).replay(listener);
+
     return true;
   }
 
@@ -164,9 +163,10 @@ final class RedisStore implements SharedStore {
     }
   }
 
+  /** It writes in parallel, since Redis runs one script while this process prepares another. */
   @Override
-  public boolean publishes() {
-    return mayUseChannel;
+  public Traits traits() {
+    return new Traits(mayUseChannel, /* writesInParallel= */ true, Duration.ofSeconds(1));
   }
 
   @Override
@@ -181,12 +181,6 @@ final class RedisStore implements SharedStore {
     }
   }
 
-  /** Redis runs one script while this process prepares or reads another. */
-  @Override
-  public boolean writesInParallel() {
-    return true;
-  }
-
   @Override
   public boolean isHistoryTooLarge() {
     Map<String, String> info = ServerCheck.info(server);
@@ -199,18 +193,8 @@ final class RedisStore implements SharedStore {
   }
 
   @Override
-  public Duration pollInterval() {
-    return Duration.ofSeconds(1);
-  }
-
-  @Override
   public StoreReader reader() {
     return reader;
-  }
-
-  @Override
-  public void listen(Listener only) {
-    listener = only;
   }
 
   @Override

@@ -12,8 +12,8 @@ import dev.siding.internal.store.JobRecord;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.KeyRecord;
 import dev.siding.internal.store.ListEntry;
-import dev.siding.internal.store.Notifications;
 import dev.siding.internal.store.QueuePartition;
+import dev.siding.internal.store.RowLock;
 import dev.siding.internal.store.StateCodes;
 import dev.siding.internal.store.Transaction;
 import java.util.ArrayList;
@@ -50,7 +50,7 @@ final class RedisTransaction implements Transaction {
   /** What is kept when the work runs again. */
   static final class RetryState {
     final String token = Long.toHexString(ThreadLocalRandom.current().nextLong());
-    final Notifications notifications = new Notifications();
+
     final Set<String> exhausted = new HashSet<>();
     @Nullable List<JobRow> claimed;
 
@@ -207,20 +207,13 @@ final class RedisTransaction implements Transaction {
   }
 
   @Override
-  public List<JobRow> peek(Collection<Long> ids) {
-    return overlay(ids, rows, read(List.of(), List.of(), ids).rows());
-  }
-
-  @Override
-  public List<JobRow> lock(Collection<Long> ids) {
+  public List<JobRow> rows(Collection<Long> ids, RowLock lock) {
+    if (lock == RowLock.NONE) {
+      return overlay(ids, rows, read(List.of(), List.of(), ids).rows());
+    }
     Map<Long, JobRow> stored = read(ids, List.of(), ids).rows();
     fence(stored.values());
     return overlay(ids, rows, stored);
-  }
-
-  @Override
-  public List<JobRow> tryLock(Collection<Long> ids) {
-    return lock(ids);
   }
 
   @Override
@@ -332,15 +325,5 @@ final class RedisTransaction implements Transaction {
   @Override
   public void removeEntries(List<ListEntry> removed) {
     entries.remove(removed);
-  }
-
-  @Override
-  public void announce(String queue, long due) {
-    retry.notifications.onJobAvailable(queue, due);
-  }
-
-  @Override
-  public void announceChange() {
-    retry.notifications.onChange();
   }
 }

@@ -1,9 +1,8 @@
 package dev.siding.internal.stored;
 
 import com.google.common.collect.Iterables;
-import dev.siding.JobOptions;
 import dev.siding.internal.enqueue.NewJob;
-import dev.siding.internal.store.Notifications;
+import dev.siding.internal.enqueue.PushWriter;
 import dev.siding.internal.store.Store;
 import dev.siding.spi.HostTransaction;
 import java.util.List;
@@ -11,11 +10,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Wakes the workers for pushes that have been committed by the host's transaction. */
 final class CommitNotifier implements HostTransaction.Ending<List<NewJob>> {
-  private final Store.Listener announcer;
+  private final Store.Listener notifier;
   private final AtomicInteger uncommitted = new AtomicInteger();
 
-  CommitNotifier(Store.Listener announcer) {
-    this.announcer = announcer;
+  CommitNotifier(Store.Listener notifier) {
+    this.notifier = notifier;
   }
 
   void follow(HostTransaction transaction, List<NewJob> push) {
@@ -35,17 +34,7 @@ final class CommitNotifier implements HostTransaction.Ending<List<NewJob>> {
   @Override
   public void committed(List<List<NewJob>> pushes) {
     uncommitted.addAndGet(-pushes.size());
-    Notifications notifications = new Notifications();
-    for (NewJob newJob : Iterables.concat(pushes)) {
-      newJob.markCommitted();
-      JobOptions options = newJob.spec().options;
-      if (options.involvesOthers() || options.delay().isPresent() || options.at().isPresent()) {
-        // Only a survey can tell when it is due.
-        notifications.onChange();
-      } else {
-        notifications.onJobAvailable(options.queue(), Store.NOW);
-      }
-    }
-    notifications.replay(announcer);
+    Iterables.concat(pushes).forEach(NewJob::markCommitted);
+    PushWriter.announce(Iterables.concat(pushes), notifier);
   }
 }

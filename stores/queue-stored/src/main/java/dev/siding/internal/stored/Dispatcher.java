@@ -1,6 +1,5 @@
 package dev.siding.internal.stored;
 
-import dev.siding.JobOptions;
 import dev.siding.internal.dispatch.ReadyQueues;
 import dev.siding.internal.dispatch.WorkerGroups;
 import dev.siding.internal.engine.Engine;
@@ -8,27 +7,21 @@ import dev.siding.internal.execution.ClaimedJob;
 import dev.siding.internal.lifecycle.Outcome;
 import dev.siding.internal.maintenance.JobRescuer;
 import dev.siding.internal.maintenance.Leases;
-import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.Store;
-import dev.siding.internal.support.Exit;
-import dev.siding.internal.support.Log;
 import dev.siding.internal.support.SharedTimer;
 import dev.siding.internal.support.SystemClock;
 import dev.siding.internal.support.Waits;
 import dev.siding.internal.worker.BackgroundLoop;
 import dev.siding.internal.worker.Interval;
-import dev.siding.internal.worker.Pool;
-import dev.siding.internal.worker.Task;
+import dev.siding.internal.worker.WorkerGroup;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
@@ -36,9 +29,9 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 
 /**
- * The one thread that trades with a shared store for a process's workers: it writes the outcomes
- * that have piled up and claims the next jobs in the same transaction. If that fails, the write is
- * tried again, never the jobs.
+ * The one thread that feeds a process's workers from a shared store: it writes the outcomes that
+ * have piled up and claims the next jobs in the same transaction. If that fails, the write is tried
+ * again, never the jobs.
  */
 final class Dispatcher implements Store.Listener {
   private static final long LONGEST_HOLD_BACK_NANOS = Duration.ofMillis(5).toNanos();
@@ -62,8 +55,8 @@ final class Dispatcher implements Store.Listener {
   private final ReadyQueues readyQueues;
   private final Poller poller;
   private final List<Prefetcher> prefetchers = new ArrayList<>();
-  private final Set<PrefetchedJob> claimed = ConcurrentHashMap.newKeySet();
-  private final SuspectIsolation suspects = new SuspectIsolation(claimed);
+  final ClaimedJobs claimed = new ClaimedJobs();
+  private final SuspectIsolation suspects = new SuspectIsolation(claimed.all);
 
   /** By id, the jobs whose outcomes have yet to be collected. */
   private final Map<Long, PrefetchedJob> unfinished = new HashMap<>();
@@ -82,7 +75,7 @@ final class Dispatcher implements Store.Listener {
   private long lastSuccess = SystemClock.nanos();
   private long restNanos;
 
-  /** Whether an exchange has failed, perhaps after it had claimed jobs. */
+  /** Whether a claim has failed, perhaps after it had claimed jobs. */
   private boolean answerLost;
 
   private volatile boolean finishing;
@@ -93,19 +86,20 @@ final class Dispatcher implements Store.Listener {
       Leases leases,
       JobRescuer rescuer,
       WorkerGroups groups,
-      List<Pool<Task>> pools,
+      List<WorkerGroup> workerGroups,
       SharedStore store,
       BooleanSupplier pushing) {
     this.pushing = pushing;
-    inParallel = store.writesInParallel();
+    inParallel = store.traits().writesInParallel();
     this.engine = engine;
     this.leases = leases;
     this.rescuer = rescuer;
     this.groups = groups;
-    readyQueues = new ReadyQueues(groups);
-    poller = new Poller(engine, readyQueues, store.pollInterval());
+    readyQueues = engine.readyQueues;
+    poller = new Poller(engine, store.traits().pollInterval());
     reconciliation = new Interval(leases.lease);
-    pools.forEach(pool -> prefetchers.add(new Prefetcher(prefetchers.size(), pool)));
+    workerGroups.forEach(
+        workerGroup -> prefetchers.add(new Prefetcher(prefetchers.size(), workerGroup)));
     loop =
         new BackgroundLoop(
             "dispatcher",
@@ -144,40 +138,41 @@ final class Dispatcher implements Store.Listener {
     boolean closing = engine.config.closing;
     if (closing) {
       prefetchers.forEach(Prefetcher::handBackWaiting);
-    } else if (poller.poll(!claimed.isEmpty())) {
-      recallPaused();
+    } else if (poller.poll(!claimed.all.isEmpty())) {
+      handBackPaused();
     }
     collect(closing);
     long wait = dispatch(closing);
     if (check.isDue()) {
-      checkRunning();
+      claimed.check(rescuer);
+      check.done();
     }
     // An idle process asks the store nothing more for this.
     if (!closing
         && reconciliation.isDue()
-        && (answerLost || !claimed.isEmpty() || rescuer.isNamedByRows())) {
+        && (answerLost || !claimed.all.isEmpty() || rescuer.isNamedByRows())) {
       reconcile();
     }
     lastSuccess = SystemClock.nanos();
-    if (last && claimed.isEmpty()) {
+    if (last && claimed.all.isEmpty()) {
       loop.stop();
     }
     onlyRunningLeft =
-        last && wait > 0 && !claimed.isEmpty() && unwritten.isEmpty() && finished.isEmpty();
+        last && wait > 0 && !claimed.all.isEmpty() && unwritten.isEmpty() && finished.isEmpty();
     return Math.min(wait, closing ? Prefetcher.STALE_NANOS : poller.nanosToNextPoll());
   }
 
   /** Only for the dispatcher's thread, where no claim can be under way. */
   void reconcile() {
-    rescuer.reconcile(claimed.stream().map(job -> job.claim).toList());
+    rescuer.reconcile(claimed.all.stream().map(job -> job.claim).toList());
     answerLost = false;
     reconciliation.done();
   }
 
-  private void recallPaused() {
+  private void handBackPaused() {
     for (Prefetcher prefetcher : prefetchers) {
       if (readyQueues.isAnyPaused()
-          && prefetcher.pool.source.stream()
+          && prefetcher.workerGroup.jobs.stream()
               .anyMatch(task -> readyQueues.isPaused(((PrefetchedJob) task).claim.row.queue()))) {
         prefetcher.handBackWaiting();
       }
@@ -195,7 +190,7 @@ final class Dispatcher implements Store.Listener {
       readyQueues.released(job.claim.row.queue());
       unfinished.remove(job.claim.row.id(), job);
       if (job.superseded) {
-        claimed.remove(job);
+        claimed.all.remove(job);
       } else {
         unwritten.add(job);
         hasNewOutcomes = true;
@@ -207,23 +202,23 @@ final class Dispatcher implements Store.Listener {
   /** Returns how long to wait before the next step. */
   private long dispatch(boolean closing) {
     long now = SystemClock.nanos();
-    long sinceExchange = now - lastClaim;
+    long sinceClaim = now - lastClaim;
     boolean supplied = prefetchers.stream().anyMatch(Prefetcher::isWellSupplied);
     long holdBack = supplied ? LONGEST_HOLD_BACK_NANOS : closing ? 0 : restNanos;
-    if (sinceExchange < holdBack) {
-      return holdBack - sinceExchange;
+    if (sinceClaim < holdBack) {
+      return holdBack - sinceClaim;
     }
     Map<String, Integer> shares =
         closing || suspects.isIsolating() || !leases.isFresh() ? Map.of() : shares(now);
     if (shares.isEmpty()
         && !hasNewOutcomes
-        && (unwritten.isEmpty() || sinceExchange < Prefetcher.STALE_NANOS)) {
+        && (unwritten.isEmpty() || sinceClaim < Prefetcher.STALE_NANOS)) {
       return supplied
           ? LONGEST_HOLD_BACK_NANOS
-          : claimed.isEmpty() ? Long.MAX_VALUE : Prefetcher.STALE_NANOS / 2;
+          : claimed.all.isEmpty() ? Long.MAX_VALUE : Prefetcher.STALE_NANOS / 2;
     }
     completeAndClaim(shares);
-    // Having caught up with a busy pusher, it would trade for each job, and slow every push.
+    // Having caught up with a busy pusher, it would claim each job alone, and slow every push.
     boolean caughtUp =
         prefetchers.stream().noneMatch(prefetcher -> readyQueues.hasReady(prefetcher.group));
     restNanos =
@@ -239,16 +234,16 @@ final class Dispatcher implements Store.Listener {
         inParallel
                 && !shares.isEmpty()
                 && outcomes.size() >= WORTH_SPLITTING
-                // A job that is handed back must be in line again before the next claim.
+                // A job that is handed back must be ready again before the next claim.
                 && outcomes.stream()
                     .noneMatch(claim -> claim.outcome() instanceof Outcome.HandedBack)
-            ? CompletableFuture.runAsync(() -> engine.settle(outcomes), SIDE)
+            ? CompletableFuture.runAsync(() -> engine.outcomes.write(outcomes), SIDE)
             : null;
     List<ClaimedJob> claims;
     try {
       claims =
-          engine.completeAndClaim(
-              aside == null ? outcomes : List.of(), shares, leases.worker, readyQueues);
+          engine.claimer.completeAndClaim(
+              aside == null ? outcomes : List.of(), shares, leases.worker);
     } catch (RuntimeException | Error e) {
       answerLost = true;
       reconciliation.makeDue();
@@ -261,10 +256,10 @@ final class Dispatcher implements Store.Listener {
     if (!claims.isEmpty()) {
       distribute(claims);
     }
-    // If that failed, the outcomes stay for the next exchange.
+    // If that failed, the outcomes stay for the next claim.
     if (aside == null || aside.handle((result, failure) -> failure == null).join()) {
       hasNewOutcomes = false;
-      unwritten.removeIf(job -> !job.claim.isDeferred() && claimed.remove(job));
+      unwritten.removeIf(job -> !job.claim.isDeferred() && claimed.all.remove(job));
     }
   }
 
@@ -282,7 +277,7 @@ final class Dispatcher implements Store.Listener {
       PrefetchedJob job =
           new PrefetchedJob(
               claim, prefetchers.get(groups.groupOf(claim.row.queue())), lastClaim, this);
-      claimed.add(job);
+      claimed.all.add(job);
       PrefetchedJob earlier = unfinished.putIfAbsent(claim.row.id(), job);
       if (earlier == null) {
         jobs.add(job);
@@ -293,73 +288,15 @@ final class Dispatcher implements Store.Listener {
         job.postpone(UNTIL_STOPPED);
       }
     }
-    Map<Prefetcher, List<PrefetchedJob>> byShift =
+    Map<Prefetcher, List<PrefetchedJob>> byGroup =
         suspects.withoutSuspects(jobs, lastClaim).stream()
             .collect(Collectors.groupingBy(job -> job.prefetcher));
     if (suspects.isIsolating()) {
-      byShift.forEach(Prefetcher::refuse);
+      byGroup.forEach(Prefetcher::refuse);
       prefetchers.forEach(Prefetcher::handBackWaiting);
     } else {
-      byShift.forEach(Prefetcher::handToWorkers);
+      byGroup.forEach(Prefetcher::handToWorkers);
     }
-  }
-
-  /** Learns of cancels in other processes, and of jobs that were taken from this one. */
-  private void checkRunning() {
-    long now = SystemClock.nanos();
-    List<ClaimedJob> running =
-        claimed.stream()
-            .filter(job -> now - job.claimedAt > Prefetcher.STALE_NANOS)
-            .map(job -> job.claim)
-            .toList();
-    if (!running.isEmpty()) {
-      rescuer.check(running);
-    }
-    check.done();
-  }
-
-  /**
-   * Called by a timer, since a dispatcher that is cut off from the store may be stuck in a call.
-   */
-  void stopLimitedJobs() {
-    List<Long> interrupted = new ArrayList<>();
-    for (PrefetchedJob job : claimed) {
-      JobOptions options = job.claim.row.options();
-      if (!options.ordered().isEmpty() || !options.concurrency().isEmpty()) {
-        boolean returned = job.ranNanos >= 0;
-        job.claim.stop(ClaimedJob.Stop.TAKEN_BACK);
-        if (!returned && job.worker != null) {
-          interrupted.add(job.claim.row.id());
-        }
-      }
-    }
-    if (!interrupted.isEmpty()) {
-      String message =
-          "This process could not renew its lease in time, so it interrupted its jobs that must not"
-              + " overlap others. They will run again: "
-              + interrupted;
-      // The log may block, and the timer's thread serves every job.
-      SharedTimer.daemon("siding-report", () -> Log.warn(message)).start();
-    }
-  }
-
-  void stopCancelled(JobRow row) {
-    claimed.forEach(job -> job.claim.cancelIfHolds(row));
-  }
-
-  /** Interrupts every job but those that are themselves inside close() or System.exit. */
-  void takeBackRunning() {
-    for (PrefetchedJob job : claimed) {
-      if (!job.isEndingProcess()) {
-        job.claim.stop(ClaimedJob.Stop.TAKEN_BACK);
-      }
-    }
-  }
-
-  /** Whether this process is shutting down, and not at the call of one of its jobs. */
-  boolean isShutDownFromOutside() {
-    return (engine.config.closing || Exit.isJvmExiting())
-        && claimed.stream().noneMatch(PrefetchedJob::isEndingProcess);
   }
 
   /**
@@ -371,7 +308,7 @@ final class Dispatcher implements Store.Listener {
     wake();
     long deadline = SystemClock.nanos() + limit.toNanos();
     while (loop.thread.isAlive() && !onlyRunningLeft && Waits.pause(deadline)) {}
-    return claimed.isEmpty() || onlyRunningLeft;
+    return claimed.all.isEmpty() || onlyRunningLeft;
   }
 
   @Override

@@ -4,8 +4,8 @@ import com.google.common.collect.Comparators;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.siding.PushException;
 import dev.siding.QueueException;
-import dev.siding.internal.engine.Engine;
 import dev.siding.internal.enqueue.NewJob;
+import dev.siding.internal.enqueue.PushWriter;
 import dev.siding.internal.lifecycle.KeyWaits;
 import dev.siding.internal.store.StoreException;
 import dev.siding.internal.support.SystemClock;
@@ -48,15 +48,16 @@ final class GroupCommitter {
 
     Push(List<NewJob> newJobs) {
       this.newJobs = newJobs;
-      keys = KeyWaits.keysOf(newJobs);
+      keys = NewJob.keysOf(newJobs);
     }
   }
 
-  private final Engine engine;
+  private final PushWriter writer;
+  private final KeyWaits keyWaits;
   private final Duration timeout;
 
   /** Even with no timeout, a push waits out an ordinary commit. */
-  private final Duration patience;
+  private final Duration longestWait;
 
   private final ConcurrentLinkedQueue<Push> pending = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean writing = new AtomicBoolean();
@@ -66,10 +67,11 @@ final class GroupCommitter {
 
   private volatile long lastCommit = SystemClock.nanos();
 
-  GroupCommitter(Engine engine, Duration timeout) {
-    this.engine = engine;
+  GroupCommitter(PushWriter writer, KeyWaits keyWaits, Duration timeout) {
+    this.writer = writer;
+    this.keyWaits = keyWaits;
     this.timeout = timeout;
-    patience = Comparators.max(timeout, Duration.ofSeconds(1));
+    longestWait = Comparators.max(timeout, Duration.ofSeconds(1));
   }
 
   /**
@@ -123,7 +125,7 @@ final class GroupCommitter {
   }
 
   private Duration timeLeft(Push push) {
-    return patience.minusNanos(SystemClock.nanos() - push.began);
+    return longestWait.minusNanos(SystemClock.nanos() - push.began);
   }
 
   private boolean share(Push push) {
@@ -168,7 +170,7 @@ final class GroupCommitter {
 
   private boolean isOutOfTime(Push push) {
     long now = SystemClock.nanos();
-    return Math.min(now - push.began, now - lastCommit) > patience.toNanos();
+    return Math.min(now - push.began, now - lastCommit) > longestWait.toNanos();
   }
 
   /** Ends every push of the group, one way or the other. Returns whether it was interrupted. */
@@ -185,7 +187,7 @@ final class GroupCommitter {
         try {
           interrupted |= Thread.interrupted();
           if (shared) {
-            engine.push(newJobs);
+            writer.write(newJobs);
           } else {
             pushAlone(group.get(0));
           }
@@ -193,7 +195,7 @@ final class GroupCommitter {
         } catch (StoreException e) {
           if (unknown && e.kind == StoreException.Kind.DUPLICATE) {
             // The write whose answer was lost went through.
-            newJobs.forEach(NewJob::markCommitted);
+            writer.committed(newJobs);
             break;
           }
           if ((e.kind == StoreException.Kind.BUSY || e.kind == StoreException.Kind.KEY_LOCKED)
@@ -205,9 +207,9 @@ final class GroupCommitter {
             unknown = true;
             newJobs.forEach(NewJob::keepDecision);
           }
-          boolean passing =
+          boolean retryable =
               e.kind != StoreException.Kind.PERMANENT && e.kind != StoreException.Kind.DUPLICATE;
-          if (!passing
+          if (!retryable
               || SystemClock.nanos() - group.get(group.size() - 1).began > timeout.toNanos()) {
             throw e;
           }
@@ -217,12 +219,12 @@ final class GroupCommitter {
     } catch (Throwable e) {
       failure = e;
     }
-    boolean someonesFault =
+    boolean onePushesFault =
         failure != null
             && !unknown
             && !(failure instanceof StoreException e && e.kind == StoreException.Kind.TRANSIENT);
     for (Push push : group) {
-      if (someonesFault && group.size() > 1) {
+      if (onePushesFault && group.size() > 1) {
         interrupted |= write(List.of(push), shared);
       } else {
         push.failure = failure;
@@ -252,11 +254,11 @@ final class GroupCommitter {
   }
 
   private void pushAlone(Push push) {
-    engine.keyWaits.retrying(
+    keyWaits.retrying(
         timeLeft(push),
         !push.keys.isEmpty() && push.newJobs.size() <= LONGEST_SHARED,
         () -> {
-          engine.push(push.newJobs);
+          writer.write(push.newJobs);
           return push;
         });
   }

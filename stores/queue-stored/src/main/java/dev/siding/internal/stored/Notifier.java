@@ -14,8 +14,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Passes a commit's news to this process's dispatcher at once, and to other processes from a thread
- * of its own, so that no push waits for that. News that piles up goes out as one message.
+ * Passes a commit's notifications to this process's dispatcher at once, and to other processes from
+ * a thread of its own, so that no push waits for that: a PostgreSQL transaction that notifies holds
+ * a cluster-wide lock. Those that pile up go out as one message.
  */
 final class Notifier implements Store.Listener {
   private static final Duration GAP = Duration.ofMillis(5);
@@ -35,7 +36,7 @@ final class Notifier implements Store.Listener {
   private boolean started;
   private long restNanos = SHORTEST_REST_NANOS;
   private volatile long expectedSince = SystemClock.nanos() - LONGEST_EXPECTED.toNanos();
-  private long lastNudge = SystemClock.nanos();
+  private long lastReminder = SystemClock.nanos();
 
   Notifier(SharedStore store, long process) {
     this.store = store;
@@ -61,7 +62,7 @@ final class Notifier implements Store.Listener {
     if (dispatcher != null) {
       item.accept(dispatcher);
     }
-    if (store.publishes()) {
+    if (store.traits().publishes()) {
       synchronized (this) {
         boolean first = notifications.isEmpty();
         item.accept(notifications);
@@ -99,14 +100,14 @@ final class Notifier implements Store.Listener {
   private long send() {
     long now = SystemClock.nanos();
     long expected = now - expectedSince;
-    long untilNudge = Long.MAX_VALUE;
+    long untilReminder = Long.MAX_VALUE;
     if (expected < LONGEST_EXPECTED.toNanos()) {
       long gap = Math.max(GAP.toNanos(), expected / 2);
-      if (now - lastNudge >= gap) {
-        lastNudge = now;
+      if (now - lastReminder >= gap) {
+        lastReminder = now;
         onChange();
       }
-      untilNudge = gap;
+      untilReminder = gap;
     }
     if (flush()) {
       Uninterruptibles.sleepUninterruptibly(restNanos, TimeUnit.NANOSECONDS);
@@ -114,7 +115,7 @@ final class Notifier implements Store.Listener {
       return 0;
     }
     restNanos = SHORTEST_REST_NANOS;
-    return untilNudge;
+    return untilReminder;
   }
 
   @CanIgnoreReturnValue

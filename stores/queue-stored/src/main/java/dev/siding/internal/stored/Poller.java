@@ -9,7 +9,10 @@ import dev.siding.internal.worker.Interval;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
-/** Keeps the dispatcher's agenda fresh: from hints, by polling, and as scheduled jobs fall due. */
+/**
+ * Keeps the dispatcher's {@link ReadyQueues} fresh: from hints, by polling, and as scheduled jobs
+ * fall due.
+ */
 final class Poller implements Store.Listener {
   private static final long SHORTEST_GAP_NANOS = Duration.ofMillis(2).toNanos();
 
@@ -21,16 +24,16 @@ final class Poller implements Store.Listener {
   private volatile boolean changed;
 
   /**
-   * A survey waits until then, so that looking takes a small share of the time however slow it is.
+   * A poll waits until then, so that looking takes a small share of the time however slow it is.
    */
   private long rested = SystemClock.nanos();
 
   private long storeMicros;
-  private long surveyedAt = SystemClock.nanos();
+  private long polledAt = SystemClock.nanos();
 
-  Poller(Engine engine, ReadyQueues readyQueues, Duration pollInterval) {
+  Poller(Engine engine, Duration pollInterval) {
     this.engine = engine;
-    this.readyQueues = readyQueues;
+    this.readyQueues = engine.readyQueues;
     this.poll = new Interval(pollInterval);
   }
 
@@ -44,7 +47,7 @@ final class Poller implements Store.Listener {
     changed = true;
   }
 
-  /** Returns whether it surveyed the store. With work in hand, it rests longer between surveys. */
+  /** Returns whether it polled the store. With work in hand, it rests longer between polls. */
   boolean poll(boolean busy) {
     take().replay(readyQueues);
     if (nanosToNextPoll() > 0) {
@@ -52,13 +55,13 @@ final class Poller implements Store.Listener {
     }
     changed = false;
     poll.makeDue();
-    boolean more = nanosToNextDue() <= 0 && engine.promote(readyQueues);
+    boolean more = nanosToNextDue() <= 0 && engine.promoter.promote();
     long start = SystemClock.nanos();
-    storeMicros = engine.survey(readyQueues);
-    surveyedAt = SystemClock.nanos();
+    storeMicros = engine.claimer.refresh();
+    polledAt = SystemClock.nanos();
     poll.done();
-    long rest = Math.min((surveyedAt - start) * (busy ? 20 : 4), Duration.ofSeconds(1).toNanos());
-    rested = more ? surveyedAt : surveyedAt + Math.max(SHORTEST_GAP_NANOS, rest);
+    long rest = Math.min((polledAt - start) * (busy ? 20 : 4), Duration.ofSeconds(1).toNanos());
+    rested = more ? polledAt : polledAt + Math.max(SHORTEST_GAP_NANOS, rest);
     return true;
   }
 
@@ -76,6 +79,6 @@ final class Poller implements Store.Listener {
   /** By the store's clock, which this only ever underestimates. */
   private long nanosToNextDue() {
     long micros = readyQueues.nextDue() - storeMicros;
-    return TimeUnit.MICROSECONDS.toNanos(micros) - (SystemClock.nanos() - surveyedAt);
+    return TimeUnit.MICROSECONDS.toNanos(micros) - (SystemClock.nanos() - polledAt);
   }
 }

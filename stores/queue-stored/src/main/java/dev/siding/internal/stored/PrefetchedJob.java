@@ -43,7 +43,7 @@ final class PrefetchedJob implements Task {
       if (dispatcher.mayStart(start - claimedAt)) {
         worker = taker;
         claim.prefetchedNanos = start - claimedAt;
-        claim.run(dispatcher.engine, taker::starting);
+        dispatcher.engine.executor.run(claim, taker::starting);
         ranNanos = SystemClock.nanos() - start;
         taker.ended();
         taker.resetThread();
@@ -60,7 +60,7 @@ final class PrefetchedJob implements Task {
   /** Whether the job is itself inside close() or System.exit. */
   boolean isEndingProcess() {
     Worker thread = worker;
-    return thread != null && (thread.excused || thread.isExiting());
+    return thread != null && (thread.replaced || thread.isExiting());
   }
 
   void handBack() {
@@ -68,7 +68,7 @@ final class PrefetchedJob implements Task {
     dispatcher.finished(this);
   }
 
-  /** For a claim that was never given to its shift. */
+  /** For a claim that was never given to its workers. */
   void postpone(Duration delay) {
     prefetcher.expect(1);
     claim.setOutcome(new Outcome.Postponed(delay));

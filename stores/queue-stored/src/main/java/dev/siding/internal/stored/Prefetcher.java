@@ -1,16 +1,16 @@
 package dev.siding.internal.stored;
 
+import dev.siding.Job;
 import dev.siding.internal.support.SystemClock;
-import dev.siding.internal.worker.Pool;
-import dev.siding.internal.worker.Task;
+import dev.siding.internal.worker.WorkerGroup;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
- * One crew's share of the dispatcher's work: its pool, and how far ahead to claim for it. Claims of
- * many jobs are far cheaper, but a claimed job is one that no other process can run, so the crew
- * gets only a few milliseconds of work ahead. Used by the dispatcher's thread alone.
+ * One group's share of the dispatcher's work: how far ahead to claim for it. Claims of many jobs
+ * are far cheaper, but a claimed job is one that no other process can run, so the group gets only a
+ * few milliseconds of work ahead. Used by the dispatcher's thread alone.
  */
 final class Prefetcher {
   /** A claim that has not started in this time is handed back. */
@@ -22,7 +22,7 @@ final class Prefetcher {
   private static final double MOST_CHARACTERS_AHEAD = 8e6;
 
   final int group;
-  final Pool<Task> pool;
+  final WorkerGroup workerGroup;
 
   /** A worker wakes the dispatcher once no more than this many claims wait. */
   private volatile int lowWater;
@@ -32,20 +32,20 @@ final class Prefetcher {
   private double meanSize = 1;
 
   /** Grows with the jobs just finished, so that a burst of slow ones is not taken for quick. */
-  private int earned;
+  private int allowance;
 
   private int justFinished;
   private long lastFinish = SystemClock.nanos();
 
-  Prefetcher(int crew, Pool<Task> pool) {
-    this.group = crew;
-    this.pool = pool;
+  Prefetcher(int group, WorkerGroup workerGroup) {
+    this.group = group;
+    this.workerGroup = workerGroup;
   }
 
   void handToWorkers(List<PrefetchedJob> claims) {
     expect(claims.size());
-    lowWater = (pool.source.size() + claims.size()) / 4;
-    pool.source.addAll(claims);
+    lowWater = (workerGroup.jobs.size() + claims.size()) / 4;
+    workerGroup.jobs.addAll(claims);
   }
 
   void expect(int claims) {
@@ -67,38 +67,40 @@ final class Prefetcher {
     }
   }
 
-  /** Whether the workers are so well supplied that a larger exchange is worth a short wait. */
+  /** Whether the workers are so well supplied that a larger claim is worth a short wait. */
   boolean isWellSupplied() {
-    return pool.source.size() > lowWater;
+    return workerGroup.jobs.size() > lowWater;
   }
 
   int wanted(long now) {
     if (justFinished > 0) {
-      earned = Math.max(4 * justFinished, earned * 3 / 4);
+      allowance = Math.max(4 * justFinished, allowance * 3 / 4);
       justFinished = 0;
       lastFinish = now;
     } else if (now - lastFinish > STALE_NANOS) {
-      earned = 0;
+      allowance = 0;
     }
     double ahead =
         meanNanos > SLOW_NANOS
             ? 0
-            : Math.min(pool.size * AHEAD_NANOS / meanNanos, MOST_CHARACTERS_AHEAD / meanSize);
+            : Math.min(
+                workerGroup.size * AHEAD_NANOS / meanNanos, MOST_CHARACTERS_AHEAD / meanSize);
     return Math.max(
-        0, pool.size + (int) Math.min(ahead, Math.min(earned, MOST_AHEAD)) - unfinished);
+        0, workerGroup.size + (int) Math.min(ahead, Math.min(allowance, MOST_AHEAD)) - unfinished);
   }
 
   boolean isStale(long now) {
-    return pool.source.peek() instanceof PrefetchedJob first && now - first.claimedAt > STALE_NANOS;
+    return workerGroup.jobs.peek() instanceof PrefetchedJob first
+        && now - first.claimedAt > STALE_NANOS;
   }
 
   /** Takes back every claim that has not started. */
   void handBackWaiting() {
-    List<Task> unstarted = new ArrayList<>();
-    pool.source.drainTo(unstarted);
-    for (Task task : unstarted) {
+    List<Job> unstarted = new ArrayList<>();
+    workerGroup.jobs.drainTo(unstarted);
+    for (Job task : unstarted) {
       ((PrefetchedJob) task).handBack();
-      earned = 0;
+      allowance = 0;
     }
   }
 }

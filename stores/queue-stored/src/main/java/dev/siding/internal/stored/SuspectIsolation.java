@@ -24,7 +24,7 @@ final class SuspectIsolation {
 
   private @Nullable PrefetchedJob isolated;
   private boolean started;
-  private boolean wary;
+  private boolean claimsOne;
   private long turnBegan = SystemClock.nanos() - 2 * TURN.toNanos();
   private long lastEnded = turnBegan;
 
@@ -39,7 +39,7 @@ final class SuspectIsolation {
 
   /** Suspects come in crowds, so after one the next claim is of a single job. */
   int limit(int wanted) {
-    return wary ? Math.min(wanted, 1) : wanted;
+    return claimsOne ? Math.min(wanted, 1) : wanted;
   }
 
   /** Takes the suspects out of some new claims, and returns the rest. */
@@ -55,7 +55,7 @@ final class SuspectIsolation {
         started = false;
       }
     }
-    wary = isolated != null;
+    claimsOne = isolated != null;
     return rest;
   }
 

@@ -4,21 +4,25 @@ import com.google.common.primitives.Longs;
 import dev.siding.internal.dispatch.WorkerGroups;
 import dev.siding.internal.engine.Engine;
 import dev.siding.internal.execution.ActivityLog;
+import dev.siding.internal.execution.ExecutionConfig;
 import dev.siding.internal.maintenance.JobPruner;
 import dev.siding.internal.maintenance.JobRescuer;
 import dev.siding.internal.maintenance.Leases;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.StoreException;
+import dev.siding.internal.support.Exit;
 import dev.siding.internal.support.Log;
 import dev.siding.internal.support.SharedTimer;
 import dev.siding.internal.support.SystemClock;
+import dev.siding.internal.worker.BackendConsumer;
 import dev.siding.internal.worker.BackgroundLoop;
 import dev.siding.internal.worker.Interval;
-import dev.siding.internal.worker.Pool;
-import dev.siding.internal.worker.Task;
+import dev.siding.internal.worker.WorkerGroup;
 import dev.siding.spi.Settings;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
@@ -26,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The threads of a process that runs a shared store's jobs: workers, dispatcher, heartbeat and
- * janitor.
+ * maintenance.
  */
 final class WorkerProcess {
   /** How long the heartbeat listens before it looks whether it should stop. */
@@ -40,10 +44,12 @@ final class WorkerProcess {
   final Dispatcher dispatcher;
   final BackgroundLoop pendingWork;
 
+  private final ExecutionConfig config;
+  private final BackendConsumer consumer;
   private final Leases leases;
   private final JobRescuer rescuer;
   private final SharedStore store;
-  private final List<Pool<Task>> pools;
+  private final List<WorkerGroup> workerGroups;
   private final Notifier notifier;
   private final JobPruner pruner;
   private final BackgroundLoop heartbeat;
@@ -63,24 +69,28 @@ final class WorkerProcess {
   private boolean sawExpiredLease;
   private boolean saidClosing;
 
-  /** {@code pools} has one pool for each crew. */
   WorkerProcess(
       Engine engine,
-      Leases leases,
+      long id,
       SharedStore store,
       WorkerGroups groups,
-      List<Pool<Task>> pools,
+      BackendConsumer consumer,
       Notifier notifier,
       BooleanSupplier pushing,
       Settings settings) {
-    this.leases = leases;
+    // A slow name lookup must not hold up the first renewal.
+    CompletableFuture<String> name =
+        CompletableFuture.supplyAsync(() -> ManagementFactory.getRuntimeMXBean().getName());
+    leases = new Leases(engine.repository, id, name, groups, settings);
+    config = engine.config;
     this.store = store;
-    this.pools = pools;
+    this.consumer = consumer;
+    this.workerGroups = groups.sizes().stream().map(consumer::addGroup).toList();
     this.notifier = notifier;
-    rescuer = new JobRescuer(engine, store, leases);
-    dispatcher = new Dispatcher(engine, leases, rescuer, groups, pools, store, pushing);
-    pendingWork = new PendingWorkLoop(engine.pending).loop;
-    pruner = new JobPruner(engine, settings);
+    rescuer = new JobRescuer(engine.repository, config, store, leases);
+    dispatcher = new Dispatcher(engine, leases, rescuer, groups, workerGroups, store, pushing);
+    pendingWork = new PendingWorkLoop(engine.pendingWork).loop;
+    pruner = new JobPruner(engine.repository, settings);
     stopTimeout = leases.lease;
     activity = engine.activity;
     renewal = new Interval(leases.interval());
@@ -107,9 +117,9 @@ final class WorkerProcess {
       heartbeatStep();
       // Fails if the heartbeat has taken the only connection.
       store.runningByWorker();
-      pools.forEach(Pool::start);
+      workerGroups.forEach(consumer::startWorkers);
     } catch (RuntimeException | Error e) {
-      pools.forEach(Pool::stopNow);
+      workerGroups.forEach(WorkerGroup::stop);
       closeConnection();
       throw e;
     }
@@ -133,7 +143,9 @@ final class WorkerProcess {
         renewal.makeDue();
         dispatcher.onChange();
       }
-      boolean closing = dispatcher.isShutDownFromOutside();
+      // A job that ends its own process is not blameless.
+      boolean closing =
+          (config.closing || Exit.isJvmExiting()) && !dispatcher.claimed.isAnyEndingProcess();
       if (renewal.isDue() || closing != saidClosing || (countingSilence && closeWatch.isDue())) {
         sawExpiredLease = leases.renew(connection, closing);
         if (sawExpiredLease || countingSilence) {
@@ -164,7 +176,7 @@ final class WorkerProcess {
     if (cutOff != null) {
       cutOff.cancel(false);
     }
-    cutOff = SharedTimer.after(leases.leftOf(Leases.SAFE_PART), dispatcher::stopLimitedJobs);
+    cutOff = SharedTimer.after(leases.leftOf(Leases.SAFE_PART), dispatcher.claimed::stopLimited);
   }
 
   /** Brings the count of another's silence up to date, for the next process to go on from. */

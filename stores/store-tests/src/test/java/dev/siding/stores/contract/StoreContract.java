@@ -11,6 +11,7 @@ import dev.siding.internal.store.JobSpec;
 import dev.siding.internal.store.KeyRecord;
 import dev.siding.internal.store.Micros;
 import dev.siding.internal.store.QueuePartition;
+import dev.siding.internal.store.RowLock;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.Store;
 import dev.siding.internal.store.StoreReader;
@@ -123,15 +124,15 @@ abstract class StoreContract {
   }
 
   static List<JobRow> peek(Transaction tx, Long... ids) {
-    return tx.peek(List.of(ids));
+    return tx.rows(List.of(ids), RowLock.NONE);
   }
 
   static List<JobRow> lock(Transaction tx, Long... ids) {
-    return tx.lock(List.of(ids));
+    return tx.rows(List.of(ids), RowLock.WAIT);
   }
 
   static List<JobRow> tryLock(Transaction tx, Long... ids) {
-    return tx.tryLock(List.of(ids));
+    return tx.rows(List.of(ids), RowLock.SKIP_LOCKED);
   }
 
   static JobRow ready(long id) {

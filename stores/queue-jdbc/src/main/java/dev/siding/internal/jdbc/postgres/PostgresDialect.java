@@ -8,6 +8,7 @@ import dev.siding.internal.jdbc.Schema;
 import dev.siding.internal.jdbc.connection.Connections;
 import dev.siding.internal.jdbc.connection.DriverAdapter;
 import dev.siding.internal.jdbc.connection.Session;
+import dev.siding.internal.store.SharedStore;
 import dev.siding.spi.Settings;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -72,9 +73,9 @@ final class PostgresDialect extends Dialect {
 
   /** No notification arrives through a pooler, so workers behind one poll more often. */
   @Override
-  protected Capabilities capabilities() {
+  protected SharedStore.Traits traits() {
     Duration poll = server.pooled() ? Duration.ofMillis(250) : Duration.ofSeconds(2);
-    return new Capabilities(/* publishes= */ true, /* writesInParallel= */ true, poll);
+    return new SharedStore.Traits(/* publishes= */ true, /* writesInParallel= */ true, poll);
   }
 
   @Override

@@ -8,6 +8,7 @@ import dev.siding.internal.jdbc.Schema;
 import dev.siding.internal.jdbc.connection.DriverAdapter;
 import dev.siding.internal.jdbc.connection.Session;
 import dev.siding.internal.store.Micros;
+import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.support.Log;
 import dev.siding.internal.support.SystemClock;
 import java.lang.module.ModuleDescriptor.Version;
@@ -26,8 +27,8 @@ final class SqliteDialect extends Dialect {
 
   private static final int SYNCHRONOUS_FULL = 2;
   private static final Duration VERSION_POLL = Duration.ofMillis(10);
-  private static final Capabilities CAPABILITIES =
-      new Capabilities(
+  private static final SharedStore.Traits TRAITS =
+      new SharedStore.Traits(
           /* publishes= */ false, /* writesInParallel= */ false, Duration.ofSeconds(2));
 
   private static final String DESCRIBE =
@@ -86,8 +87,8 @@ final class SqliteDialect extends Dialect {
   }
 
   @Override
-  protected Capabilities capabilities() {
-    return CAPABILITIES;
+  protected SharedStore.Traits traits() {
+    return TRAITS;
   }
 
   @Override

@@ -1,0 +1,5 @@
+/** Unique and coalescing pushes. */
+@NullMarked
+package dev.siding.internal.coordination.unique;
+
+import org.jspecify.annotations.NullMarked;

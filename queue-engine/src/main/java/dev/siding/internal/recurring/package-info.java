@@ -1,0 +1,5 @@
+/** Schedules: each tick pushes one job, whichever process gets there first. */
+@NullMarked
+package dev.siding.internal.recurring;
+
+import org.jspecify.annotations.NullMarked;
