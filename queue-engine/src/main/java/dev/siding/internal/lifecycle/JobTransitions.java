@@ -90,7 +90,8 @@ public record JobTransitions(UnitOfWork unit) {
         return row.again(lost.delay(), now, row.attempts(), notes);
       }
     }
-    return row.waiting(row.due(), now, row.attempts(), notes);
+    // It was ready, even if it was pushed after this transaction read the time.
+    return row.waiting(row.due(), Math.max(now, row.due()), row.attempts(), notes);
   }
 
   private Notes failure(

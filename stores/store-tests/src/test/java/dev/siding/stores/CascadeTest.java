@@ -36,8 +36,8 @@ class CascadeTest extends StoreFixture {
       stepped.leavesPendingWork = true;
       stepped.push(Parcel.many(1), PLAIN);
       stepped.push(Parcel.many(CHILDREN), PLAIN.queue("children").afterIds(List.of("1")));
-      stepped.exchange(0, "default", 1);
-      stepped.exchange(1, "default", 0);
+      stepped.runAndClaim(0, "default", 1);
+      stepped.runAndClaim(1, "default", 0);
 
       assertThat(stepped.admin.count(READY)).as("released by one transaction").isBetween(1L, 2000L);
       assertThat(stepped.admin.delete("1")).isTrue();
@@ -46,8 +46,8 @@ class CascadeTest extends StoreFixture {
       stepped.push(Parcel.many(1), PLAIN);
       stepped.push(
           Parcel.many(CHILDREN), PLAIN.queue("children").afterIds(List.of("" + stepped.lastId())));
-      stepped.exchange(0, "default", 1);
-      stepped.exchange(1, "default", 0);
+      stepped.runAndClaim(0, "default", 1);
+      stepped.runAndClaim(1, "default", 0);
     }
     try (Queue queue = database.open("siding.queues=default")) {
       patiently().until(() -> queue.admin().count(BLOCKED) == 0);
@@ -64,8 +64,8 @@ class CascadeTest extends StoreFixture {
       stepped.push(Parcel.many(1), PLAIN);
       stepped.push(
           Collections.nCopies(20, new Parcel("x".repeat(1_000_000))), PLAIN.afterIds(List.of("1")));
-      stepped.exchange(0, "default", 1);
-      stepped.exchange(1, "default", 0);
+      stepped.runAndClaim(0, "default", 1);
+      stepped.runAndClaim(1, "default", 0);
       assertThat(stepped.admin.count(READY)).isEqualTo(9);
 
       while (stepped.engine.pendingWork.step() == PendingWork.Progress.MADE) {}

@@ -30,7 +30,7 @@ class ClaimLimitTest extends StoreFixture {
 
       // Enough claims for the driver to prepare the statement, and the server to keep a plan.
       for (int wanted = 1; wanted <= 12; wanted++) {
-        assertThat(stepped.exchange(0, "default", wanted)).hasSize(wanted);
+        assertThat(stepped.runAndClaim(0, "default", wanted)).hasSize(wanted);
         assertThat(stepped.admin.count(JobState.RUNNING)).isEqualTo(stepped.held.size());
       }
     }

@@ -110,7 +110,7 @@ class FailureStormTest extends StoreFixture {
     try (SteppedStore stepped = SteppedStore.on(store, database.url())) {
       stepped.push(List.of(new Deep(1), new Deep(22), new Deep(333)), PLAIN.maxAttempts(3));
       for (int round = 0; round < 6; round++) {
-        stepped.exchange(3, "default", 3);
+        stepped.runAndClaim(3, "default", 3);
         stepped.advance(Duration.ofSeconds(1));
       }
       stepped.admin.delete("1");

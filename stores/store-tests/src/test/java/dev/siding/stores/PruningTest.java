@@ -26,7 +26,7 @@ class PruningTest extends StoreFixture {
     try (SteppedStore stepped = SteppedStore.on(store, store.newUrl(directory))) {
       stepped.push(Parcel.many(1500), JobOptions.defaults());
       while (stepped.admin.count(SUCCEEDED) < 1500) {
-        stepped.exchange(500, "default", 500);
+        stepped.runAndClaim(500, "default", 500);
       }
       JobPruner pruner = stepped.pruning();
 
@@ -49,11 +49,11 @@ class PruningTest extends StoreFixture {
       for (int thousand = 0; thousand < 4; thousand++) {
         stepped.push(
             Collections.nCopies(1000, new Parcel("x".repeat(24_000))), JobOptions.defaults());
-        while (!stepped.exchange(500, "default", 500).isEmpty()) {}
+        while (!stepped.runAndClaim(500, "default", 500).isEmpty()) {}
         stepped.advance(Duration.ofSeconds(1));
       }
       stepped.push(Parcel.many(1), JobOptions.defaults().queue("quiet"));
-      while (!stepped.exchange(1, "quiet", 1).isEmpty()) {}
+      while (!stepped.runAndClaim(1, "quiet", 1).isEmpty()) {}
       stepped.advance(Duration.ofMinutes(1));
       JobPruner pruner = stepped.pruning();
       while (pruner.step()) {}
@@ -71,7 +71,7 @@ class PruningTest extends StoreFixture {
       stepped.push(Parcel.many(1300), JobOptions.defaults());
       List<String> parents = IntStream.rangeClosed(1, 1100).mapToObj(Integer::toString).toList();
       stepped.push(Parcel.many(1), JobOptions.defaults().queue("idle").afterIds(parents));
-      while (!stepped.exchange(500, "default", 500).isEmpty()) {}
+      while (!stepped.runAndClaim(500, "default", 500).isEmpty()) {}
       stepped.advance(Duration.ofDays(2));
       JobPruner pruner = stepped.pruning();
       while (pruner.step()) {}
@@ -90,7 +90,7 @@ class PruningTest extends StoreFixture {
     try (SteppedStore stepped = SteppedStore.on(Stores.SQLITE, database.url())) {
       stepped.push(Parcel.many(1), JobOptions.defaults());
       stepped.push(Parcel.many(1), JobOptions.defaults().queue("idle").afterIds(List.of("1")));
-      while (!stepped.exchange(1, "default", 1).isEmpty()) {}
+      while (!stepped.runAndClaim(1, "default", 1).isEmpty()) {}
       database.run("DELETE FROM siding_jobs WHERE id = 2");
       JobPruner pruner = stepped.pruning();
       for (int round = 0; round < 2; round++) {

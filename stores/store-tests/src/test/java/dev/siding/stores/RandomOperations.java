@@ -100,7 +100,7 @@ final class RandomOperations {
         new Operation(
             "exchange",
             keyed ? 24 : 12,
-            () -> store.exchange(random.nextInt(5), pick(QUEUES), random.nextInt(5))),
+            () -> store.runAndClaim(random.nextInt(5), pick(QUEUES), random.nextInt(5))),
         change("hand back", keyed ? 3 : 1, this::handBack),
         change(
             "lose",
@@ -217,7 +217,7 @@ final class RandomOperations {
       }
       store.advance(Duration.ofSeconds(10));
       for (String queue : QUEUES) {
-        store.exchange(Integer.MAX_VALUE, queue, 100);
+        store.runAndClaim(Integer.MAX_VALUE, queue, 100);
         audit.checkLimits();
         cancelSnoozers();
       }

@@ -22,12 +22,12 @@ class RatePermitsTest extends StoreFixture {
   void aClaimThatIsHandedBackUnstartedSpendsNoPermit(Stores store) {
     try (SteppedStore stepped = SteppedStore.on(store, store.newUrl(directory))) {
       stepped.push(Parcel.many(2), HOURLY);
-      assertThat(stepped.exchange(0, "default", 5)).containsExactly(1L);
+      assertThat(stepped.runAndClaim(0, "default", 5)).containsExactly(1L);
       stepped.advance(Duration.ofMillis(100));
       stepped.abandon(Outcome.HANDED_BACK);
 
-      assertThat(stepped.exchange(0, "default", 5)).containsExactly(1L);
-      assertThat(stepped.exchange(1, "default", 5)).as("once it has run").isEmpty();
+      assertThat(stepped.runAndClaim(0, "default", 5)).containsExactly(1L);
+      assertThat(stepped.runAndClaim(1, "default", 5)).as("once it has run").isEmpty();
     }
   }
 

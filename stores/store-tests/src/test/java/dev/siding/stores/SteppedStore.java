@@ -154,7 +154,7 @@ final class SteppedStore implements DispatcherHooks, Store.Listener, PushTarget,
 
   /** Runs the oldest held jobs, then writes their outcomes and claims more in one step. */
   @CanIgnoreReturnValue
-  List<Long> exchange(int toRun, String queue, int toClaim) {
+  List<Long> runAndClaim(int toRun, String queue, int toClaim) {
     List<ClaimedJob> ended = List.copyOf(held.subList(0, Math.min(toRun, held.size())));
     // One that was cancelled while it was held never starts.
     abandoned.addAll(ended);
