@@ -22,7 +22,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.siding</groupId>
-      <artifactId>queue-engine</artifactId>
+      <artifactId>queue-api</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

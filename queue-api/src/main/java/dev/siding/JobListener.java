@@ -3,12 +3,15 @@ package dev.siding;
 import java.time.Duration;
 
 /**
- * Hears of this process's pushes and attempts, on their own threads, so it must be quick and must
- * not push. What it throws is logged once and harms no job. Failures still go to the log or the
- * {@link ErrorHandler}. Submitted work is not reported.
+ * Hears of this process's pushes and attempts, on threads that other jobs may be waiting for, so it
+ * must be quick and must not push. What it throws is logged once and harms no job. Failures still
+ * go to the log or the {@link ErrorHandler}. Submitted work is not reported.
  */
 public interface JobListener {
-  /** A job was stored, by a push or a schedule. A duplicate is not. */
+  /**
+   * A job was stored, by a push or a schedule. A duplicate is not. It may be called on another
+   * pusher's thread.
+   */
   default void onPush(Event job) {}
 
   /** An attempt is about to run. */

@@ -54,6 +54,10 @@ public final class JobOptions {
     AFTER,
     BATCH;
 
+    private static final Option[] INVOLVING_OTHERS = {
+      UNIQUE, COALESCE, ORDERED, CONCURRENCY, RATE, AFTER, BATCH
+    };
+
     static final ImmutableList<Option> ALL = ImmutableList.copyOf(values());
 
     String method() {
@@ -253,8 +257,8 @@ public final class JobOptions {
 
   /** Whether the job depends on others: by a key, a job it is after, or a batch. */
   public boolean involvesOthers() {
-    for (int i = index(Option.UNIQUE); i < values.length; i++) {
-      if (values[i] != null) {
+    for (Option option : Option.INVOLVING_OTHERS) {
+      if (get(option) != null) {
         return true;
       }
     }

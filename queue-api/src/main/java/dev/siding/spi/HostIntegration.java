@@ -47,7 +47,7 @@ public interface HostIntegration {
 
   /** Whether {@link #whenReady} may start the workers later than it is called. */
   default boolean delaysStart() {
-    return false;
+    return !equals(NONE);
   }
 
   /**

@@ -56,7 +56,7 @@ public final class InlineQueue extends SteppedQueue {
   /** Offers an object to jobs, through {@link dev.siding.JobContext#service}. */
   @CanIgnoreReturnValue
   public <T> InlineQueue service(Class<T> type, T service) {
-    stepper.engine.config.services.put(type, service);
+    stepper.config.services.put(type, service);
     return this;
   }
 
@@ -119,7 +119,7 @@ public final class InlineQueue extends SteppedQueue {
   }
 
   private void onceCommitted(List<NewJob> newJobs, Runnable work) {
-    stepper.host.onceCommitted(work, why -> stepper.engine.pushWriter.reportNotRun(newJobs, why));
+    stepper.host.onceCommitted(work, why -> stepper.pushWriter.reportNotRun(newJobs, why));
   }
 
   private ClaimedJob run(ClaimedJob first) {
@@ -143,7 +143,7 @@ public final class InlineQueue extends SteppedQueue {
   /** A retried job runs at once, and a pause is refused. */
   @Override
   public QueueAdmin admin() {
-    return new EngineAdmin(stepper.engine.admin) {
+    return new EngineAdmin(stepper.admin) {
       @Override
       public boolean retry(String id) {
         boolean retried = super.retry(id);

@@ -53,12 +53,12 @@ public abstract class SteppedQueue implements Queue {
 
   @Override
   public Optional<JobHandle> find(String id) {
-    return stepper().engine.admin.find(id);
+    return stepper().admin.find(id);
   }
 
   @Override
   public Optional<Batch> findBatch(String id) {
-    return stepper().engine.admin.findBatch(id);
+    return stepper().admin.findBatch(id);
   }
 
   /**

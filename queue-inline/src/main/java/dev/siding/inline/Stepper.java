@@ -6,15 +6,22 @@ import dev.siding.JobFailure;
 import dev.siding.JobOptions;
 import dev.siding.QueueException;
 import dev.siding.internal.admin.DispatcherHooks;
+import dev.siding.internal.admin.EngineAdmin;
 import dev.siding.internal.bootstrap.Once;
+import dev.siding.internal.bootstrap.PushInterceptors;
+import dev.siding.internal.dispatch.DueJobPromoter;
+import dev.siding.internal.dispatch.JobClaimer;
 import dev.siding.internal.dispatch.ReadyQueues;
-import dev.siding.internal.dispatch.WorkerGroups;
+import dev.siding.internal.dispatch.WorkerAllocation;
 import dev.siding.internal.engine.Engine;
 import dev.siding.internal.enqueue.Enqueuer;
 import dev.siding.internal.enqueue.NewJob;
 import dev.siding.internal.enqueue.PushTarget;
+import dev.siding.internal.enqueue.PushWriter;
 import dev.siding.internal.execution.ClaimedJob;
 import dev.siding.internal.execution.ExecutionConfig;
+import dev.siding.internal.execution.JobExecutor;
+import dev.siding.internal.execution.OutcomeWriter;
 import dev.siding.internal.execution.SingleAttempt;
 import dev.siding.internal.lifecycle.BackendPolicy;
 import dev.siding.internal.lifecycle.Outcome;
@@ -46,7 +53,16 @@ import org.slf4j.MDC;
 final class Stepper implements DispatcherHooks, Store.Listener, PushTarget {
   final MemoryStore store;
   final Engine engine;
+  final ExecutionConfig config;
+  private final JobClaimer claimer;
+  private final DueJobPromoter promoter;
+  private final OutcomeWriter outcomes;
+  private final JobExecutor executor;
+  final PushWriter pushWriter;
+  final EngineAdmin admin;
+  private final PushInterceptors interceptors;
   final Enqueuer enqueuer;
+  final Codec codec;
   final FailureReporter failures;
   final HostIntegration host;
 
@@ -76,11 +92,20 @@ final class Stepper implements DispatcherHooks, Store.Listener, PushTarget {
     host = context.host();
 
     store = new MemoryStore(clock, () -> 0, () -> {});
-    ExecutionConfig config = new ExecutionConfig(queue, context, new FailureReporter(filtered));
-    engine = Engine.inMemory(store, codec, policy, context, config, WorkerGroups.SINGLE, this);
+    config = new ExecutionConfig(queue, context, new FailureReporter(filtered));
+    engine = Engine.inMemory(store, codec, policy, context, config, WorkerAllocation.SINGLE, this);
+    this.codec = codec;
+    this.claimer = engine.claimer;
+    this.promoter = engine.promoter;
+    this.outcomes = engine.outcomes;
+    this.executor = engine.executor;
+    this.pushWriter = engine.pushWriter;
+    this.admin = engine.admin;
+    this.interceptors = engine.interceptors;
+
     readyQueues = engine.readyQueues;
     enqueuer = engine.enqueuer(this);
-    engine.config.retries.lastAttempt = 1;
+    config.retries.setDisabled(true);
     engine.repository.listen(this);
   }
 
@@ -96,7 +121,7 @@ final class Stepper implements DispatcherHooks, Store.Listener, PushTarget {
   }
 
   void insert(List<NewJob> jobs) {
-    store.runLocked(() -> engine.pushWriter.write(jobs));
+    store.runLocked(() -> pushWriter.write(jobs));
   }
 
   /** Removes every job and key. */
@@ -104,19 +129,19 @@ final class Stepper implements DispatcherHooks, Store.Listener, PushTarget {
     store.runLocked(
         () -> {
           store.clear();
-          engine.claimer.refresh();
+          claimer.refresh();
         });
   }
 
   /** It is never closed to its own jobs, since a test may still drain them. */
   private void checkOpen() {
-    Closing.checkPush(engine.config.closing, false, engine.config.queue::equals);
+    Closing.checkPush(config.closing, false, config.queue::equals);
   }
 
   <T> CompletableFuture<T> submit(Callable<T> work) {
     checkOpen();
     Submission<T> submission = new Submission<>(work);
-    engine.interceptors.accept(
+    interceptors.accept(
         submission,
         JobOptions.defaults(),
         (job, options) -> {
@@ -124,7 +149,7 @@ final class Stepper implements DispatcherHooks, Store.Listener, PushTarget {
               () -> {
                 ThreadState caller = new ThreadState();
                 Throwable error =
-                    new SingleAttempt(engine.config, ids.incrementAndGet(), job, options).call();
+                    new SingleAttempt(config, ids.incrementAndGet(), job, options).call();
                 caller.restore();
                 keepInterrupt(error);
                 return error;
@@ -138,11 +163,11 @@ final class Stepper implements DispatcherHooks, Store.Listener, PushTarget {
   Optional<ClaimedJob> next() {
     return store.locked(
         () -> {
-          engine.promoter.promoteAll();
-          while (readyQueues.hasReady(WorkerGroups.SHARED)) {
+          promoter.promoteAll();
+          while (readyQueues.hasReady(WorkerAllocation.SHARED)) {
             List<ClaimedJob> claims =
-                engine.claimer.completeAndClaim(
-                    List.of(), readyQueues.shares(WorkerGroups.SHARED, 1), 0);
+                claimer.completeAndClaim(
+                    List.of(), readyQueues.shares(WorkerAllocation.SHARED, 1), 0);
             if (!claims.isEmpty()) {
               return Optional.of(track(claims.get(0)));
             }
@@ -156,7 +181,7 @@ final class Stepper implements DispatcherHooks, Store.Listener, PushTarget {
     return store.locked(
         () -> {
           insert(List.of(newJob));
-          return engine.claimer.claimNow(newJob.id()).map(this::track);
+          return claimer.claimNow(newJob.id()).map(this::track);
         });
   }
 
@@ -171,7 +196,7 @@ final class Stepper implements DispatcherHooks, Store.Listener, PushTarget {
     // As on a worker, the job sees only what its push kept.
     MDC.clear();
     try {
-      return engine.executor.run(claim, attempt -> {});
+      return executor.run(claim, attempt -> {});
     } finally {
       caller.restore();
       if (claim.leftInterrupt()) {
@@ -183,7 +208,7 @@ final class Stepper implements DispatcherHooks, Store.Listener, PushTarget {
   void finish(ClaimedJob claim) {
     store.runLocked(
         () -> {
-          engine.outcomes.write(List.of(claim));
+          outcomes.write(List.of(claim));
           readyQueues.released(claim.row.queue());
           running.remove(claim.row.id());
         });
@@ -199,7 +224,7 @@ final class Stepper implements DispatcherHooks, Store.Listener, PushTarget {
           "The job "
               + claim.row.id()
               + ", "
-              + Text.describe(engine.repository.codec.decode(claim.row.spec()))
+              + Text.describe(codec.decode(claim.row.spec()))
               + ", threw "
               + Text.describe(error),
           error);
@@ -217,7 +242,7 @@ final class Stepper implements DispatcherHooks, Store.Listener, PushTarget {
   }
 
   void close() {
-    closed.run(() -> engine.config.closing = true);
+    closed.run(() -> config.closing = true);
     failures.flush();
   }
 
@@ -240,6 +265,6 @@ final class Stepper implements DispatcherHooks, Store.Listener, PushTarget {
 
   @Override
   public void onChange() {
-    engine.claimer.refresh();
+    claimer.refresh();
   }
 }

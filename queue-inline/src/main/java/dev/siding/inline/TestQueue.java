@@ -113,8 +113,8 @@ public final class TestQueue extends SteppedQueue {
     now.set(Micros.of(SystemClock.now().truncatedTo(ChronoUnit.MILLIS)));
     retrying = false;
     twice = false;
-    stepper.engine.config.retries.lastAttempt = 1;
-    stepper.engine.config.stopsAtCheckpoints = false;
+    stepper.config.retries.setDisabled(true);
+    stepper.config.stopsAtCheckpoints = false;
     schedules = declared(context, stepper);
   }
 
@@ -132,14 +132,14 @@ public final class TestQueue extends SteppedQueue {
    */
   @CanIgnoreReturnValue
   public TestQueue interruptAtEachCheckpoint() {
-    stepper.engine.config.stopsAtCheckpoints = true;
+    stepper.config.stopsAtCheckpoints = true;
     return this;
   }
 
   /** Offers an object to jobs, through {@link JobContext#service}. */
   @CanIgnoreReturnValue
   public <T> TestQueue service(Class<T> type, T service) {
-    stepper.engine.config.services.put(type, service);
+    stepper.config.services.put(type, service);
     return this;
   }
 
@@ -147,7 +147,7 @@ public final class TestQueue extends SteppedQueue {
   @CanIgnoreReturnValue
   public TestQueue retryFailures() {
     retrying = true;
-    stepper.engine.config.retries.lastAttempt = Integer.MAX_VALUE;
+    stepper.config.retries.setDisabled(false);
     return this;
   }
 
@@ -168,7 +168,7 @@ public final class TestQueue extends SteppedQueue {
   /** The jobs that wait, due or not, in push order. */
   public List<Job> jobs() {
     return stepper.store.allWaiting().stream()
-        .map(row -> stepper.engine.repository.codec.decode(row.spec()))
+        .map(row -> stepper.codec.decode(row.spec()))
         .toList();
   }
 
@@ -216,7 +216,7 @@ public final class TestQueue extends SteppedQueue {
   /** Returns the microseconds until the next tick. */
   @CanIgnoreReturnValue
   private long tick() {
-    return stepper.engine.config.closing ? Long.MAX_VALUE : schedules.tick();
+    return stepper.config.closing ? Long.MAX_VALUE : schedules.tick();
   }
 
   private void runDue() {
@@ -285,7 +285,7 @@ public final class TestQueue extends SteppedQueue {
 
   @Override
   public QueueAdmin admin() {
-    return stepper.engine.admin;
+    return stepper.admin;
   }
 
   @Override

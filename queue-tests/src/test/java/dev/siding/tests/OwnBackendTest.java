@@ -209,8 +209,9 @@ class OwnBackendTest {
         .isInstanceOfSatisfying(PushException.class, full -> assertThat(full.taken()).isEqualTo(2));
   }
 
-  @Test
-  void workThatFillsTheSharedPoolAndWaitsForMoreWorkFinishes() throws Exception {
+  @ParameterizedTest
+  @ValueSource(strings = {"nested", "composed", "siblings"})
+  void workThatFillsTheSharedPoolAndWaitsForMoreWorkFinishes(String way) throws Exception {
     Queue own = job -> {};
     int threads = 5 * Runtime.getRuntime().availableProcessors();
     CountDownLatch allBusy = new CountDownLatch(threads);
@@ -222,7 +223,16 @@ class OwnBackendTest {
               () -> {
                 allBusy.countDown();
                 allBusy.await();
-                return own.submit(() -> own.submit(() -> 7).join()).join();
+                CompletableFuture<Integer> second = new CompletableFuture<>();
+                return switch (way) {
+                  case "nested" -> own.submit(() -> own.submit(() -> 7).join()).join();
+                  case "composed" ->
+                      own.submit(() -> 6).thenCompose(six -> own.submit(() -> six + 1)).join();
+                  default ->
+                      own.submit(second::join)
+                          .thenCombine(own.submit(() -> second.complete(7)), (seven, done) -> seven)
+                          .join();
+                };
               }));
     }
 

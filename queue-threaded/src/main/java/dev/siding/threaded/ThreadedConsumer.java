@@ -42,11 +42,18 @@ import org.jspecify.annotations.Nullable;
  * the JVM exits.
  *
  * <p>Every backend with threads runs its jobs through one of these, on a {@link
- * LinkedBlockingQueue} that it fills. You can also {@linkplain #start(BlockingQueue) start} one on
- * any {@link BlockingQueue} of your own. Each job is then tried once, as soon as it is taken, and
- * one whose {@linkplain Job#options options} ask for anything else is reported as not run.
+ * LinkedBlockingQueue} that it fills. Such a backend retries failures, and may store its jobs.
+ *
+ * <p>You can also {@linkplain #start(BlockingQueue) start} one on any {@link BlockingQueue} of your
+ * own. Each job is then tried once, as soon as it is taken, and one whose {@linkplain Job#options
+ * options} ask for anything else is reported as not run.
  */
 public final class ThreadedConsumer implements AutoCloseable {
+  // A backend's WorkerQueue makes its consumer through ConsumerFactory, and calls the
+  // package-private
+  // methods. It queues Tasks, which run the users' jobs as Attempts and have the engine record each
+  // outcome. On a user's own source, tryOnce takes their place.
+
   private static final Duration REMINDER = Duration.ofSeconds(5);
   private static final Duration AFTER_INTERRUPT = Duration.ofSeconds(1);
   private static final long LONGEST_CHECK_MILLIS = 32;
@@ -54,11 +61,11 @@ public final class ThreadedConsumer implements AutoCloseable {
 
   private final ExecutionConfig config;
   private final WorkerThreads threads;
-  private final ShutdownSteps steps;
+  private final ShutdownSteps shutdownSteps;
   private final @Nullable Duration shutdownTimeout;
   private final ShutdownHook hook = new ShutdownHook(this::close);
   private final List<WorkerGroup> groups = new CopyOnWriteArrayList<>();
-  private final Once stop = new Once();
+  private final Once stopOnce = new Once();
   private final AtomicLong ids = new AtomicLong();
 
   /** A backend's consumer. With no timeout, closing waits for as long as the jobs take. */
@@ -69,7 +76,7 @@ public final class ThreadedConsumer implements AutoCloseable {
       @Nullable Duration shutdownTimeout) {
     this.config = config;
     this.threads = new WorkerThreads(context);
-    this.steps = steps;
+    this.shutdownSteps = steps;
     this.shutdownTimeout = shutdownTimeout;
   }
 
@@ -79,11 +86,12 @@ public final class ThreadedConsumer implements AutoCloseable {
     BackendContext context = BackendContext.plain(handler);
     SourceQueue queue = new SourceQueue(requireNonNull(source, "source"), this::close);
     config = new ExecutionConfig(queue, context);
-    config.retries.lastAttempt = 1;
+    config.retries.setDisabled(true);
     threads = new WorkerThreads(context);
-    steps = new UntilEmpty();
+    shutdownSteps = new UntilEmpty();
     shutdownTimeout = null;
-    startWorkers(add(new WorkerGroup(source, workers, job -> () -> tryOnce(job, queue))));
+    UnaryOperator<Job> asTask = job -> () -> tryOnce(job, queue);
+    startWorkers(add(new WorkerGroup(source, workers, asTask)));
     installHook(context.settings());
   }
 
@@ -103,7 +111,7 @@ public final class ThreadedConsumer implements AutoCloseable {
     return new ThreadedConsumer(source, workers, requireNonNull(handler, "handler"));
   }
 
-  /** Workers for a backend. What it puts on their queue makes its own attempts. */
+  /** Workers for a backend. Their queue holds {@code Task}s. */
   WorkerGroup addGroup(int size) {
     return add(new WorkerGroup(new LinkedBlockingQueue<>(), size, UnaryOperator.identity()));
   }
@@ -132,7 +140,7 @@ public final class ThreadedConsumer implements AutoCloseable {
     }
   }
 
-  /** Adds a worker that runs this job first. In a group of size 0, it then ends. */
+  /** Adds a worker that runs this job first. A spare, whose group has size 0, then ends. */
   void addWorker(WorkerGroup group, @Nullable Job first) {
     threads.start(() -> startWorker(group, first));
   }
@@ -162,13 +170,13 @@ public final class ThreadedConsumer implements AutoCloseable {
   /** Blocks for the next job. Null once the worker should end. */
   private @Nullable Job next(Worker worker) {
     WorkerGroup group = worker.group;
-    boolean woken = false;
+    boolean wasInterrupted = false;
     long pauseMillis = 1;
     while (!group.isStopped()) {
       try {
-        boolean last = !group.isOpen();
+        boolean draining = !group.isOpen();
         Job job = worker.poll();
-        if (job == null && !last) {
+        if (job == null && !draining) {
           job = worker.take();
         }
         if (pauseMillis > 1) {
@@ -176,9 +184,9 @@ public final class ThreadedConsumer implements AutoCloseable {
         }
         return job;
       } catch (Throwable error) {
-        // An interrupt is a call to look again, unless the source gives nothing else.
-        if (error instanceof InterruptedException && (!woken || !group.isOpen())) {
-          woken = true;
+        // Closing interrupts idle workers. A source that keeps throwing this has failed.
+        if (error instanceof InterruptedException && (!wasInterrupted || !group.isOpen())) {
+          wasInterrupted = true;
           continue;
         }
         group.logFailureOnce(error);
@@ -229,18 +237,18 @@ public final class ThreadedConsumer implements AutoCloseable {
    * the calling thread is interrupted, so are the running jobs, and the rest stay in the source.
    */
   public void shutdown() {
-    if (stop.isDone() || stop.isRunningHere()) {
+    if (stopOnce.isDone() || stopOnce.isRunningHere()) {
       return;
     }
-    boolean finished = steps.beginShutdown() && awaitWork();
-    stop.run(
+    boolean finished = shutdownSteps.beginShutdown() && awaitWork();
+    stopOnce.run(
         () -> {
-          steps.beforeStop(finished);
+          shutdownSteps.beforeStop(finished);
           groups.forEach(WorkerGroup::stop);
           if (!finished) {
             interruptRunning();
           }
-          steps.afterStop();
+          shutdownSteps.afterStop();
         });
     config.failures.flush();
     hook.remove();
@@ -253,7 +261,7 @@ public final class ThreadedConsumer implements AutoCloseable {
   }
 
   void awaitClose() {
-    stop.await();
+    stopOnce.await();
   }
 
   /** False if the timeout passed or this thread was interrupted first. Keeps the interrupt. */
@@ -262,7 +270,7 @@ public final class ThreadedConsumer implements AutoCloseable {
     long reminders = 0;
     workers().filter(worker -> worker.thread == Thread.currentThread()).forEach(this::replace);
     for (long millis = 1;
-        !steps.closeIfIdle();
+        !shutdownSteps.closeIfIdle();
         millis = Math.min(millis * 2, LONGEST_CHECK_MILLIS)) {
       Duration waited = Duration.ofNanos(SystemClock.nanos() - start);
       if (shutdownTimeout != null && waited.compareTo(shutdownTimeout) >= 0) {
@@ -272,6 +280,7 @@ public final class ThreadedConsumer implements AutoCloseable {
         reminders++;
         logRunning();
       }
+      // Only once closing has proved slow, since this reads every stack.
       if (millis == LONGEST_CHECK_MILLIS) {
         replaceExiting();
       }
@@ -294,7 +303,7 @@ public final class ThreadedConsumer implements AutoCloseable {
       Uninterruptibles.joinUninterruptibly(
           worker.thread, deadline - SystemClock.nanos(), TimeUnit.NANOSECONDS);
       worker.abandon(
-          steps::isLostWithProcess,
+          shutdownSteps::isLostWithProcess,
           "The job ignored its interrupt, and was still running here when the queue closed.");
     }
   }

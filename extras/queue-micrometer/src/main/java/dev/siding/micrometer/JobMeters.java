@@ -3,7 +3,6 @@ package dev.siding.micrometer;
 import static java.util.Objects.requireNonNull;
 
 import dev.siding.JobListener;
-import dev.siding.internal.lifecycle.Outcome;
 import dev.siding.micrometer.Labels.Label;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;

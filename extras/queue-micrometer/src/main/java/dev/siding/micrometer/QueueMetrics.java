@@ -3,6 +3,7 @@ package dev.siding.micrometer;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
+import dev.siding.JobListener;
 import dev.siding.JobOptions;
 import dev.siding.Queue;
 import dev.siding.QueueAdmin;
@@ -26,7 +27,7 @@ public final class QueueMetrics implements MeterBinder, AutoCloseable {
   private final QueueAdmin admin;
   private final Tags tags;
   private final Labels labels = new Labels();
-  private final StoreReader reader;
+  private final BacklogPoller reader;
   private final Map<MeterRegistry, Binding> bindings = new HashMap<>();
   private boolean closed;
 
@@ -47,12 +48,17 @@ public final class QueueMetrics implements MeterBinder, AutoCloseable {
   QueueMetrics(Queue queue, Iterable<Tag> tags, Duration period) {
     this.admin = adminOf(requireNonNull(queue, "queue"));
     this.tags = Tags.of(tags);
-    this.reader = new StoreReader(admin, labels, period);
+    this.reader = new BacklogPoller(admin, labels, period);
   }
 
   private static QueueAdmin adminOf(Queue queue) {
     try {
-      return queue.admin();
+      QueueAdmin admin = queue.admin();
+      // An admin that takes no listeners is refused now, before any gauge is registered.
+      JobListener trial = new JobListener() {};
+      admin.addListener(trial);
+      admin.removeListener(trial);
+      return admin;
     } catch (UnsupportedOperationException e) {
       throw new UnsupportedOperationException(REFUSAL + e.getMessage(), e);
     }

@@ -8,7 +8,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
-/** One backlog of the store, summed by label. */
+/** One reading of the backlog, summed by label. */
 record Reading(Map<Label, Depth> depths, boolean capped) {
   static final class Depth {
     private final Map<JobState, Long> jobs = new EnumMap<>(JobState.class);

@@ -19,11 +19,11 @@ import java.util.concurrent.TimeUnit;
 final class StoreGauges {
   private final MeterRegistry registry;
   private final Tags common;
-  private final StoreReader reader;
+  private final BacklogPoller reader;
   private final Set<Label> shown = new HashSet<>();
   private final List<Meter> gauges = new ArrayList<>();
 
-  StoreGauges(MeterRegistry registry, Tags common, StoreReader reader) {
+  StoreGauges(MeterRegistry registry, Tags common, BacklogPoller reader) {
     this.registry = registry;
     this.common = common;
     this.reader = reader;

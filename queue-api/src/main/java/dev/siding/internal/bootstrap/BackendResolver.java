@@ -3,6 +3,7 @@ package dev.siding.internal.bootstrap;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.Maps;
 import dev.siding.Queue;
 import dev.siding.QueueException;
 import dev.siding.internal.config.Setting;
@@ -20,8 +21,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -72,6 +75,11 @@ public final class BackendResolver {
   public static @Nullable BackendProvider chosen(BackendContext context) {
     Choice choice = new BackendResolver().choose(context);
     return choice == null ? null : choice.provider;
+  }
+
+  /** The names of those providers on the class path that pass the test. */
+  public static Set<String> namesWhere(Predicate<BackendProvider> test) {
+    return Set.copyOf(Maps.filterValues(new BackendResolver().providers, test::test).keySet());
   }
 
   /** The provider of this name, for a queue that reads no settings. */

@@ -9,6 +9,7 @@ import dev.siding.internal.support.ThreadState;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
@@ -18,7 +19,7 @@ import org.slf4j.MDC;
 
 /** Runs submitted work for backends that have no threads of their own to offer. */
 public final class CommonThreads {
-  private static final ThreadLocal<NestedWork> NESTED = new ThreadLocal<>();
+  private static final ThreadLocal<Boolean> INSIDE = ThreadLocal.withInitial(() -> false);
   private static final ThreadFactory THREADS =
       new ThreadFactoryBuilder()
           .setThreadFactory(work -> SharedTimer.daemon("siding-submit", work))
@@ -26,6 +27,9 @@ public final class CommonThreads {
           .setPriority(Thread.NORM_PRIORITY)
           .build();
   private static final Executor POOL = pool();
+
+  /** Work that the pool's own threads may wait for must not queue behind them. */
+  private static final Executor NESTED = Executors.newCachedThreadPool(THREADS);
 
   private CommonThreads() {}
 
@@ -46,17 +50,13 @@ public final class CommonThreads {
   public static <T> CompletableFuture<T> submit(Callable<T> work) {
     Submission<T> submission = new Submission<>(work);
     ClassLoader loader = Classes.loader();
-    Runnable run = () -> run(submission, loader);
     try {
-      POOL.execute(run);
+      (INSIDE.get() ? NESTED : POOL).execute(() -> run(submission, loader));
     } catch (RejectedExecutionException full) {
       throw new PushException(
           "Too much submitted work is waiting: " + Setting.DEFAULT_CAPACITY + " tasks.", 0, full);
     }
-    NestedWork siblings = NESTED.get();
-    if (siblings != null) {
-      siblings.add(submission, run);
-    }
+
     return submission;
   }
 
@@ -64,7 +64,7 @@ public final class CommonThreads {
     MDC.clear();
     ThreadState clean = new ThreadState();
     Thread.currentThread().setContextClassLoader(loader);
-    NESTED.set(new NestedWork(submission::isRunning, work -> THREADS.newThread(work).start()));
+    INSIDE.set(true);
     submission.runOnce(
         () -> {
           try {
@@ -74,7 +74,7 @@ public final class CommonThreads {
             return error;
           }
         });
-    NESTED.remove();
+
     Thread.interrupted();
     clean.restore();
   }

@@ -64,10 +64,6 @@ public class Submission<T> extends WatchedFuture<T> implements StandIn {
     }
   }
 
-  final boolean isRunning() {
-    return runner instanceof Thread;
-  }
-
   /**
    * Runs the work here and completes the future, unless it has begun elsewhere or been cancelled.
    * The caller puts the thread's state back.

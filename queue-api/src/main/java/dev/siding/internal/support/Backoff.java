@@ -13,7 +13,7 @@ public final class Backoff {
   private Backoff() {}
 
   /** A wait that a job chose, capped at the longest that can be stored. Refuses a negative one. */
-  public static Duration held(Duration wait, String what) {
+  public static Duration capped(Duration wait, String what) {
     return Validation.notNegative(
         Comparators.min(requireNonNull(wait, what), Validation.LONGEST), what);
   }

@@ -1,7 +1,7 @@
 package dev.siding.internal.admin;
 
 import dev.siding.admin.Backlog;
-import dev.siding.internal.dispatch.WorkerGroups;
+import dev.siding.internal.dispatch.WorkerAllocation;
 import dev.siding.internal.store.JobRow;
 import java.util.List;
 import java.util.Optional;
@@ -14,7 +14,10 @@ public interface DispatcherHooks {
   /** Gives rows to any jobs that have none, because someone is about to read. */
   default void beforeRead() {}
 
-  /** Counts the jobs that have no row, and leaves them so. The first few are told by type. */
+  /**
+   * Counts the jobs that have no row, and leaves them so. Only the first {@code byType} are split
+   * by type.
+   */
   default List<Backlog.Group> countWithoutRows(int byType) {
     return List.of();
   }
@@ -28,7 +31,7 @@ public interface DispatcherHooks {
   default void checkRunnable() {}
 
   /** The workers of a queue that is the only one on its store. Others are known by their leases. */
-  default Optional<WorkerGroups> localWorkers() {
+  default Optional<WorkerAllocation> localWorkers() {
     return Optional.empty();
   }
 }

@@ -13,7 +13,7 @@ import dev.siding.internal.coordination.batches.BatchCounts;
 import dev.siding.internal.coordination.batches.Batches;
 import dev.siding.internal.coordination.limits.Limit;
 import dev.siding.internal.coordination.limits.Limiter;
-import dev.siding.internal.dispatch.WorkerGroups;
+import dev.siding.internal.dispatch.WorkerAllocation;
 import dev.siding.internal.lifecycle.JobRepository;
 import dev.siding.internal.lifecycle.WorkerKey;
 import dev.siding.internal.recurring.ScheduleKey;
@@ -47,14 +47,19 @@ record Overview(JobRepository repository, StoreReader reader) {
     this(repository, repository.readerOfAll());
   }
 
-  List<WorkerInfo> workers(Optional<WorkerGroups> local) {
+  List<WorkerInfo> workers(Optional<WorkerAllocation> local) {
     StoreReader.Snapshot snapshot = reader.snapshot(Set.of(), WorkerKey.PREFIX);
     Stream<WorkerKey> own =
         local.stream()
             .map(
-                groups ->
+                allocation ->
                     new WorkerKey(
-                        0, 1, snapshot.now(), "this process", groups.workers(), groups.served()));
+                        0,
+                        1,
+                        snapshot.now(),
+                        "this process",
+                        allocation.workers(),
+                        allocation.served()));
     return Stream.concat(own, snapshot.keys().stream().map(WorkerKey::of))
         .map(
             worker -> {

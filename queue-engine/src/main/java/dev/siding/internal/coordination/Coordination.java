@@ -25,8 +25,6 @@ import java.util.Set;
  * <p>It works in rounds, so that a round costs a few bulk operations however many jobs are in it.
  */
 public final class Coordination implements Coordinator {
-  /** The keys of limits, unique jobs and batches all start so. */
-  public static final String KEY_PREFIX = "key/";
 
   public final RowCache cache;
   public final Limiters limiters;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Lists;
 import dev.siding.internal.coordination.dependencies.Cascade;
 import dev.siding.internal.coordination.limits.Limit;
+import dev.siding.internal.lifecycle.Coordinator;
 import dev.siding.internal.lifecycle.JobRepository;
 import dev.siding.internal.lifecycle.UnitOfWork;
 import dev.siding.internal.store.KeyRecord;
@@ -121,7 +122,7 @@ public final class PendingWork {
         page.stream()
             .collect(
                 Collectors.partitioningBy(
-                    key -> key.name().startsWith(PREFIX + Coordination.KEY_PREFIX)));
+                    key -> key.name().startsWith(PREFIX + Coordinator.KEY_PREFIX)));
     List<KeyRecord> keys = requireNonNull(ofKeys.get(true));
     Coordination coordination = Coordination.of(unit);
     if (!keys.isEmpty()) {

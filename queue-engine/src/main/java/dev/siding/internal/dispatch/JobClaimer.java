@@ -17,7 +17,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Claims ready jobs for this process's workers. Every claim is made here. */
+/**
+ * Claims ready jobs for this process's workers. The store's half of a claim is {@link
+ * Transaction#claim}.
+ */
 public final class JobClaimer {
   private static final Set<JobState> WAITING_FOR_WORKERS =
       EnumSet.of(JobState.SCHEDULED, JobState.READY);
@@ -50,7 +53,7 @@ public final class JobClaimer {
               return shares.isEmpty() ? List.of() : claim(unit, shares, worker, emptied);
             });
     emptied.forEach(readyQueues::emptied);
-    return counted(rows);
+    return register(rows);
   }
 
   private List<JobRow> claim(
@@ -92,10 +95,10 @@ public final class JobClaimer {
               unit.write(claimed);
               return claimed;
             });
-    return counted(rows).stream().findFirst();
+    return register(rows).stream().findFirst();
   }
 
-  private List<ClaimedJob> counted(List<JobRow> rows) {
+  private List<ClaimedJob> register(List<JobRow> rows) {
     List<ClaimedJob> claims = new ArrayList<>(rows.size());
     for (JobRow row : rows) {
       readyQueues.claimed(row.queue());

@@ -32,7 +32,7 @@ public final class ReadyQueues implements Store.Listener {
   /** How long to leave a queue whose due jobs another transaction holds. */
   private static final long LOCKED_PAUSE_MICROS = 200_000;
 
-  private final WorkerGroups groups;
+  private final WorkerAllocation allocation;
 
   /** For each group, its queues that have ready jobs, the one served longest ago first. */
   private final List<Set<String>> ready = new ArrayList<>();
@@ -46,9 +46,9 @@ public final class ReadyQueues implements Store.Listener {
   private Set<String> paused = Set.of();
   private long nextDue = Long.MAX_VALUE;
 
-  public ReadyQueues(WorkerGroups groups) {
-    this.groups = groups;
-    groups.sizes().forEach(size -> ready.add(new LinkedHashSet<>()));
+  public ReadyQueues(WorkerAllocation allocation) {
+    this.allocation = allocation;
+    allocation.sizes().forEach(size -> ready.add(new LinkedHashSet<>()));
   }
 
   /** Only a refresh can tell what changed. */
@@ -64,8 +64,8 @@ public final class ReadyQueues implements Store.Listener {
         nextDue = Math.min(nextDue, at);
       }
     } else if (!paused.contains(queue)) {
-      int group = groups.groupOf(queue);
-      if (group != WorkerGroups.NONE) {
+      int group = allocation.groupOf(queue);
+      if (group != WorkerAllocation.NONE) {
         ready.get(group).add(queue);
       }
     }
@@ -157,7 +157,7 @@ public final class ReadyQueues implements Store.Listener {
     Map<String, Integer> shares = new LinkedHashMap<>();
     // A claim exceeds the group only once jobs have proved quick, so that the next comes soon.
     int portions =
-        wanted > groups.sizes().get(group)
+        wanted > allocation.sizes().get(group)
             ? Math.max(FEWEST_PORTIONS, wanted / LEAST_PORTION)
             : wanted;
     int portion = Math.max(1, wanted / Math.min(queues.size(), portions));

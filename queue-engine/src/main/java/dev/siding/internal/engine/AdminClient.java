@@ -9,7 +9,7 @@ import dev.siding.admin.JobFilter;
 import dev.siding.internal.admin.JobSearch;
 import dev.siding.internal.bootstrap.BackendResolver;
 import dev.siding.internal.config.Setting;
-import dev.siding.internal.dispatch.WorkerGroups;
+import dev.siding.internal.dispatch.WorkerAllocation;
 import dev.siding.internal.execution.ExecutionConfig;
 import dev.siding.internal.lifecycle.JobRepository;
 import dev.siding.internal.store.Codec;
@@ -54,7 +54,7 @@ public final class AdminClient implements AutoCloseable, Store.Listener {
             codec,
             context,
             new ExecutionConfig(none, context),
-            WorkerGroups.SINGLE,
+            WorkerAllocation.SINGLE,
             row -> {});
     this.repository = engine.repository;
     this.admin = engine.admin;

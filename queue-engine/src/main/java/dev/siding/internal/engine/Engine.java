@@ -9,7 +9,7 @@ import dev.siding.internal.coordination.PendingWork;
 import dev.siding.internal.dispatch.DueJobPromoter;
 import dev.siding.internal.dispatch.JobClaimer;
 import dev.siding.internal.dispatch.ReadyQueues;
-import dev.siding.internal.dispatch.WorkerGroups;
+import dev.siding.internal.dispatch.WorkerAllocation;
 import dev.siding.internal.enqueue.Enqueuer;
 import dev.siding.internal.enqueue.PushTarget;
 import dev.siding.internal.enqueue.PushWriter;
@@ -54,7 +54,7 @@ public final class Engine {
       History history,
       BackendContext context,
       ExecutionConfig config,
-      WorkerGroups groups,
+      WorkerAllocation allocation,
       DispatcherHooks hooks) {
     this.config = config;
     repository =
@@ -64,7 +64,7 @@ public final class Engine {
     activity = new ActivityLog(repository);
     executor = new JobExecutor(repository, config);
     outcomes = new OutcomeWriter(repository, activity);
-    readyQueues = new ReadyQueues(groups);
+    readyQueues = new ReadyQueues(allocation);
     claimer = new JobClaimer(repository, outcomes, readyQueues);
     promoter = new DueJobPromoter(repository, readyQueues, claimer);
     interceptors = new PushInterceptors(context);
@@ -85,10 +85,10 @@ public final class Engine {
       BackendPolicy policy,
       BackendContext context,
       ExecutionConfig config,
-      WorkerGroups groups,
+      WorkerAllocation allocation,
       DispatcherHooks hooks) {
     return new Engine(
-        store, codec, policy, new MemoryPruner(store), context, config, groups, hooks);
+        store, codec, policy, new MemoryPruner(store), context, config, allocation, hooks);
   }
 
   public static Engine stored(
@@ -96,10 +96,17 @@ public final class Engine {
       Codec codec,
       BackendContext context,
       ExecutionConfig config,
-      WorkerGroups groups,
+      WorkerAllocation allocation,
       DispatcherHooks hooks) {
     return new Engine(
-        store, codec, BackendPolicy.STORED, new StoredHistory(), context, config, groups, hooks);
+        store,
+        codec,
+        BackendPolicy.STORED,
+        new StoredHistory(),
+        context,
+        config,
+        allocation,
+        hooks);
   }
 
   private void onDeferred(List<KeyRecord> pieces) {

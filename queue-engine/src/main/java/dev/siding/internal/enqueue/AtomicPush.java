@@ -32,7 +32,7 @@ final class AtomicPush implements Batch.Contents {
   private final IntConsumer discard;
   private final List<NewJob> newJobs = new ArrayList<>();
   private final Set<NewJob.Role> callbacks = EnumSet.noneOf(NewJob.Role.class);
-  private JobOptions membership = JobOptions.defaults();
+  private volatile JobOptions membership = JobOptions.defaults();
   private boolean over;
 
   AtomicPush(
@@ -80,19 +80,19 @@ final class AtomicPush implements Batch.Contents {
 
   /** All or nothing, even if the caller catches its failure and goes on. */
   @Override
-  public synchronized void pushAll(Iterable<? extends Job> jobs) {
-    int before = newJobs.size();
+  public void pushAll(Iterable<? extends Job> jobs) {
+    List<NewJob> added = new ArrayList<>();
     JobOptions given = interceptors.withMdc(membership);
     try {
       for (Job job : jobs) {
-        addWith(job, PushInterceptors.optionsOf(job, given));
+        prepareInto(added, job, PushInterceptors.optionsOf(job, given));
+      }
+      synchronized (this) {
+        checkOpen();
+        newJobs.addAll(added);
       }
     } catch (Throwable e) {
-      List<NewJob> added = newJobs.subList(before, newJobs.size());
-      if (!added.isEmpty()) {
-        discard.accept(added.size());
-        added.clear();
-      }
+      discard.accept(added.size());
       throw e;
     }
   }
@@ -141,23 +141,28 @@ final class AtomicPush implements Batch.Contents {
 
   @CanIgnoreReturnValue
   private synchronized NewJob add(Job job, JobOptions options) {
-    return addWith(
+    checkOpen();
+    return prepareInto(
+        newJobs,
         job,
         interceptors.withMdc(PushInterceptors.optionsOf(job, options.overriddenBy(membership))));
   }
 
-  @CanIgnoreReturnValue
-  private NewJob addWith(Job job, JobOptions options) {
+  private void checkOpen() {
     checkState(
         !over,
         "These jobs have been pushed already. Push to the queue itself, or add to a batch with"
             + " JobOptions.batch.");
+  }
+
+  @CanIgnoreReturnValue
+  private NewJob prepareInto(List<NewJob> list, Job job, JobOptions options) {
     return interceptors.intercept(
         job,
         options,
         (same, chosen) -> {
           NewJob newJob = prepare.apply(job, chosen);
-          newJobs.add(newJob);
+          list.add(newJob);
           return newJob;
         });
   }

@@ -15,8 +15,9 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
- * The one path of every push, on every backend: a job gets its final options, passes the
- * interceptors, is encoded and given its id, and goes to the backend's {@link PushTarget}.
+ * The path of a push on every backend, but for the threaded one's plain jobs and lists: a job gets
+ * its final options, passes the interceptors, is encoded and given its id, and goes to the
+ * backend's {@link PushTarget}.
  */
 public final class Enqueuer implements Queue {
   private final JobRepository repository;

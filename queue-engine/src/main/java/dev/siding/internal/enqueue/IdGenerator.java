@@ -5,8 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.siding.internal.store.SharedStore;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,14 +23,15 @@ public final class IdGenerator {
   private static final long NAMES_IN_A_BLOCK = 1_000_000;
 
   private final SharedStore store;
-  private final Executor background;
+  private final Function<Supplier<Long>, CompletableFuture<Long>> background;
   private final long process;
   private long block;
   private long used;
   private @Nullable CompletableFuture<Long> spare;
 
   /** The next block is reserved through {@code background}. */
-  public IdGenerator(SharedStore store, Executor background) {
+  public IdGenerator(
+      SharedStore store, Function<Supplier<Long>, CompletableFuture<Long>> background) {
     this.background = background;
     this.store = store;
     ThreadLocalRandom random = ThreadLocalRandom.current();
@@ -46,7 +48,7 @@ public final class IdGenerator {
   public synchronized long next() {
     if (used >= BLOCK_SIZE / 2 && (spare == null || spare.isCompletedExceptionally())) {
       // Early and on another thread, since the pusher may be holding SQLite's write lock.
-      spare = CompletableFuture.supplyAsync(() -> store.reserveBlock(SINCE), background);
+      spare = background.apply(() -> store.reserveBlock(SINCE));
     }
     if (used == BLOCK_SIZE - 1) {
       block = requireNonNull(spare).join();

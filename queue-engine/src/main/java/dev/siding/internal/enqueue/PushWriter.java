@@ -50,7 +50,7 @@ public final class PushWriter {
   public static void announce(Iterable<NewJob> jobs, Store.Listener listener) {
     Notifications notifications = new Notifications();
     for (NewJob job : jobs) {
-      if (job.kind().isAtMost(JobKind.READY)) {
+      if (job.kind().isAtMost(JobKind.IMMEDIATE)) {
         notifications.onJobAvailable(job.spec().options.queue(), Store.NOW);
       } else {
         // Only the store knows when it is due.

@@ -20,8 +20,8 @@ import java.util.TreeMap;
 import java.util.stream.LongStream;
 
 /**
- * Counts this process's attempts by stretch of time. Each stretch becomes a key of this process's
- * own, so that counting costs a job no write and no lock in the store.
+ * Counts this process's attempts by interval. Each interval becomes a key of this process's own, so
+ * that counting costs a job no write and no lock in the store.
  */
 public final class ActivityLog {
   private static final String PREFIX = "activity/";
@@ -110,7 +110,7 @@ public final class ActivityLog {
     return keys;
   }
 
-  /** Writes the stretches that have changed, and removes those of any process that are too old. */
+  /** Writes the intervals that have changed, and removes those of any process that are too old. */
   public void flush(long process) {
     List<KeyRecord> keys = takeChanged(process);
     try {
@@ -141,7 +141,7 @@ public final class ActivityLog {
         });
   }
 
-  /** Every stretch of the window, oldest first, the last being the one that is still going on. */
+  /** Every interval of the window, oldest first, the last being the one that is still going on. */
   public List<Activity> read(Duration window) {
     StoreReader reader = repository.readerOfAll();
     if (!repository.policy.shared()) {

@@ -50,7 +50,7 @@ public abstract class Attempt implements JobContext {
     this.job = job;
     this.options = options;
     this.number = number;
-    this.startedAsLast = number >= config.retries.lastAttempt;
+    this.startedAsLast = config.retries.isLast(number);
   }
 
   /** False for work that never has a row. Listeners are not told of it. */
@@ -217,10 +217,10 @@ public abstract class Attempt implements JobContext {
 
   @Override
   public void snooze(Duration delay) {
-    snooze = Backoff.held(delay, "A snooze");
+    snooze = Backoff.capped(delay, "A snooze");
   }
 
-  private synchronized RunningJobWriter writer() {
+  private RunningJobWriter writer() {
     if (writer == null) {
       writer = makeWriter();
     }

@@ -58,10 +58,13 @@ public final class JobExecutor {
 
   private final class ClaimedAttempt extends Attempt {
     private final ClaimedJob claim;
+    private final RunningJobWriter writer;
 
     ClaimedAttempt(ClaimedJob claim, Job job) {
       super(config, claim.row.id(), job, claim.row.options(), claim.row.attempts() + 1);
       this.claim = claim;
+      // At once, since several of the job's threads may ask for it.
+      this.writer = writerFor(claim);
     }
 
     @Override
@@ -76,7 +79,7 @@ public final class JobExecutor {
 
     @Override
     protected RunningJobWriter makeWriter() {
-      return writerFor(claim);
+      return writer;
     }
   }
 }

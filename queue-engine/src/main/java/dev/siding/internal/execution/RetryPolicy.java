@@ -13,7 +13,7 @@ public final class RetryPolicy {
   private static final int DEFAULT_ATTEMPTS = 10;
 
   /** Which attempts are a job's last, whatever its options say: those from this number on. */
-  public volatile int lastAttempt = Integer.MAX_VALUE;
+  private volatile int lastAttempt = Integer.MAX_VALUE;
 
   private final int maxAttempts;
   private final FailureReporter failures;
@@ -21,6 +21,21 @@ public final class RetryPolicy {
   RetryPolicy(Settings settings, FailureReporter failures) {
     this.maxAttempts = settings.find(Setting.MAX_ATTEMPTS).orElse(DEFAULT_ATTEMPTS);
     this.failures = failures;
+  }
+
+  /** From now on no failure is retried, or with false, as many as each job's options allow. */
+  public void setDisabled(boolean disabled) {
+    lastAttempt = disabled ? 1 : Integer.MAX_VALUE;
+  }
+
+  /** From now on only a first attempt is retried, so that a closing queue comes to an end. */
+  public void allowOneRetry() {
+    lastAttempt = Math.min(2, lastAttempt);
+  }
+
+  /** Asked as the attempt starts, so that one which was running before a change keeps its retry. */
+  boolean isLast(int attempt) {
+    return attempt >= lastAttempt;
   }
 
   /**
@@ -36,7 +51,7 @@ public final class RetryPolicy {
     }
     Job job = failed.job();
     try {
-      return job.givesUpOn(error) ? null : Backoff.held(job.backoff(number), "A backoff");
+      return job.givesUpOn(error) ? null : Backoff.capped(job.backoff(number), "A backoff");
     } catch (Throwable broken) {
       failures.logAside(
           job,

@@ -3,7 +3,8 @@ package dev.siding.internal.lifecycle;
 import java.time.Duration;
 
 /**
- * All the ways in which the engine's rules differ between backends.
+ * How the engine's rules differ between backends. What a backend does for the engine is in its
+ * hooks.
  *
  * @param shared whether jobs outlive this process, and other processes work on them too
  * @param runsAtOnce whether jobs run as they are pushed, whatever time or key they would wait for

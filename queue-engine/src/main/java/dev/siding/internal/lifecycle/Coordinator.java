@@ -5,6 +5,9 @@ import java.util.List;
 
 /** Writes what one transaction's changes mean for other jobs. Plain jobs never get here. */
 public interface Coordinator {
+  /** The keys of limits, unique jobs and batches all start so. */
+  String KEY_PREFIX = "key/";
+
   /** A row has just been written in a new state. */
   void changed(JobRow row);
 

@@ -13,8 +13,8 @@ import java.util.List;
 
 /** The state machine for running jobs: what a row becomes, given the outcome of its claim. */
 public record JobTransitions(UnitOfWork unit) {
-  private static final Duration SOONEST_LOOK = Duration.ofSeconds(1);
-  private static final Duration LATEST_LOOK = Duration.ofMinutes(1);
+  private static final Duration SHORTEST_UNKNOWN_TYPE_DELAY = Duration.ofSeconds(1);
+  private static final Duration LONGEST_UNKNOWN_TYPE_DELAY = Duration.ofMinutes(1);
 
   public JobRow after(JobRow row, Outcome outcome) {
     JobRow next = decide(row, outcome);
@@ -69,10 +69,11 @@ public record JobTransitions(UnitOfWork unit) {
       return row.again(postponed.delay(), now, row.attempts(), notes);
     }
     if (outcome instanceof Outcome.UnknownType) {
-      return row.again(nextOffer(row), now, row.attempts(), notes.with(Mark.UNKNOWN_TYPE, true));
+      return row.again(
+          unknownTypeDelay(row), now, row.attempts(), notes.with(Mark.UNKNOWN_TYPE, true));
     }
     if (outcome instanceof Outcome.Lost lost) {
-      if (Suspicion.convicts(notes, lost.evidence())) {
+      if (Suspicion.isPoison(notes, lost.evidence())) {
         return row.ended(
             JobState.DEAD,
             now,
@@ -82,7 +83,7 @@ public record JobTransitions(UnitOfWork unit) {
                 notes.clearedOfSuspicion(),
                 used,
                 QueueException.class.getName(),
-                Suspicion.KILLER,
+                Suspicion.POISON_MESSAGE,
                 ""));
       }
       notes = Suspicion.after(notes, lost.evidence());
@@ -105,9 +106,11 @@ public record JobTransitions(UnitOfWork unit) {
   }
 
   /** Soon during a deploy, and seldom for a class that is gone for good. */
-  private Duration nextOffer(JobRow row) {
+  private Duration unknownTypeDelay(JobRow row) {
     Duration tenthOfAge = Micros.duration((unit.now - row.pushed()) / 10);
     return Collections.min(
-        List.of(LATEST_LOOK, Collections.max(List.of(SOONEST_LOOK, tenthOfAge))));
+        List.of(
+            LONGEST_UNKNOWN_TYPE_DELAY,
+            Collections.max(List.of(SHORTEST_UNKNOWN_TYPE_DELAY, tenthOfAge))));
   }
 }

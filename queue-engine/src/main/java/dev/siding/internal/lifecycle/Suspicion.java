@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Tells a job that kills its process from those that ran beside it.
+ * Tells a poison job, which kills its process, from those that ran beside it.
  *
  * <p>A job that has lost three workers in a row is a suspect, and starts with no other job, so that
  * a quick killer is lost alone. A slow one never is, since other work cannot wait for it. It is
@@ -32,7 +32,7 @@ public final class Suspicion {
   private static final int KEPT_APART = SUSPECT + 1;
   private static final int MOST_LOST = 8;
 
-  public static final String KILLER =
+  public static final String POISON_MESSAGE =
       "The job's worker process was lost "
           + (SUSPECT + 2)
           + " or more times in a row, and no other job explains it. It seems to kill its process.";
@@ -51,7 +51,7 @@ public final class Suspicion {
     ALONE
   }
 
-  public static final Outcome BLAMELESS = new Outcome.Lost(Evidence.NONE, Duration.ZERO);
+  public static final Outcome NOT_THE_JOBS_FAULT = new Outcome.Lost(Evidence.NONE, Duration.ZERO);
 
   private final WorkerKey worker;
   private final List<JobRow> held;
@@ -71,7 +71,7 @@ public final class Suspicion {
 
   public Outcome outcomeOf(JobRow row, Duration lease) {
     if (worker.closing()) {
-      return BLAMELESS;
+      return NOT_THE_JOBS_FAULT;
     }
     if (advanced.contains(row.id())) {
       return new Outcome.Lost(Evidence.ADVANCED, Duration.ZERO);
@@ -87,7 +87,7 @@ public final class Suspicion {
     return new Outcome.Lost(evidence, waits ? lease.multipliedBy(3) : Duration.ZERO);
   }
 
-  static boolean convicts(Notes notes, Evidence evidence) {
+  static boolean isPoison(Notes notes, Evidence evidence) {
     // Once alone may be bad luck, where processes are killed all the time.
     return (evidence == Evidence.ALONE && notes.has(Mark.LOST_ALONE))
         || ((evidence == Evidence.ALONE || evidence == Evidence.UNEXPLAINED)

@@ -131,7 +131,7 @@ public final class JobRescuer {
 
   private void reportDead(JobRow row) {
     Job job = repository.codec.decode(row.spec());
-    QueueException why = new QueueException(Suspicion.KILLER);
+    QueueException why = new QueueException(Suspicion.POISON_MESSAGE);
     // The handler may block, and recovery must not.
     SharedTimer.runAside(
         () ->
@@ -155,7 +155,9 @@ public final class JobRescuer {
             List<JobRow> rows = heldBy(leases.worker, unit.tx.rows(strays, RowLock.SKIP_LOCKED));
             rows.forEach(unit::refundPermits);
             return unit.apply(
-                rows.stream().map(row -> transitions.after(row, Suspicion.BLAMELESS)).toList());
+                rows.stream()
+                    .map(row -> transitions.after(row, Suspicion.NOT_THE_JOBS_FAULT))
+                    .toList());
           });
     }
   }

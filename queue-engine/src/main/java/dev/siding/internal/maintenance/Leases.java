@@ -2,7 +2,7 @@ package dev.siding.internal.maintenance;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.internal.config.Setting;
-import dev.siding.internal.dispatch.WorkerGroups;
+import dev.siding.internal.dispatch.WorkerAllocation;
 import dev.siding.internal.lifecycle.JobRepository;
 import dev.siding.internal.lifecycle.WorkerKey;
 import dev.siding.internal.store.Micros;
@@ -42,7 +42,7 @@ public final class Leases {
   public final long worker;
 
   private final JobRepository repository;
-  private final WorkerGroups groups;
+  private final WorkerAllocation allocation;
 
   private final CompletableFuture<String> process;
 
@@ -55,12 +55,12 @@ public final class Leases {
       JobRepository repository,
       long worker,
       CompletableFuture<String> process,
-      WorkerGroups groups,
+      WorkerAllocation allocation,
       Settings settings) {
     this.repository = repository;
     this.worker = worker;
     this.process = process;
-    this.groups = groups;
+    this.allocation = allocation;
     this.lease = Setting.lease(settings);
   }
 
@@ -94,8 +94,8 @@ public final class Leases {
             Micros.of(lease),
             0,
             Text.printable(process.getNow("")),
-            groups.workers(),
-            groups.served(),
+            allocation.workers(),
+            allocation.served(),
             closing);
     StoreReader.Snapshot snapshot = heartbeat.renew(mine.toKey(), WorkerKey.PREFIX);
     lastRenewalFailed = false;

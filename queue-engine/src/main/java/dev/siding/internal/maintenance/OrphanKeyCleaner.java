@@ -5,6 +5,7 @@ import dev.siding.internal.coordination.Coordination;
 import dev.siding.internal.coordination.batches.BatchCounts;
 import dev.siding.internal.coordination.limits.Limit;
 import dev.siding.internal.coordination.unique.UniqueKeys;
+import dev.siding.internal.lifecycle.Coordinator;
 import dev.siding.internal.lifecycle.JobRepository;
 import dev.siding.internal.lifecycle.UnitOfWork;
 import dev.siding.internal.store.KeyRecord;
@@ -22,7 +23,7 @@ final class OrphanKeyCleaner {
   private final Pager<KeyRecord> pager;
 
   OrphanKeyCleaner(StoreReader reader) {
-    pager = Pager.ofKeys(reader, Coordination.KEY_PREFIX, PAGE);
+    pager = Pager.ofKeys(reader, Coordinator.KEY_PREFIX, PAGE);
   }
 
   List<KeyRecord> nextPage() {

@@ -27,7 +27,6 @@ import dev.siding.internal.store.StoreReader;
 import dev.siding.internal.support.Log;
 import dev.siding.internal.support.SystemClock;
 import dev.siding.internal.support.Text;
-import dev.siding.spi.BackendContext;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
@@ -125,7 +124,7 @@ public final class Migration {
   }
 
   /** Returns the store once every job is in format 2, or closes it. */
-  public static SharedStore finish(SharedStore store, BackendContext context) {
+  public static SharedStore finish(SharedStore store) {
 
     return closingOnFailure(
         store,

@@ -9,7 +9,7 @@ import java.time.Duration;
  *
  * @param at orders its partition: when it is due while it waits, else when it came to this state
  * @param due when it is, or last was, due
- * @param started when it was last claimed; 0 if never, or if nobody looked at the clock
+ * @param started when it was last claimed; 0 if never, as for a job that ran with no row
  * @param attempts how many attempts it has finished
  * @param worker who claimed it last
  * @param claim the version that its last claim made; with the worker, that claim's token

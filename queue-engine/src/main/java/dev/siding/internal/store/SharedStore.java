@@ -53,7 +53,7 @@ public interface SharedStore extends Store, AutoCloseable {
 
   Heartbeat openHeartbeat(Duration renewalTimeout);
 
-  /** Sends a hint of under 8,000 bytes to every process that watches. */
+  /** Sends a hint of under 8,000 bytes to every process that has a heartbeat. */
   void publish(String message);
 
   Traits traits();

@@ -15,10 +15,10 @@ class ReadyQueuesTest {
   void idleWorkersAreSharedAmongAllQueuesSinceAnyMayBeSlow(int workers) {
     Properties settings = new Properties();
     settings.setProperty("siding.workers", Integer.toString(workers));
-    ReadyQueues readyQueues = new ReadyQueues(WorkerGroups.of(SettingsSources.only(settings)));
+    ReadyQueues readyQueues = new ReadyQueues(WorkerAllocation.of(SettingsSources.only(settings)));
     List.of("a", "b", "c", "d", "e").forEach(queue -> readyQueues.onJobAvailable(queue, Store.NOW));
 
-    assertThat(readyQueues.shares(WorkerGroups.SHARED, workers).values())
+    assertThat(readyQueues.shares(WorkerAllocation.SHARED, workers).values())
         .hasSize(5)
         .containsOnly(workers / 5);
   }

@@ -1,6 +1,8 @@
 package dev.siding.internal.threaded;
 
 import dev.siding.JobState;
+import dev.siding.internal.dispatch.DueJobPromoter;
+import dev.siding.internal.dispatch.JobClaimer;
 import dev.siding.internal.dispatch.ReadyQueues;
 import dev.siding.internal.engine.Engine;
 import dev.siding.internal.store.Micros;
@@ -22,7 +24,8 @@ final class DueTimer {
   static final Executor THREADS =
       Executors.newCachedThreadPool(work -> SharedTimer.daemon("siding-promoter", work));
 
-  private final Engine engine;
+  private final JobClaimer claimer;
+  private final DueJobPromoter promoter;
   private final MemoryStore store;
   private final ReadyQueues readyQueues;
   private final MonotonicClock clock;
@@ -31,7 +34,9 @@ final class DueTimer {
   private boolean watchingWallClock;
 
   DueTimer(Engine engine, MemoryStore store, MonotonicClock clock) {
-    this.engine = engine;
+    this.claimer = engine.claimer;
+    this.promoter = engine.promoter;
+
     this.store = store;
     this.readyQueues = engine.readyQueues;
     this.clock = clock;
@@ -56,8 +61,8 @@ final class DueTimer {
     if (setFor != Long.MIN_VALUE) {
       unset();
       followWallClock();
-      engine.promoter.promote();
-      engine.claimer.refresh();
+      promoter.promote();
+      claimer.refresh();
     }
   }
 
@@ -71,7 +76,7 @@ final class DueTimer {
 
   void followWallClock() {
     if (clock.noticeJump() && watchingWallClock) {
-      engine.promoter.followWallClock(store.all(Set.of(JobState.SCHEDULED)));
+      promoter.followWallClock(store.all(Set.of(JobState.SCHEDULED)));
     }
   }
 

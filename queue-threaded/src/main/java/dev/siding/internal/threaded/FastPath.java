@@ -48,7 +48,7 @@ final class FastPath {
       new AtomicReferenceArray<>(RECENT);
 
   /** How many of the workers' successes the store has counted. Guarded by its lock. */
-  private long counted;
+  private long countedSuccesses;
 
   private long recorded;
   private long lastRead;
@@ -104,15 +104,15 @@ final class FastPath {
       recent.setRelease((int) run.rowId() & (RECENT - 1), run);
       worker.resetThread();
     } else {
-      ClaimedJob claim = dispatcher.store.locked(() -> requireNonNull(hold(worker)));
+      ClaimedJob claim = dispatcher.store.locked(() -> requireNonNull(giveRow(worker)));
       claim.conclude(error);
       dispatcher.finish(claim, worker);
     }
   }
 
-  private @Nullable ClaimedJob hold(Worker worker) {
-    if (worker.lastAttempt() instanceof FastPathAttempt run) {
-      run.hold()
+  private @Nullable ClaimedJob giveRow(Worker worker) {
+    if (worker.latestAttempt() instanceof FastPathAttempt run) {
+      run.toRunningRow()
           .ifPresent(
               row -> dispatcher.adoptRunning(new ClaimedJob(row, run, worker.thread), worker));
     }
@@ -128,7 +128,7 @@ final class FastPath {
                   .filter(any -> run.equals(any.attempt()))
                   .findFirst()
                   .orElseThrow(() -> new IllegalStateException("The " + run + ", has returned."));
-          return dispatcher.engine.executor.writerFor(requireNonNull(hold(worker)));
+          return dispatcher.executor.writerFor(requireNonNull(giveRow(worker)));
         });
   }
 
@@ -152,7 +152,7 @@ final class FastPath {
   void suspend() {
     suspended = true;
     moveWaitingToStore();
-    workerGroup.workers.forEach(this::hold);
+    workerGroup.workers.forEach(this::giveRow);
   }
 
   /** Gives every waiting job a row. Call it under the store's lock. */
@@ -184,14 +184,14 @@ final class FastPath {
     List<JobRow> rows = new ArrayList<>();
     long succeeded = 0;
     for (Worker worker : workerGroup.workers) {
-      if (worker.lastAttempt() instanceof FastPathAttempt run) {
-        run.file().ifPresent(rows::add);
+      if (worker.latestAttempt() instanceof FastPathAttempt run) {
+        run.toSucceededRow().ifPresent(rows::add);
       }
     }
     for (int i = 0; i < RECENT; i++) {
       FastPathAttempt run = recent.get(i);
       if (run != null && recent.compareAndSet(i, run, null)) {
-        run.file().ifPresent(rows::add);
+        run.toSucceededRow().ifPresent(rows::add);
       }
     }
     for (Worker worker : workerGroup.workers) {
@@ -200,16 +200,16 @@ final class FastPath {
     long now = dispatcher.clock.now();
     // Nothing says when these ran, so they count as activity only while someone keeps reading.
     if (now - lastRead < Micros.of(Activity.STEP)) {
-      dispatcher.engine.activity.recordUntimed(succeeded - recorded, now);
+      dispatcher.activity.recordUntimed(succeeded - recorded, now);
     }
     lastRead = now;
     recorded = succeeded;
     rows.sort(Comparator.comparingLong(JobRow::id));
     dispatcher.adopt(rows);
-    counted += rows.size();
-    if (succeeded > counted) {
-      dispatcher.store.countSucceeded(succeeded - counted);
-      counted = succeeded;
+    countedSuccesses += rows.size();
+    if (succeeded > countedSuccesses) {
+      dispatcher.store.countSucceeded(succeeded - countedSuccesses);
+      countedSuccesses = succeeded;
     }
   }
 }

@@ -20,7 +20,7 @@ public final class FastPathAttempt extends Attempt {
       AtomicIntegerFieldUpdater.newUpdater(FastPathAttempt.class, "phase");
   private static final int RUNNING = 0;
   private static final int SUCCEEDED = 1;
-  private static final int HELD = 2;
+  private static final int HAS_ROW = 2;
   private static final int RECORDED = 3;
 
   private final FastPath fastPath;
@@ -58,14 +58,14 @@ public final class FastPathAttempt extends Attempt {
   }
 
   /** Its row, if it is running and has none yet. */
-  Optional<JobRow> hold() {
-    return PHASE.compareAndSet(this, RUNNING, HELD)
+  Optional<JobRow> toRunningRow() {
+    return PHASE.compareAndSet(this, RUNNING, HAS_ROW)
         ? Optional.of(row(JobState.RUNNING, 0))
         : Optional.empty();
   }
 
   /** Its row, if it has succeeded and has none yet. */
-  Optional<JobRow> file() {
+  Optional<JobRow> toSucceededRow() {
     return PHASE.compareAndSet(this, SUCCEEDED, RECORDED)
         ? Optional.of(row(JobState.SUCCEEDED, 1))
         : Optional.empty();

@@ -30,7 +30,7 @@ final class FastPathStats {
   }
 
   void addRunning(Worker worker) {
-    if (worker.lastAttempt() instanceof FastPathAttempt run && run.isRunningWithoutRow()) {
+    if (worker.latestAttempt() instanceof FastPathAttempt run && run.isRunningWithoutRow()) {
       add(JobState.RUNNING, run.job(), 0);
     }
     addWaiting(worker.task());

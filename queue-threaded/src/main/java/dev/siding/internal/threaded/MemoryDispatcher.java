@@ -6,13 +6,18 @@ import dev.siding.JobOptions;
 import dev.siding.admin.Backlog;
 import dev.siding.internal.admin.DispatcherHooks;
 import dev.siding.internal.coordination.PendingWork;
+import dev.siding.internal.dispatch.DueJobPromoter;
+import dev.siding.internal.dispatch.JobClaimer;
 import dev.siding.internal.dispatch.ReadyQueues;
-import dev.siding.internal.dispatch.WorkerGroups;
+import dev.siding.internal.dispatch.WorkerAllocation;
 import dev.siding.internal.engine.Engine;
 import dev.siding.internal.enqueue.NewJob;
+import dev.siding.internal.execution.ActivityLog;
 import dev.siding.internal.execution.ClaimedJob;
 import dev.siding.internal.execution.ExecutionConfig;
+import dev.siding.internal.execution.JobExecutor;
 import dev.siding.internal.lifecycle.BackendPolicy;
+import dev.siding.internal.lifecycle.JobRepository;
 import dev.siding.internal.lifecycle.Outcome;
 import dev.siding.internal.maintenance.ShutdownSweep;
 import dev.siding.internal.store.Codec;
@@ -50,9 +55,16 @@ final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
   final MonotonicClock clock;
   final MemoryStore store;
   final Engine engine;
+  private final ExecutionConfig config;
+  private final JobRepository repository;
+  private final JobClaimer claimer;
+  private final DueJobPromoter promoter;
+  final JobExecutor executor;
+  private final PendingWork pendingWork;
+  final ActivityLog activity;
   final FastPath fastPath;
 
-  private final WorkerGroups groups;
+  private final WorkerAllocation allocation;
   private final CapacityLimiter limiter;
   private final ReadyQueues readyQueues;
   private final DueTimer dueTimer;
@@ -61,7 +73,7 @@ final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
   private final int fastPathGroup;
 
   /** How much of the capacity belongs to rows. */
-  private long counted;
+  private long capacityInRows;
 
   private volatile boolean abandoned;
 
@@ -75,34 +87,42 @@ final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
   MemoryDispatcher(
       BackendContext context,
       ExecutionConfig config,
-      WorkerGroups groups,
+      WorkerAllocation allocation,
       List<WorkerGroup> workerGroups,
       CapacityLimiter limiter,
       InstantSource wall) {
-    this.groups = groups;
+    this.allocation = allocation;
     this.limiter = limiter;
     clock = new MonotonicClock(wall);
 
     store = new MemoryStore(clock::now, clock::wallOffset, this::afterWrite);
     engine =
         Engine.inMemory(
-            store, Codec.IN_MEMORY, BackendPolicy.THREADED, context, config, groups, this);
+            store, Codec.IN_MEMORY, BackendPolicy.THREADED, context, config, allocation, this);
+    this.config = config;
+    this.repository = engine.repository;
+    this.claimer = engine.claimer;
+    this.promoter = engine.promoter;
+    this.executor = engine.executor;
+    this.pendingWork = engine.pendingWork;
+    this.activity = engine.activity;
+
     readyQueues = engine.readyQueues;
     dueTimer = new DueTimer(engine, store, clock);
-    shutdownSweep = new ShutdownSweep(engine.repository, config, store);
+    shutdownSweep = new ShutdownSweep(repository, config, store);
     workerGroups.forEach(workerGroup -> tokens.add(new WakeToken(tokens.size(), workerGroup)));
-    fastPathGroup = groups.groupOf(JobOptions.DEFAULT_QUEUE);
+    fastPathGroup = allocation.groupOf(JobOptions.DEFAULT_QUEUE);
     fastPath = new FastPath(this, workerGroups.get(Math.max(0, fastPathGroup)), limiter, config);
-    fastPath.suspended = fastPathGroup == WorkerGroups.NONE;
+    fastPath.suspended = fastPathGroup == WorkerAllocation.NONE;
 
-    engine.repository.listen(this);
+    repository.listen(this);
   }
 
   /** Has the writer make rows of new jobs, whose share of the capacity passes to those rows. */
   void enqueue(List<NewJob> newJobs, Consumer<List<NewJob>> writer) {
     store.runLocked(
         () -> {
-          counted += newJobs.size();
+          capacityInRows += newJobs.size();
           if (swept) {
             // Pushed long ago, for a transaction or a batch. Nobody is left to run or report them.
             throw Closing.refusal();
@@ -118,11 +138,11 @@ final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
 
   /** Stores rows for jobs that began on the fast path. */
   void adopt(List<JobRow> rows) {
-    engine.repository.run(unit -> unit.insert(rows));
+    repository.run(unit -> unit.insert(rows));
   }
 
   void adoptWaiting(List<JobRow> rows, int capacity) {
-    counted += capacity;
+    capacityInRows += capacity;
     adopt(rows);
   }
 
@@ -164,7 +184,7 @@ final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
           return;
         }
         while (claim != null) {
-          engine.executor.run(claim, worker::starting);
+          executor.run(claim, worker::starting);
           claim = finish(claim, worker, this);
         }
       }
@@ -183,7 +203,7 @@ final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
   private @Nullable ClaimedJob finish(ClaimedJob claim, Worker worker, @Nullable WakeToken token) {
     worker.ended();
     worker.resetThread();
-    if (engine.config.closing && claim.outcome() instanceof Outcome.Snoozed) {
+    if (config.closing && claim.outcome() instanceof Outcome.Snoozed) {
       // Else a job that snoozes because the queue is closing would keep it from closing.
       claim.setOutcome(new Outcome.Snoozed(Validation.LONGEST));
     }
@@ -204,7 +224,7 @@ final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
       List<ClaimedJob> ended, Worker worker, @Nullable WakeToken token) {
     Map<String, Integer> shares =
         token == null || abandoned ? Map.of() : readyQueues.shares(token.group, 1);
-    List<ClaimedJob> claims = engine.claimer.completeAndClaim(ended, shares, 0);
+    List<ClaimedJob> claims = claimer.completeAndClaim(ended, shares, 0);
     worker.claim = claims.isEmpty() ? null : claims.get(0);
     return worker.claim;
   }
@@ -212,7 +232,7 @@ final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
   /** Brings the fast path, the capacity, the workers and the timer into step with the store. */
   private void afterWrite() {
     boolean suspend =
-        fastPathGroup == WorkerGroups.NONE
+        fastPathGroup == WorkerAllocation.NONE
             || abandoned
             || readyQueues.hasReady(fastPathGroup)
             || readyQueues.isPaused(JobOptions.DEFAULT_QUEUE);
@@ -222,12 +242,12 @@ final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
       fastPath.suspended = false;
     }
     long waiting = store.waiting();
-    if (waiting > counted) {
-      limiter.forceAcquire(waiting - counted);
-    } else if (waiting < counted) {
-      limiter.release(counted - waiting);
+    if (waiting > capacityInRows) {
+      limiter.forceAcquire(waiting - capacityInRows);
+    } else if (waiting < capacityInRows) {
+      limiter.release(capacityInRows - waiting);
     }
-    counted = waiting;
+    capacityInRows = waiting;
     for (WakeToken token : tokens) {
       if (!token.queued && readyQueues.hasReady(token.group)) {
         token.queued = true;
@@ -241,7 +261,7 @@ final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
 
     store.runLocked(
         () -> {
-          engine.config.retries.lastAttempt = Math.min(2, engine.config.retries.lastAttempt);
+          config.retries.allowOneRetry();
           shutdownSweep.makeRetriesDue();
         });
   }
@@ -250,12 +270,13 @@ final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
   boolean closeIfIdle(BooleanSupplier workersIdle) {
     return store.locked(
         () -> {
-          engine.promoter.promoteAll();
+          promoter.promoteAll();
           boolean closed =
               pendingCalls.get() == 0
                   && tokens.stream().noneMatch(token -> readyQueues.hasReady(token.group))
                   && limiter.closeIfIdle(
-                      counted, () -> workersIdle.getAsBoolean() && !shutdownSweep.makeRetriesDue());
+                      capacityInRows,
+                      () -> workersIdle.getAsBoolean() && !shutdownSweep.makeRetriesDue());
           if (closed) {
             // In the same step, or a job that falls due now would start with nobody waiting for it.
             abandon();
@@ -269,7 +290,7 @@ final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
     store.runLocked(
         () -> {
           abandoned = true;
-          engine.config.retries.lastAttempt = 1;
+          config.retries.setDisabled(true);
           dueTimer.stop();
         });
   }
@@ -300,7 +321,7 @@ final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
   private void finishPending() {
     try {
       for (int calls = pendingCalls.get(); calls > 0; calls = pendingCalls.addAndGet(-calls)) {
-        while (engine.pendingWork.step() == PendingWork.Progress.MADE) {}
+        while (pendingWork.step() == PendingWork.Progress.MADE) {}
       }
     } catch (RuntimeException | Error e) {
       pendingCalls.set(0);
@@ -320,8 +341,8 @@ final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
   }
 
   @Override
-  public Optional<WorkerGroups> localWorkers() {
-    return Optional.of(groups);
+  public Optional<WorkerAllocation> localWorkers() {
+    return Optional.of(allocation);
   }
 
   @Override
@@ -356,6 +377,6 @@ final class MemoryDispatcher implements DispatcherHooks, Store.Listener {
 
   @Override
   public void onChange() {
-    engine.claimer.refresh();
+    claimer.refresh();
   }
 }

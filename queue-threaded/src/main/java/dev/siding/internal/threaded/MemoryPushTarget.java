@@ -3,7 +3,7 @@ package dev.siding.internal.threaded;
 import dev.siding.Job;
 import dev.siding.JobOptions;
 import dev.siding.PushException;
-import dev.siding.internal.dispatch.WorkerGroups;
+import dev.siding.internal.dispatch.WorkerAllocation;
 import dev.siding.internal.enqueue.NewJob;
 import dev.siding.internal.enqueue.PushTarget;
 import dev.siding.internal.store.Codec;
@@ -21,7 +21,7 @@ import java.util.function.Consumer;
  */
 final class MemoryPushTarget implements PushTarget {
   private final MemoryDispatcher dispatcher;
-  private final WorkerGroups groups;
+  private final WorkerAllocation allocation;
   private final CapacityLimiter limiter;
   private final HostIntegration host;
   private final Consumer<List<NewJob>> writer;
@@ -29,11 +29,11 @@ final class MemoryPushTarget implements PushTarget {
 
   MemoryPushTarget(
       MemoryDispatcher dispatcher,
-      WorkerGroups groups,
+      WorkerAllocation allocation,
       CapacityLimiter limiter,
       HostIntegration host) {
     this.dispatcher = dispatcher;
-    this.groups = groups;
+    this.allocation = allocation;
     this.limiter = limiter;
     this.host = host;
     this.writer = dispatcher.engine.pushWriter::write;
@@ -76,7 +76,7 @@ final class MemoryPushTarget implements PushTarget {
   private void checkServed(List<NewJob> jobs) {
     for (NewJob job : jobs) {
       String queue = job.spec().options.queue();
-      if (job.isJob() && groups.groupOf(queue) == WorkerGroups.NONE) {
+      if (job.isJob() && allocation.groupOf(queue) == WorkerAllocation.NONE) {
         discard(jobs.size());
         throw new PushException(
             "No worker serves the queue \""

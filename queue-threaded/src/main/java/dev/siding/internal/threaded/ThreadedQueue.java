@@ -5,8 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.siding.Job;
 import dev.siding.JobOptions;
 import dev.siding.Queue;
+import dev.siding.internal.bootstrap.PushInterceptors;
 import dev.siding.internal.config.Setting;
-import dev.siding.internal.dispatch.WorkerGroups;
+import dev.siding.internal.dispatch.WorkerAllocation;
 import dev.siding.internal.engine.Engine;
 import dev.siding.internal.enqueue.Enqueuer;
 import dev.siding.internal.support.Log;
@@ -27,6 +28,7 @@ final class ThreadedQueue extends WorkerQueue {
   private final List<WorkerGroup> workers;
   private final MemoryDispatcher dispatcher;
   private final MemoryPushTarget target;
+  private final PushInterceptors interceptors;
   private final Enqueuer enqueuer;
   private final Submissions submissions;
   private final RecurringJobLoop recurringLoop;
@@ -35,22 +37,23 @@ final class ThreadedQueue extends WorkerQueue {
   private ThreadedQueue(BackendContext context, InstantSource wall) {
     super(context, null);
     Settings settings = context.settings();
-    WorkerGroups groups = WorkerGroups.of(settings);
-    if (groups.workers() == 0) {
+    WorkerAllocation allocation = WorkerAllocation.of(settings);
+    if (allocation.workers() == 0) {
       throw settings.invalid(
           Setting.WORKERS,
           "is 0, so nothing would run the threaded backend's jobs. Give it workers, or choose a"
               + " stored backend");
     }
-    workers = groups.sizes().stream().map(consumer::addGroup).toList();
-    dispatcher = new MemoryDispatcher(context, config, groups, workers, limiter, wall);
-    target = new MemoryPushTarget(dispatcher, groups, limiter, host);
+    workers = allocation.sizes().stream().map(consumer::addGroup).toList();
+    dispatcher = new MemoryDispatcher(context, config, allocation, workers, limiter, wall);
+    target = new MemoryPushTarget(dispatcher, allocation, limiter, host);
+    interceptors = dispatcher.engine.interceptors;
     enqueuer = dispatcher.engine.enqueuer(target);
     // Submitted work starts its workers, and must not start jobs before a host is ready for them.
     submissions =
         submissionsOn(
             host.delaysStart()
-                ? consumer.addGroup(groups.workers())
+                ? consumer.addGroup(allocation.workers())
                 : workers.stream().filter(group -> group.size > 0).findFirst().orElseThrow());
     recurringLoop =
         new RecurringJobLoop(
@@ -73,7 +76,7 @@ final class ThreadedQueue extends WorkerQueue {
   /** With no handle to return, a plain job needs no row. */
   @Override
   public void push(Job job) {
-    dispatcher.engine.interceptors.accept(job, JobOptions.defaults(), route);
+    interceptors.accept(job, JobOptions.defaults(), route);
   }
 
   private Job route(Job job, JobOptions options) {
@@ -89,7 +92,7 @@ final class ThreadedQueue extends WorkerQueue {
   public void pushAll(Iterable<? extends Job> jobs) {
     if (host.transaction() == null) {
       new BulkPush(dispatcher.fastPath, target, requireNonNull(jobs, "jobs"))
-          .feed(jobs, dispatcher.engine.interceptors);
+          .feed(jobs, interceptors);
     } else {
       enqueuer.pushAll(jobs);
     }

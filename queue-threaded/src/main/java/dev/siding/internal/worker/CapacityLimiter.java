@@ -61,7 +61,8 @@ public final class CapacityLimiter {
   }
 
   /**
-   * Lets jobs in, waiting for capacity if need be. Returns the first one's number, counting from 1.
+   * Lets jobs in, waiting for capacity if need be. Returns the first one's number, counting from 1,
+   * which the threaded backend uses as its id.
    */
   public long acquire(int jobs) {
     for (long now = counts.get(ACQUIRED); now + jobs <= limit; now = counts.get(ACQUIRED)) {

@@ -31,7 +31,7 @@ public final class RecurringJobLoop {
         // Here, so that a queue which has started lists its schedules.
         schedules.tick();
       } catch (RuntimeException e) {
-        // The routine meets it too, and reports it.
+        // The loop meets it too, and reports it.
       }
       loop.thread.start();
     }

@@ -3,7 +3,6 @@ package dev.siding.internal.worker;
 import dev.siding.Job;
 import dev.siding.Queue;
 import dev.siding.internal.execution.Attempt;
-import dev.siding.internal.submit.NestedWork;
 import dev.siding.internal.support.SharedTimer;
 import java.time.Duration;
 import java.util.List;

@@ -7,7 +7,6 @@ import dev.siding.Queue;
 import dev.siding.QueueException;
 import dev.siding.internal.execution.Attempt;
 import dev.siding.internal.execution.ClaimedJob;
-import dev.siding.internal.submit.NestedWork;
 import dev.siding.internal.submit.Submission;
 import dev.siding.internal.support.CurrentJob;
 import dev.siding.internal.support.Exit;
@@ -155,7 +154,7 @@ public final class Worker {
   }
 
   /** A plain job that succeeds stays here until the next begins, so that it can always be found. */
-  public @Nullable Attempt lastAttempt() {
+  public @Nullable Attempt latestAttempt() {
     return attempt.get();
   }
 

@@ -8,7 +8,7 @@ import dev.siding.QueueAdmin;
 import dev.siding.internal.admin.DispatcherHooks;
 import dev.siding.internal.config.SettingsSources;
 import dev.siding.internal.dispatch.ReadyQueues;
-import dev.siding.internal.dispatch.WorkerGroups;
+import dev.siding.internal.dispatch.WorkerAllocation;
 import dev.siding.internal.engine.Engine;
 import dev.siding.internal.enqueue.Enqueuer;
 import dev.siding.internal.enqueue.NewJob;
@@ -83,14 +83,14 @@ final class SteppedStore implements DispatcherHooks, Store.Listener, PushTarget,
     JsonCodec codec = new JsonCodec(settings);
     engine =
         store instanceof SharedStore shared
-            ? Engine.stored(shared, codec, context, config, WorkerGroups.SINGLE, this)
+            ? Engine.stored(shared, codec, context, config, WorkerAllocation.SINGLE, this)
             : Engine.inMemory(
                 (MemoryStore) store,
                 codec,
                 BackendPolicy.TEST,
                 context,
                 config,
-                WorkerGroups.SINGLE,
+                WorkerAllocation.SINGLE,
                 this);
     admin = engine.admin;
     readyQueues = engine.readyQueues;

@@ -4,7 +4,7 @@ import dev.siding.Queues;
 import dev.siding.dashboard.Dashboard;
 import dev.siding.dashboard.DashboardServer;
 import dev.siding.internal.config.Setting;
-import dev.siding.internal.dispatch.WorkerGroups;
+import dev.siding.internal.dispatch.WorkerAllocation;
 import dev.siding.internal.engine.AdminClient;
 import dev.siding.spi.Settings;
 import java.net.InetSocketAddress;
@@ -42,7 +42,7 @@ final class ServerCommands {
           .ifPresent(value -> System.setProperty(Setting.QUEUES.key(), value));
       Settings settings = settings();
       AdminClient.backend(settings).checkExists(settings);
-      if (WorkerGroups.of(settings).workers() == 0) {
+      if (WorkerAllocation.of(settings).workers() == 0) {
         throw usage(
             settings.where(Setting.WORKERS) + " is 0, so nothing would run. Give --workers.");
       }
@@ -54,7 +54,7 @@ final class ServerCommands {
   @Command(
       name = "dashboard",
       description =
-          "ServeDashboard the dashboard until stopped. Without --login, only the address that it"
+          "Serve the dashboard until stopped. Without --login, only the address that it"
               + " prints gets in.")
   static final class ServeDashboard extends StoreCommand {
     private static final String PASSWORD = "DASHBOARD_PASSWORD";

@@ -51,12 +51,9 @@ public final class SidingAutoConfiguration {
     return (TestQueue) open(context, lifecycle);
   }
 
-  /**
-   * Unless the method above has applied. After Flyway and Liquibase, since Flyway refuses a new
-   * schema that already has tables.
-   */
+  /** After Flyway and Liquibase, since Flyway refuses a new schema that already has tables. */
   @Bean(QUEUE)
-  @ConditionalOnMissingBean(Queue.class)
+  @Conditional(OnOtherBackend.class)
   @DependsOnDatabaseInitialization
   Queue sidingQueue(ConfigurableApplicationContext context, QueueLifecycle lifecycle) {
     return open(context, lifecycle);
@@ -75,13 +72,20 @@ public final class SidingAutoConfiguration {
     return builder.build();
   }
 
-  static final class OnTestBackend implements Condition {
+  static class OnTestBackend implements Condition {
     @Override
     public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
       return EnvironmentSettings.read((ConfigurableEnvironment) context.getEnvironment())
           .find(Setting.BACKEND)
           .filter("test"::equalsIgnoreCase)
           .isPresent();
+    }
+  }
+
+  static final class OnOtherBackend extends OnTestBackend {
+    @Override
+    public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
+      return !super.matches(context, metadata);
     }
   }
 }

@@ -1,8 +1,8 @@
 package dev.siding.internal.spring;
 
 import com.google.common.base.Ascii;
-import com.google.common.collect.ImmutableSet;
 import dev.siding.QueueException;
+import dev.siding.internal.bootstrap.BackendResolver;
 import dev.siding.internal.config.Setting;
 import dev.siding.internal.submit.Submission;
 import dev.siding.spi.BackendContext;
@@ -12,6 +12,7 @@ import dev.siding.spi.Settings;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -22,9 +23,13 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 /** An application context, as its queue sees it. */
 record SpringHost(ConfigurableApplicationContext context, QueueLifecycle lifecycle)
     implements HostIntegration {
-  private static final ImmutableSet<String> SQL = ImmutableSet.of("sqlite", "postgres");
-  private static final ImmutableSet<String> COPYING =
-      ImmutableSet.of("sqlite", "postgres", "redis", "test");
+  private static final Set<String> SQL =
+      BackendResolver.namesWhere(backend -> !backend.databaseProducts().isEmpty());
+
+  /** The backends that run a copy of the job, and not the object that was pushed. */
+  private static final Set<String> SERIALIZING =
+      BackendResolver.namesWhere(
+          backend -> backend.survivesRestart() || backend.name().equals("test"));
 
   @Override
   public Settings settings() {
@@ -69,7 +74,7 @@ record SpringHost(ConfigurableApplicationContext context, QueueLifecycle lifecyc
     Optional<String> backend = given.settings().find(Setting.BACKEND).map(Ascii::toLowerCase);
     boolean copiesJobs =
         backend
-            .map(COPYING::contains)
+            .map(SERIALIZING::contains)
             .orElse(given.dataSource() != null || given.settings().find(Setting.URL).isPresent());
     if (backend.orElse("sqlite").equals("sqlite") && OptionalDependency.SQLITE.isPresent) {
       SharedSqlite.check(given, context);
@@ -94,11 +99,6 @@ record SpringHost(ConfigurableApplicationContext context, QueueLifecycle lifecyc
   @Override
   public <T> T service(Class<T> type) {
     return context.getBean(type);
-  }
-
-  @Override
-  public boolean delaysStart() {
-    return true;
   }
 
   @Override

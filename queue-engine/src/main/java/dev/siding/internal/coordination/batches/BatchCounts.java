@@ -2,13 +2,14 @@ package dev.siding.internal.coordination.batches;
 
 import dev.siding.Batch;
 import dev.siding.JobState;
+import dev.siding.internal.lifecycle.Coordinator;
 import dev.siding.internal.store.KeyRecord;
 import dev.siding.internal.store.KeyText;
 import java.util.List;
 
 /** A batch's key: its members counted, and the ids of callbacks that still wait (0 for none). */
 public final class BatchCounts {
-  public static final String PREFIX = "key/batch/";
+  public static final String PREFIX = Coordinator.KEY_PREFIX + "batch/";
 
   public final long id;
   public final long pushed;

@@ -1,6 +1,7 @@
 package dev.siding.internal.coordination.limits;
 
 import dev.siding.JobOptions;
+import dev.siding.internal.lifecycle.Coordinator;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.ListEntry;
 import dev.siding.internal.store.Micros;
@@ -15,9 +16,9 @@ import java.util.List;
  * @param perMicros a rate's window; 0 for the others
  */
 public record Limit(String key, int limit, long perMicros) {
-  public static final String ORDER = "key/order/";
-  public static final String CONCURRENCY = "key/concurrency/";
-  public static final String RATE = "key/rate/";
+  public static final String ORDER = Coordinator.KEY_PREFIX + "order/";
+  public static final String CONCURRENCY = Coordinator.KEY_PREFIX + "concurrency/";
+  public static final String RATE = Coordinator.KEY_PREFIX + "rate/";
 
   public static final Comparator<Limit> NARROWEST_FIRST =
       Comparator.comparingDouble(Limit::width).thenComparing(Limit::key);
@@ -33,7 +34,7 @@ public record Limit(String key, int limit, long perMicros) {
         .forEach(
             (key, rate) ->
                 limits.add(new Limit(RATE + key, rate.permits(), Micros.of(rate.per()))));
-    // However the options were put together or stored, gates are tried in one order.
+    // However the options were put together or stored, limits are tried in one order.
     limits.sort(Comparator.comparing(Limit::key));
     return limits;
   }

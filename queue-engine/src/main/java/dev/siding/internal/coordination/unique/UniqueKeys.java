@@ -6,6 +6,7 @@ import com.google.common.collect.Maps;
 import dev.siding.JobOptions;
 import dev.siding.JobState;
 import dev.siding.internal.coordination.limits.Limit;
+import dev.siding.internal.lifecycle.Coordinator;
 import dev.siding.internal.lifecycle.UnitOfWork;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.KeyRecord;
@@ -23,8 +24,8 @@ import java.util.Set;
  * still does. So a worker never has to wait for a key that a caller's transaction holds.
  */
 public final class UniqueKeys {
-  public static final String UNIQUE = "key/unique/";
-  public static final String COALESCE = "key/coalesce/";
+  public static final String UNIQUE = Coordinator.KEY_PREFIX + "unique/";
+  public static final String COALESCE = Coordinator.KEY_PREFIX + "coalesce/";
 
   private UniqueKeys() {}
 

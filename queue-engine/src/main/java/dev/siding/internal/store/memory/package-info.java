@@ -1,4 +1,7 @@
-/** The store of the threaded, inline and test backends. Nothing in it scans the waiting jobs. */
+/**
+ * The store of the threaded, inline and test backends. Neither a push nor a claim scans the waiting
+ * jobs.
+ */
 @NullMarked
 package dev.siding.internal.store.memory;
 

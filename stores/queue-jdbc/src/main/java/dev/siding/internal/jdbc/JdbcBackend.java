@@ -57,7 +57,7 @@ public abstract class JdbcBackend implements StoreBackend {
 
   @Override
   public final SharedStore openStore(BackendContext context, @Nullable LongSupplier clock) {
-    return Migration.finish(connect(context, true, clock), context);
+    return Migration.finish(connect(context, true, clock));
   }
 
   @Override

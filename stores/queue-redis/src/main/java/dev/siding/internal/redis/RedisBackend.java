@@ -38,7 +38,7 @@ public final class RedisBackend implements StoreBackend {
 
   @Override
   public SharedStore openStore(BackendContext context, @Nullable LongSupplier clock) {
-    return Migration.finish(open(context, clock, true), context);
+    return Migration.finish(open(context, clock, true));
   }
 
   @Override

@@ -1,9 +1,13 @@
 package dev.siding.internal.stored;
 
+import dev.siding.internal.dispatch.JobClaimer;
 import dev.siding.internal.dispatch.ReadyQueues;
-import dev.siding.internal.dispatch.WorkerGroups;
+import dev.siding.internal.dispatch.WorkerAllocation;
 import dev.siding.internal.engine.Engine;
 import dev.siding.internal.execution.ClaimedJob;
+import dev.siding.internal.execution.ExecutionConfig;
+import dev.siding.internal.execution.JobExecutor;
+import dev.siding.internal.execution.OutcomeWriter;
 import dev.siding.internal.lifecycle.Outcome;
 import dev.siding.internal.maintenance.JobRescuer;
 import dev.siding.internal.maintenance.Leases;
@@ -41,17 +45,20 @@ final class Dispatcher implements Store.Listener {
   /** From this many outcomes on, a second commit costs less than waiting for one server process. */
   private static final int WORTH_SPLITTING = 200;
 
-  private static final Executor SIDE =
+  private static final Executor PARALLEL_WRITES =
       Executors.newCachedThreadPool(work -> SharedTimer.daemon("siding-outcomes", work));
 
   /** How long a job waits that is still running here under an earlier claim. */
   private static final Duration UNTIL_STOPPED = Duration.ofSeconds(1);
 
-  final Engine engine;
+  private final ExecutionConfig config;
+  private final JobClaimer claimer;
+  private final OutcomeWriter outcomeWriter;
+  final JobExecutor executor;
 
   private final Leases leases;
   private final JobRescuer rescuer;
-  private final WorkerGroups groups;
+  private final WorkerAllocation allocation;
   private final ReadyQueues readyQueues;
   private final Poller poller;
   private final List<Prefetcher> prefetchers = new ArrayList<>();
@@ -85,16 +92,20 @@ final class Dispatcher implements Store.Listener {
       Engine engine,
       Leases leases,
       JobRescuer rescuer,
-      WorkerGroups groups,
+      WorkerAllocation allocation,
       List<WorkerGroup> workerGroups,
       SharedStore store,
       BooleanSupplier pushing) {
     this.pushing = pushing;
     inParallel = store.traits().writesInParallel();
-    this.engine = engine;
+    this.config = engine.config;
+    this.claimer = engine.claimer;
+    this.outcomeWriter = engine.outcomes;
+    this.executor = engine.executor;
+
     this.leases = leases;
     this.rescuer = rescuer;
-    this.groups = groups;
+    this.allocation = allocation;
     readyQueues = engine.readyQueues;
     poller = new Poller(engine, store.traits().pollInterval());
     reconciliation = new Interval(leases.lease);
@@ -120,7 +131,7 @@ final class Dispatcher implements Store.Listener {
 
   /** After a long freeze the claim may be another's. */
   boolean mayStart(long waitedNanos) {
-    return !engine.config.closing && leases.isFresh() && waitedNanos < leases.lease.toNanos() / 2;
+    return !config.closing && leases.isFresh() && waitedNanos < leases.lease.toNanos() / 2;
   }
 
   void finished(PrefetchedJob job) {
@@ -135,7 +146,7 @@ final class Dispatcher implements Store.Listener {
     if (last && SystemClock.nanos() - lastSuccess > leases.lease.toNanos()) {
       loop.stop();
     }
-    boolean closing = engine.config.closing;
+    boolean closing = config.closing;
     if (closing) {
       prefetchers.forEach(Prefetcher::handBackWaiting);
     } else if (poller.poll(!claimed.all.isEmpty())) {
@@ -230,25 +241,25 @@ final class Dispatcher implements Store.Listener {
 
   private void completeAndClaim(Map<String, Integer> shares) {
     List<ClaimedJob> outcomes = unwritten.stream().map(job -> job.claim).toList();
-    CompletableFuture<?> aside =
+    CompletableFuture<?> parallelWrite =
         inParallel
                 && !shares.isEmpty()
                 && outcomes.size() >= WORTH_SPLITTING
                 // A job that is handed back must be ready again before the next claim.
                 && outcomes.stream()
                     .noneMatch(claim -> claim.outcome() instanceof Outcome.HandedBack)
-            ? CompletableFuture.runAsync(() -> engine.outcomes.write(outcomes), SIDE)
+            ? CompletableFuture.runAsync(() -> outcomeWriter.write(outcomes), PARALLEL_WRITES)
             : null;
     List<ClaimedJob> claims;
     try {
       claims =
-          engine.claimer.completeAndClaim(
-              aside == null ? outcomes : List.of(), shares, leases.worker);
+          claimer.completeAndClaim(
+              parallelWrite == null ? outcomes : List.of(), shares, leases.worker);
     } catch (RuntimeException | Error e) {
       answerLost = true;
       reconciliation.makeDue();
-      if (aside != null) {
-        aside.exceptionally(same -> null).join();
+      if (parallelWrite != null) {
+        parallelWrite.exceptionally(same -> null).join();
       }
       throw e;
     }
@@ -257,7 +268,8 @@ final class Dispatcher implements Store.Listener {
       distribute(claims);
     }
     // If that failed, the outcomes stay for the next claim.
-    if (aside == null || aside.handle((result, failure) -> failure == null).join()) {
+    if (parallelWrite == null
+        || parallelWrite.handle((result, failure) -> failure == null).join()) {
       hasNewOutcomes = false;
       unwritten.removeIf(job -> !job.claim.isDeferred() && claimed.all.remove(job));
     }
@@ -276,7 +288,7 @@ final class Dispatcher implements Store.Listener {
     for (ClaimedJob claim : claims) {
       PrefetchedJob job =
           new PrefetchedJob(
-              claim, prefetchers.get(groups.groupOf(claim.row.queue())), lastClaim, this);
+              claim, prefetchers.get(allocation.groupOf(claim.row.queue())), lastClaim, this);
       claimed.all.add(job);
       PrefetchedJob earlier = unfinished.putIfAbsent(claim.row.id(), job);
       if (earlier == null) {

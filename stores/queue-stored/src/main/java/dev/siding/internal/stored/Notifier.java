@@ -30,7 +30,7 @@ final class Notifier implements Store.Listener {
   private final String sender;
   private final BackgroundLoop loop =
       new BackgroundLoop(
-          "announcer", "wake other processes", Duration.ofSeconds(5), this::send, () -> {});
+          "notifier", "wake other processes", Duration.ofSeconds(5), this::send, () -> {});
   private volatile Store.@Nullable Listener local;
   private Notifications notifications = new Notifications();
   private boolean started;

@@ -1,5 +1,7 @@
 package dev.siding.internal.stored;
 
+import dev.siding.internal.dispatch.DueJobPromoter;
+import dev.siding.internal.dispatch.JobClaimer;
 import dev.siding.internal.dispatch.ReadyQueues;
 import dev.siding.internal.engine.Engine;
 import dev.siding.internal.store.Notifications;
@@ -16,7 +18,8 @@ import java.util.concurrent.TimeUnit;
 final class Poller implements Store.Listener {
   private static final long SHORTEST_GAP_NANOS = Duration.ofMillis(2).toNanos();
 
-  private final Engine engine;
+  private final JobClaimer claimer;
+  private final DueJobPromoter promoter;
   private final ReadyQueues readyQueues;
   private final Interval poll;
 
@@ -32,7 +35,9 @@ final class Poller implements Store.Listener {
   private long polledAt = SystemClock.nanos();
 
   Poller(Engine engine, Duration pollInterval) {
-    this.engine = engine;
+    this.claimer = engine.claimer;
+    this.promoter = engine.promoter;
+
     this.readyQueues = engine.readyQueues;
     this.poll = new Interval(pollInterval);
   }
@@ -55,9 +60,9 @@ final class Poller implements Store.Listener {
     }
     changed = false;
     poll.makeDue();
-    boolean more = nanosToNextDue() <= 0 && engine.promoter.promote();
+    boolean more = nanosToNextDue() <= 0 && promoter.promote();
     long start = SystemClock.nanos();
-    storeMicros = engine.claimer.refresh();
+    storeMicros = claimer.refresh();
     polledAt = SystemClock.nanos();
     poll.done();
     long rest = Math.min((polledAt - start) * (busy ? 20 : 4), Duration.ofSeconds(1).toNanos());

@@ -43,7 +43,7 @@ final class PrefetchedJob implements Task {
       if (dispatcher.mayStart(start - claimedAt)) {
         worker = taker;
         claim.prefetchedNanos = start - claimedAt;
-        dispatcher.engine.executor.run(claim, taker::starting);
+        dispatcher.executor.run(claim, taker::starting);
         ranNanos = SystemClock.nanos() - start;
         taker.ended();
         taker.resetThread();

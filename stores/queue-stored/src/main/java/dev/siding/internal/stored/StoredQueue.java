@@ -6,7 +6,7 @@ import com.google.common.collect.Comparators;
 import dev.siding.Queue;
 import dev.siding.internal.admin.DispatcherHooks;
 import dev.siding.internal.config.Setting;
-import dev.siding.internal.dispatch.WorkerGroups;
+import dev.siding.internal.dispatch.WorkerAllocation;
 import dev.siding.internal.engine.Engine;
 import dev.siding.internal.engine.QueueView;
 import dev.siding.internal.enqueue.Enqueuer;
@@ -16,7 +16,6 @@ import dev.siding.internal.execution.SingleAttempt;
 import dev.siding.internal.store.Codec;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.SharedStore;
-import dev.siding.internal.support.SharedTimer;
 import dev.siding.internal.worker.RecurringJobLoop;
 import dev.siding.internal.worker.Submissions;
 import dev.siding.internal.worker.WorkerQueue;
@@ -24,6 +23,7 @@ import dev.siding.spi.BackendContext;
 import dev.siding.spi.Settings;
 import java.sql.Connection;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A queue on a {@link SharedStore}: the same engine and consumer, whichever store it is. */
@@ -42,26 +42,26 @@ public final class StoredQueue extends WorkerQueue {
   private StoredQueue(BackendContext context, SharedStore store, Codec codec) {
     super(context, Duration.ofSeconds(25));
     Settings settings = context.settings();
-    WorkerGroups groups = WorkerGroups.of(settings);
+    WorkerAllocation allocation = WorkerAllocation.of(settings);
     this.store = store;
-    engine = Engine.stored(store, codec, context, config, groups, new Hooks());
-    IdGenerator ids =
-        new IdGenerator(store, work -> SharedTimer.daemon("siding-ids", work).start());
+    engine = Engine.stored(store, codec, context, config, allocation, new Hooks());
+    IdGenerator ids = new IdGenerator(store, CompletableFuture::supplyAsync);
     notifier = new Notifier(store, ids.process());
     target = new StoredPushTarget(context, engine, ids, limiter, notifier);
     enqueuer = engine.enqueuer(target);
     // Submitted work has threads of its own, since it must run in a process that only pushes.
     submissions =
         submissionsOn(
-            consumer.addGroup(groups.workers() > 0 ? groups.workers() : Setting.defaultWorkers()));
+            consumer.addGroup(
+                allocation.workers() > 0 ? allocation.workers() : Setting.defaultWorkers()));
     workerProcess =
-        groups.workers() == 0
+        allocation.workers() == 0
             ? null
             : new WorkerProcess(
                 engine,
                 ids.process(),
                 store,
-                groups,
+                allocation,
                 consumer,
                 notifier,
                 target::isPushing,

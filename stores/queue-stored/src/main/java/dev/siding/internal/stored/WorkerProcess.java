@@ -1,7 +1,7 @@
 package dev.siding.internal.stored;
 
 import com.google.common.primitives.Longs;
-import dev.siding.internal.dispatch.WorkerGroups;
+import dev.siding.internal.dispatch.WorkerAllocation;
 import dev.siding.internal.engine.Engine;
 import dev.siding.internal.execution.ActivityLog;
 import dev.siding.internal.execution.ExecutionConfig;
@@ -73,7 +73,7 @@ final class WorkerProcess {
       Engine engine,
       long id,
       SharedStore store,
-      WorkerGroups groups,
+      WorkerAllocation allocation,
       BackendConsumer consumer,
       Notifier notifier,
       BooleanSupplier pushing,
@@ -81,14 +81,14 @@ final class WorkerProcess {
     // A slow name lookup must not hold up the first renewal.
     CompletableFuture<String> name =
         CompletableFuture.supplyAsync(() -> ManagementFactory.getRuntimeMXBean().getName());
-    leases = new Leases(engine.repository, id, name, groups, settings);
+    leases = new Leases(engine.repository, id, name, allocation, settings);
     config = engine.config;
     this.store = store;
     this.consumer = consumer;
-    this.workerGroups = groups.sizes().stream().map(consumer::addGroup).toList();
+    this.workerGroups = allocation.sizes().stream().map(consumer::addGroup).toList();
     this.notifier = notifier;
     rescuer = new JobRescuer(engine.repository, config, store, leases);
-    dispatcher = new Dispatcher(engine, leases, rescuer, groups, workerGroups, store, pushing);
+    dispatcher = new Dispatcher(engine, leases, rescuer, allocation, workerGroups, store, pushing);
     pendingWork = new PendingWorkLoop(engine.pendingWork).loop;
     pruner = new JobPruner(engine.repository, settings);
     stopTimeout = leases.lease;
@@ -105,7 +105,7 @@ final class WorkerProcess {
             this::lastHeartbeat);
     maintenance =
         new BackgroundLoop(
-            "janitor", "recover and prune jobs", leases.interval(), this::maintain, () -> {});
+            "maintenance", "recover and prune jobs", leases.interval(), this::maintain, () -> {});
     notifier.forwardTo(dispatcher);
   }
 

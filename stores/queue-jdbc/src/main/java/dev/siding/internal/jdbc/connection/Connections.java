@@ -165,7 +165,8 @@ public final class Connections implements AutoCloseable {
   public Optional<Object> unwrap(Connection connection) {
     try {
       return Optional.ofNullable(connection.unwrap(connectionClass));
-    } catch (SQLException opaque) {
+    } catch (SQLException | ClassCastException opaque) {
+      // SQLite's driver casts, which fails for one from another class loader.
       return Optional.empty();
     }
   }

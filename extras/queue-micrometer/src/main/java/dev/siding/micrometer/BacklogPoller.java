@@ -11,7 +11,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Reads the store on a thread of its own, so that a scrape never waits for it. */
-final class StoreReader {
+final class BacklogPoller {
   private static final Logger LOG = LoggerFactory.getLogger("dev.siding");
 
   /** A slow read earns a pause this many times as long, up to {@link #MOST_PERIODS}. */
@@ -30,7 +30,7 @@ final class StoreReader {
   private final CountDownLatch stopped = new CountDownLatch(1);
   private volatile @Nullable Latest latest;
 
-  StoreReader(QueueAdmin admin, Labels labels, Duration period) {
+  BacklogPoller(QueueAdmin admin, Labels labels, Duration period) {
     this.admin = admin;
     this.labels = labels;
     this.periodNanos = period.toNanos();

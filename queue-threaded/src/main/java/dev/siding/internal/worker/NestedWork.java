@@ -1,5 +1,6 @@
-package dev.siding.internal.submit;
+package dev.siding.internal.worker;
 
+import dev.siding.internal.submit.Submission;
 import dev.siding.internal.support.SharedTimer;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * The job's own thread would not do: that would mix their interrupts and thread state, and could
  * not honour a timed get.
  */
-public final class NestedWork {
+final class NestedWork {
   private static final Duration FIRST_CHECK = Duration.ofMillis(1);
   private static final Duration LATER_CHECK = Duration.ofMillis(20);
 
@@ -27,17 +28,17 @@ public final class NestedWork {
   private boolean watching;
 
   /** Made on the job's thread. */
-  public NestedWork(BooleanSupplier parentRunning, Executor spareThreads) {
+  NestedWork(BooleanSupplier parentRunning, Executor spareThreads) {
     this.parentRunning = parentRunning;
     this.spareThreads = spareThreads;
   }
 
-  public boolean isParentRunning() {
+  boolean isParentRunning() {
     return parentRunning.getAsBoolean();
   }
 
   /** For work that is on its pool's queue as well. {@code run} does nothing once it has begun. */
-  public synchronized void add(Submission<?> future, Runnable run) {
+  synchronized void add(Submission<?> future, Runnable run) {
     waiting.add(new Work(future, run));
     if (!watching) {
       watching = true;

@@ -10,20 +10,20 @@ import java.util.List;
 import java.util.Map;
 
 /** How a process divides its workers: one shared group, and one for each queue that has its own. */
-public final class WorkerGroups {
+public final class WorkerAllocation {
   /** Stands for a queue that this process does not serve. */
   public static final int NONE = -1;
 
   public static final int SHARED = 0;
 
   /** One worker that serves everything, as a test's own thread does. */
-  public static final WorkerGroups SINGLE = new WorkerGroups(1, QueueNames.ALL, Map.of());
+  public static final WorkerAllocation SINGLE = new WorkerAllocation(1, QueueNames.ALL, Map.of());
 
   private final List<Integer> sizes = new ArrayList<>();
   private final QueueNames served;
   private final Map<String, Integer> dedicated = new HashMap<>();
 
-  private WorkerGroups(int shared, QueueNames served, Map<String, Integer> own) {
+  private WorkerAllocation(int shared, QueueNames served, Map<String, Integer> own) {
     this.served = served;
     sizes.add(shared);
     own.forEach(
@@ -33,7 +33,7 @@ public final class WorkerGroups {
         });
   }
 
-  public static WorkerGroups of(Settings settings) {
+  public static WorkerAllocation of(Settings settings) {
     QueueNames served = settings.find(Setting.QUEUES).orElse(QueueNames.ALL);
     Map<String, Integer> own = settings.workersByQueue();
     for (String queue : own.keySet()) {
@@ -47,7 +47,7 @@ public final class WorkerGroups {
                 + " gives workers. Keep one of the two");
       }
     }
-    return new WorkerGroups(
+    return new WorkerAllocation(
         settings.find(Setting.WORKERS).orElseGet(Setting::defaultWorkers), served, own);
   }
 
