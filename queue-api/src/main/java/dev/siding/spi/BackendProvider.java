@@ -16,7 +16,9 @@ public interface BackendProvider {
 
   /** Whether this {@code siding.url} chooses it. */
   default boolean acceptsUrl(String url) {
-    return urlSchemes().stream().anyMatch(Ascii.toLowerCase(url)::startsWith);
+    return urlSchemes().stream()
+        .map(Ascii::toLowerCase)
+        .anyMatch(Ascii.toLowerCase(url)::startsWith);
   }
 
   /**

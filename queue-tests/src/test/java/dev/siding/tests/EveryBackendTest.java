@@ -273,4 +273,13 @@ class EveryBackendTest {
         .isInstanceOf(QueueException.class)
         .hasCauseInstanceOf(InterruptedException.class);
   }
+
+  @Test
+  void theBacklogIsEmptyOnceEveryJobHasRun() {
+    Queue queue = queue();
+    queue.push(() -> {});
+    queue.close();
+
+    assertThat(queue.admin().backlog().groups()).isEmpty();
+  }
 }

@@ -44,7 +44,17 @@ public final class BackendResolver {
 
   private BackendResolver() {
     ServiceLoader.load(BackendProvider.class, BackendProvider.class.getClassLoader())
-        .forEach(provider -> providers.put(provider.name(), provider));
+        .forEach(this::add);
+  }
+
+  private void add(BackendProvider provider) {
+    BackendProvider other = providers.put(Ascii.toLowerCase(provider.name()), provider);
+    if (other != null) {
+      throw new QueueException(
+          "The providers %s and %s both have the backend name %s. Remove one from the class path."
+              .formatted(
+                  other.getClass().getName(), provider.getClass().getName(), provider.name()));
+    }
   }
 
   public static Queue open(BackendContext context) {

@@ -61,7 +61,9 @@ final class FastPathStats {
   }
 
   List<Backlog.Group> groups() {
-    groups.add(group(JobState.READY, Optional.empty(), rest, restWaited));
+    if (rest > 0) {
+      groups.add(group(JobState.READY, Optional.empty(), rest, restWaited));
+    }
     return groups;
   }
 }
