@@ -1,8 +1,9 @@
-# Runs one round for each line of input, and prints its jobs a second.
+# Runs one round for each line of input, and prints its figures.
 require "redis"
 require "redis/connection/hiredis"
 require "sidekiq"
 require "sidekiq/launcher"
+require "timeout"
 
 URL, PAYLOAD = ARGV[0], ARGV[3]
 WORKERS = Integer(ARGV[1])
@@ -12,7 +13,7 @@ RUNS = Sidekiq::Processor::Counter.new
 Redis.silence_deprecations = true
 Redis.sadd_returns_boolean = false
 Sidekiq.logger = Sidekiq::Logger.new($stderr, level: :warn)
-Sidekiq.redis = {url: URL, size: WORKERS + 5, driver: :hiredis, network_timeout: 60}
+Sidekiq.redis = {url: URL, size: 2 * WORKERS + 5, driver: :hiredis, network_timeout: 60}
 
 class NoOp
   include Sidekiq::Worker
@@ -20,6 +21,26 @@ class NoOp
   sidekiq_options queue: "held"
 
   def perform(_payload) = RUNS.incr
+end
+
+class Sleep
+  include Sidekiq::Worker
+  ENDS = []
+
+  def perform(_payload, millis)
+    sleep millis / 1e3
+    ENDS << now
+  end
+end
+
+class Timed
+  include Sidekiq::Worker
+  WAITS = Queue.new
+
+  def perform(_payload, millis, index, due)
+    WAITS << [index, (now - due) * 1e3]
+    sleep millis / 1e3
+  end
 end
 
 def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
@@ -54,6 +75,43 @@ def drain(fewest, list)
   end
   abort "#{ran} jobs ran, of #{jobs}." unless ran == jobs
   @speed = jobs / (now - start)
+end
+
+# As SteadyDrain.java.
+def steady_drain(round_nanos, list, millis, backlog, warm_ups, rounds)
+  backlog.times.each_slice(list) do |slice|
+    Sidekiq::Client.push_bulk("class" => Sleep, "args" => Array.new(slice.size) { [PAYLOAD, millis] })
+  end
+  Sidekiq::Manager.new(worker_options).start
+  boundaries = [0, *[round_nanos / 1e9] * (warm_ups + rounds)].map do |seconds|
+    sleep seconds
+    index = (Sleep::ENDS.size / WORKERS + 1) * WORKERS
+    Timeout.timeout(60) { sleep 0.005 until Sleep::ENDS[index] }
+    index
+  end
+  rates = boundaries.each_cons(2).map { |first, last| (last - first) / (Sleep::ENDS[last] - Sleep::ENDS[first]) }
+  percentile(rates.drop(warm_ups), 50)
+end
+
+# As OpenLoop.java.
+def open_loop(pushers, millis, interval_nanos, warm_up_jobs, jobs)
+  Sidekiq::Manager.new(worker_options).start
+  pushes = Queue.new
+  pushers.times { Thread.new { loop { Timed.perform_async(PAYLOAD, millis, *pushes.pop) } } }
+  start = now
+  jobs.times do |index|
+    due = start + index * interval_nanos / 1e9
+    sleep [due - now, 0].max
+    pushes << [index, due]
+  end
+  waits = Timeout.timeout(60) { Array.new(jobs) { Timed::WAITS.pop } }.sort.drop(warm_up_jobs).map(&:last)
+  "#{percentile(waits, 50)} #{percentile(waits, 99)}"
+end
+
+def percentile(values, percent)
+  sorted = values.sort
+  index = (sorted.size - 1) * percent / 100.0
+  sorted[index.floor] + (sorted[index.ceil] - sorted[index.floor]) * (index % 1)
 end
 
 def worker_options

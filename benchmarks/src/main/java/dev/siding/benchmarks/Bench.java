@@ -2,6 +2,7 @@ package dev.siding.benchmarks;
 
 import dev.siding.benchmarks.application.Backend;
 import dev.siding.benchmarks.memory.MemorySuite;
+import dev.siding.benchmarks.network.NetworkRows;
 import dev.siding.benchmarks.operations.Operations;
 import dev.siding.benchmarks.soak.Soak;
 import dev.siding.benchmarks.stored.RedisSuite;
@@ -12,7 +13,11 @@ import java.util.List;
 /** Runs the suites and rows that the arguments name. Naming none means all but the soak. */
 public final class Bench {
   private static final List<Suite> SUITES =
-      List.of(MemorySuite.SUITE, SqlSuites.POSTGRES, SqlSuites.SQLITE, RedisSuite.SUITE);
+      List.of(
+          MemorySuite.SUITE,
+          SqlSuites.POSTGRES.with(NetworkRows.postgres()),
+          SqlSuites.SQLITE,
+          RedisSuite.SUITE.with(NetworkRows.redis()));
 
   private static final String OPERATIONS = "operations";
   private static final String SOAK = "soak";

@@ -3,8 +3,10 @@ package dev.siding.benchmarks;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.Lists;
 import com.google.common.math.Quantiles;
 import dev.siding.benchmarks.Suite.Measure;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -57,19 +59,24 @@ public final class Rounds {
   /** As {@link #forked(Class, String...)}, in a JVM with these options. */
   public static Measure forked(
       List<String> options, Class<? extends Trial> type, String... arguments) {
-    return contender -> {
-      Path result = Files.createTempFile("siding-bench", ".txt");
-      try {
-        List<String> command =
-            java(options, Rounds.class, type.getName(), result.toString(), contender);
-        command.addAll(List.of(arguments));
-        int status = new ProcessBuilder(command).inheritIO().start().waitFor();
-        checkState(status == 0, "%s failed for %s.", type.getSimpleName(), contender);
-        return Double.parseDouble(Files.readString(result));
-      } finally {
-        Files.delete(result);
-      }
-    };
+    return contender -> forkedAll(options, type, contender, arguments).get(0);
+  }
+
+  /** One contender's figure from a trial, and then the trial's other figures. */
+  public static List<Double> forkedAll(
+      List<String> options, Class<? extends Trial> type, String contender, String... arguments)
+      throws IOException, InterruptedException {
+    Path result = Files.createTempFile("siding-bench", ".txt");
+    try {
+      List<String> command =
+          java(options, Rounds.class, type.getName(), result.toString(), contender);
+      command.addAll(List.of(arguments));
+      int status = new ProcessBuilder(command).inheritIO().start().waitFor();
+      checkState(status == 0, "%s failed for %s.", type.getSimpleName(), contender);
+      return Files.readAllLines(result).stream().map(Double::valueOf).toList();
+    } finally {
+      Files.delete(result);
+    }
   }
 
   /** The command that runs a class on this JVM's Java and class path. */
@@ -105,8 +112,11 @@ public final class Rounds {
       while (figures.size() < (trial.once() ? 1 : MEASURED)) {
         figures.add(trial.round());
       }
+      Files.write(
+          Path.of(args[1]),
+          Lists.transform(
+              Lists.asList(Quantiles.median().compute(figures), trial.otherFigures().toArray()),
+              String::valueOf));
     }
-    double median = Quantiles.median().compute(figures);
-    Files.writeString(Path.of(args[1]), Double.toString(median));
   }
 }

@@ -1,9 +1,13 @@
 package dev.siding.benchmarks;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Rows that belong together. */
 public record Suite(String name, List<Row> rows) {
+  /** The contender whose figure is worked out, not measured. */
+  public static final String IDEAL = "ideal";
+
   /**
    * One thing to measure. Its name selects it on the command line. The first contender is Siding,
    * which the others are compared with.
@@ -24,6 +28,7 @@ public record Suite(String name, List<Row> rows) {
     MILLISECONDS("ms", false),
     MICROSECONDS("us", false),
     NANOSECONDS("ns", false),
+    ROUND_TRIPS("trips", false),
     BYTES("bytes", false),
     SPEED_RATIO("ratio", true);
 
@@ -36,7 +41,11 @@ public record Suite(String name, List<Row> rows) {
     }
   }
 
+  Suite with(List<Row> more) {
+    return new Suite(name, Stream.concat(rows.stream(), more.stream()).toList());
+  }
+
   List<String> rowNames() {
-    return rows.stream().map(Row::name).toList();
+    return rows.stream().map(Row::name).distinct().toList();
   }
 }

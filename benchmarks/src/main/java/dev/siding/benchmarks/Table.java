@@ -3,6 +3,7 @@ package dev.siding.benchmarks;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.math.Quantiles;
 import dev.siding.benchmarks.Suite.Row;
@@ -16,11 +17,13 @@ import java.util.Map;
 final class Table {
   private static final String LABEL = "%-9s %-25s %-6s";
 
+  private static final boolean NO_PEERS = "none".equals(System.getenv("PEERS"));
+
   private Table() {}
 
   static void print(Suite suite, List<Row> rows, int passes) throws Exception {
     List<String> heading = List.of();
-    for (Row row : rows) {
+    for (Row row : NO_PEERS ? Lists.transform(rows, Table::withoutPeers) : rows) {
       String siding = row.contenders().get(0);
       List<String> peers = row.contenders().subList(1, row.contenders().size());
       if (!row.contenders().equals(heading)) {
@@ -42,6 +45,12 @@ final class Table {
       }
       System.out.printf("%s  (%d s)%n", line, clock.elapsed().toSeconds());
     }
+  }
+
+  private static Row withoutPeers(Row row) {
+    List<String> kept = new ArrayList<>(row.contenders());
+    kept.subList(1, kept.size()).retainAll(List.of(Suite.IDEAL));
+    return new Row(row.name(), row.description(), row.unit(), kept, row.measure());
   }
 
   /** The contenders take turns, so that a change in the machine's speed falls on all alike. */

@@ -14,6 +14,7 @@ import dev.siding.benchmarks.application.Application;
 import dev.siding.benchmarks.application.Backend;
 import dev.siding.benchmarks.application.Wiring;
 import dev.siding.benchmarks.stored.Sizes;
+import dev.siding.fixtures.Relay;
 import dev.siding.inline.TestQueue;
 import java.io.IOException;
 import java.time.Duration;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An application whose store is filled to a size. Those jobs are in named queues; operations push
@@ -56,6 +58,9 @@ final class Fixture {
   static final String HELD = "held";
   static final String BUSY_KEY = "busy";
 
+  /** Null unless the store is behind a delay. */
+  final @Nullable Relay relay;
+
   final Application application;
   final Queue queue;
   final QueueAdmin admin;
@@ -76,7 +81,10 @@ final class Fixture {
     if (backend == Backend.THREADED) {
       settings.put("siding.capacity", "1000000");
     }
-    application = start.apply(new Wiring(backend.newStore(), settings));
+    String store = backend.newStore();
+    Duration delay = Operations.delayOf(backend);
+    relay = delay == null ? null : Relay.to(store, delay);
+    application = start.apply(new Wiring(relay == null ? store : relay.route(store), settings));
     queue = application.queue();
     admin = queue.admin();
     jobs = USUAL_JOBS * times;
@@ -115,6 +123,10 @@ final class Fixture {
 
   void push(List<Job> some, JobOptions options) {
     queue.pushAtomically(together -> some.forEach(job -> together.push(job, options)));
+  }
+
+  int callsInJob() {
+    return list.size() / (relay == null ? 10 : Math.min(100, USUAL_LIST));
   }
 
   TestQueue test() {

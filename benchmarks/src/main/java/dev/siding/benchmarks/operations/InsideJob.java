@@ -39,7 +39,7 @@ record InsideJob(Call call, int times) implements Job {
                 new Operation(
                     "job." + CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_CAMEL, call.name()),
                     EnumSet.allOf(Backend.class),
-                    fixture -> new InsideJob(call, fixture.list.size() / 10).nanosIn(fixture)))
+                    fixture -> new InsideJob(call, fixture.callsInJob()).nanosIn(fixture)))
         .toList();
   }
 

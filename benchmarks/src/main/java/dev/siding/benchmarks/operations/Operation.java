@@ -6,6 +6,7 @@ import java.util.EnumSet;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,9 @@ record Operation(String name, Set<Backend> backends, Timing timing) {
   /** Keeps the compiler from dropping a call whose result is unused. */
   static volatile @Nullable Object kept;
 
+  /** What {@link #time} reads. With a relay's count here, timings return round trips. */
+  static volatile LongSupplier meter = System::nanoTime;
+
   static Operation prepared(String name, Prepared prepared) {
     return new Operation(
         name, EnumSet.allOf(Backend.class), fixture -> time(prepared.call(fixture)));
@@ -37,9 +41,9 @@ record Operation(String name, Set<Backend> backends, Timing timing) {
   }
 
   static long time(Job call) throws Exception {
-    long start = System.nanoTime();
+    long start = meter.getAsLong();
     call.run();
-    return System.nanoTime() - start;
+    return meter.getAsLong() - start;
   }
 
   /** Divides the time by the length of the fixture's list. */

@@ -1,5 +1,8 @@
 package dev.siding.benchmarks.operations;
 
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
@@ -12,9 +15,13 @@ import dev.siding.benchmarks.application.PlainApplication;
 import dev.siding.benchmarks.application.StarterApplication;
 import dev.siding.benchmarks.stored.Sizes;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Prints one backend's table of operations. Four applications take turns at each, so that they
@@ -32,18 +39,40 @@ public final class Operations implements Trial {
   private final Backend backend;
   private final Fixture usual;
   private final Fixture large;
-  private final Fixture usualInSpring;
-  private final Fixture largeInSpring;
+
+  /** Each size in turn: the plain application, and then the Spring one unless there is a delay. */
   private final List<Fixture> fixtures;
+
+  private final Map<Operation, Double> roundTrips = new HashMap<>();
   private final ListMultimap<List<Object>, Double> micros = ArrayListMultimap.create();
 
   public Operations(String name) throws IOException {
     backend = Backend.named(name);
     usual = new Fixture(backend, PlainApplication::new, 1);
     large = new Fixture(backend, PlainApplication::new, 10);
-    usualInSpring = new Fixture(backend, StarterApplication::new, 1);
-    largeInSpring = new Fixture(backend, StarterApplication::new, 10);
-    fixtures = List.of(usual, usualInSpring, large, largeInSpring);
+    fixtures =
+        delayed()
+            ? List.of(usual, large)
+            : List.of(
+                usual,
+                new Fixture(backend, StarterApplication::new, 1),
+                large,
+                new Fixture(backend, StarterApplication::new, 10));
+  }
+
+  /** What {@code DELAY}, such as {@code 2ms}, puts before a backend that has a server. */
+  static @Nullable Duration delayOf(Backend backend) {
+    String delay = System.getenv("DELAY");
+    if (delay == null || (backend != Backend.POSTGRES && backend != Backend.REDIS)) {
+      return null;
+    }
+    checkArgument(
+        delay.matches("\\d+ms"), "DELAY is %s. Give whole milliseconds, such as 2ms.", delay);
+    return Duration.ofMillis(Long.parseLong(delay.replace("ms", "")));
+  }
+
+  private boolean delayed() {
+    return usual.relay != null;
   }
 
   /** Prints the backends' tables, each from a JVM of its own. */
@@ -64,17 +93,24 @@ public final class Operations implements Trial {
     List<Operation> operations =
         new ArrayList<>(
             OperationList.ALL.stream().filter(each -> each.backends().contains(backend)).toList());
-    takeTurns(operations, 2, WARM_UP_NANOS);
+    takeTurns(operations, delayed() ? 1 : 2, WARM_UP_NANOS);
     micros.clear();
-    takeTurns(operations, 4, MEASURED_NANOS);
+    takeTurns(operations, delayed() ? 3 : 4, MEASURED_NANOS);
+    for (Operation operation : operations) {
+      countRoundTrips(operation, usual, 3);
+    }
     // The first close in a JVM also loads classes.
-    new Fixture(backend, PlainApplication::new, 1).application.close();
+    Fixture spare = new Fixture(backend, PlainApplication::new, 1);
+    countRoundTrips(OperationList.CLOSE, spare, 1);
+    spare.application.close();
     for (Fixture fixture : fixtures) {
       micros.put(
           List.of(OperationList.CLOSE, fixture), OperationList.CLOSE.timing().nanos(fixture) / 1e3);
     }
     operations.add(OperationList.CLOSE);
-    System.out.printf("%n%-26s %11s %11s %8s %9s%n", backend, "1x", "10x", "growth", "Spring");
+    System.out.printf(
+        "%n%-26s %11s %11s %8s %9s%n",
+        backend, "1x", "10x", "growth", delayed() ? "trips" : "Spring");
     int marked = 0;
     for (Operation operation : operations) {
       marked += printRow(operation) ? 1 : 0;
@@ -95,6 +131,19 @@ public final class Operations implements Trial {
     }
   }
 
+  /** The fewest in some calls, since the relay also counts what the workers send meanwhile. */
+  private void countRoundTrips(Operation operation, Fixture fixture, int calls) throws Exception {
+    if (fixture.relay == null) {
+      return;
+    }
+    Operation.meter = fixture.relay::roundTrips;
+    for (int call = 0; call < calls; call++) {
+      fixture.tidy();
+      roundTrips.merge(operation, operation.timing().nanos(fixture), Math::min);
+    }
+    Operation.meter = System::nanoTime;
+  }
+
   /** The median of a few calls. */
   private static double turn(Operation operation, Fixture fixture) throws Exception {
     List<Double> nanos = new ArrayList<>();
@@ -109,20 +158,26 @@ public final class Operations implements Trial {
   private boolean printRow(Operation operation) {
     double once = median(operation, usual);
     double tenfold = median(operation, large);
-    double spring =
-        Math.sqrt(
-            median(operation, usualInSpring) / once * median(operation, largeInSpring) / tenfold);
+    double last =
+        delayed()
+            ? requireNonNull(roundTrips.get(operation))
+            : Math.sqrt(
+                median(operation, fixtures.get(1))
+                    / once
+                    * median(operation, fixtures.get(3))
+                    / tenfold);
     // Under a microsecond, the clock's own cost decides the ratio.
     boolean marked = tenfold > Math.max(1, once * FAIR_GROWTH);
     System.out.printf(
         Locale.ROOT,
-        "%-26s %,11.2f %,11.2f %7.1fx%s %7.2fx%n",
+        "%-26s %,11.2f %,11.2f %7.1fx%s %7.2f%s%n",
         operation.name(),
         once,
         tenfold,
         tenfold / once,
         marked ? "!" : " ",
-        spring);
+        last,
+        delayed() ? "" : "x");
     return marked;
   }
 

@@ -10,7 +10,7 @@ final class AdverseConditions {
   record InQueue(String payload, int number) implements Job {
     @Override
     public void run() {
-      Runs.add();
+      Runs.add(payload);
     }
 
     @Override
@@ -22,7 +22,7 @@ final class AdverseConditions {
   record NextWeek(String payload) implements Job {
     @Override
     public void run() {
-      Runs.add();
+      Runs.add(payload);
     }
 
     @Override

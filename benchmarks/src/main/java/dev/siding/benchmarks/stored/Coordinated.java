@@ -12,7 +12,7 @@ final class Coordinated {
   record Limited(String payload, long key) implements Job {
     @Override
     public void run() {
-      Runs.add();
+      Runs.add(payload);
     }
 
     @Override
@@ -21,10 +21,22 @@ final class Coordinated {
     }
   }
 
+  record OneKey(String payload) implements Job {
+    @Override
+    public void run() {
+      Runs.add(payload);
+    }
+
+    @Override
+    public JobOptions options() {
+      return JobOptions.defaults().concurrency("key", Contender.LIMIT);
+    }
+  }
+
   record Unique(String payload, long key) implements Job {
     @Override
     public void run() {
-      Runs.add();
+      Runs.add(payload);
     }
 
     @Override
@@ -36,7 +48,7 @@ final class Coordinated {
   record Ordered(String payload) implements Job {
     @Override
     public void run() {
-      Runs.add();
+      Runs.add(payload);
     }
 
     @Override

@@ -53,6 +53,16 @@ final class Database implements AutoCloseable {
     }
   }
 
+  double number(String query) {
+    try (Statement statement = connection.createStatement();
+        ResultSet rows = statement.executeQuery(query)) {
+      rows.next();
+      return rows.getDouble(1);
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
   void analyze(String table) {
     run((isSqlite() ? "ANALYZE " : "VACUUM ANALYZE ") + table);
   }

@@ -28,7 +28,8 @@ final class DbScheduler implements Contender {
         PRIMARY KEY (task_name, task_instance))
       """;
   private static final OneTimeTask<String> TASK =
-      Tasks.oneTime("no-op", String.class).execute((instance, context) -> Runs.add());
+      Tasks.oneTime("no-op", String.class)
+          .execute((instance, context) -> Runs.add(instance.getData()));
 
   private final AtomicLong ids = new AtomicLong(1_000_000_000);
   private final Database database;
@@ -59,19 +60,20 @@ final class DbScheduler implements Contender {
         : builder.pollUsingLockAndFetch(50, 250);
   }
 
-  private TaskInstance<?> job() {
-    return TASK.instance(Long.toString(ids.incrementAndGet()), Sizes.PAYLOAD);
+  private TaskInstance<?> job(String payload) {
+    return TASK.instance(Long.toString(ids.incrementAndGet()), payload);
   }
 
   @Override
-  public void push() {
-    checkState(scheduler.scheduleIfNotExists(job(), Instant.now()));
+  public void push(String payload) {
+    checkState(scheduler.scheduleIfNotExists(job(payload), Instant.now()));
   }
 
   @Override
   public void pushAll(int jobs) {
     bulk.scheduleBatch(
-        Stream.<TaskInstance<?>>generate(this::job).limit(jobs).toList(), Instant.now());
+        Stream.<TaskInstance<?>>generate(() -> job(Sizes.PAYLOAD)).limit(jobs).toList(),
+        Instant.now());
   }
 
   @Override

@@ -25,7 +25,7 @@ public final class JobRunr implements Contender {
   public static final class Handler implements JobRequestHandler<NoOp> {
     @Override
     public void run(NoOp job) {
-      Runs.add();
+      Runs.add(job.payload());
     }
   }
 
@@ -58,8 +58,8 @@ public final class JobRunr implements Contender {
   }
 
   @Override
-  public void push() {
-    scheduler.enqueue(JOB);
+  public void push(String payload) {
+    scheduler.enqueue(new NoOp(payload));
   }
 
   @Override

@@ -1,7 +1,6 @@
 package dev.siding.benchmarks.stored;
 
 import com.google.common.base.Suppliers;
-import dev.siding.benchmarks.Suite.Measure;
 import dev.siding.fixtures.Redis;
 import java.net.URI;
 import java.util.function.Supplier;
@@ -11,12 +10,12 @@ import redis.clients.jedis.args.FlushMode;
 
 /** One throwaway Redis for the whole run, started when a row first needs it. */
 public final class OnRedis implements StoreFactory {
-  private final Supplier<Redis> redis =
+  private static final Supplier<Redis> REDIS =
       Suppliers.memoize(() -> Redis.launch("appendonly yes", "appendfsync everysec"));
 
   @Override
-  public double withEmptyStore(Measure onUrl) throws Exception {
-    String url = redis.get().url();
+  public <T> T withEmptyStore(OnUrl<T> onUrl) throws Exception {
+    String url = REDIS.get().url();
     try (Jedis server = connect(url)) {
       server.flushAll(FlushMode.SYNC);
       // The file's size decides when it is next rewritten, so each contender gets an empty one.

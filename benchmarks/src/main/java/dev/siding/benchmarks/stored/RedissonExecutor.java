@@ -21,11 +21,15 @@ final class RedissonExecutor implements Contender {
   static final class NoOp implements Runnable, Serializable {
     private static final long serialVersionUID = 1;
 
-    final String payload = Sizes.PAYLOAD;
+    final String payload;
+
+    NoOp(String payload) {
+      this.payload = payload;
+    }
 
     @Override
     public void run() {
-      Runs.add();
+      Runs.add(payload);
     }
   }
 
@@ -49,13 +53,14 @@ final class RedissonExecutor implements Contender {
   }
 
   @Override
-  public void push() {
-    executor.execute(new NoOp());
+  public void push(String payload) {
+    executor.execute(new NoOp(payload));
   }
 
   @Override
   public void pushAll(int jobs) {
-    executor.execute(Stream.generate(NoOp::new).limit(jobs).toArray(Runnable[]::new));
+    executor.execute(
+        Stream.generate(() -> new NoOp(Sizes.PAYLOAD)).limit(jobs).toArray(Runnable[]::new));
   }
 
   /** A registration fetches one task at a time, so each worker gets its own. */

@@ -5,20 +5,21 @@ import static com.google.common.base.Preconditions.checkState;
 import java.time.Duration;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 
 /** What every contender's job does, which is next to nothing. */
-final class Runs {
+public final class Runs {
   private static final LongAdder COUNT = new LongAdder();
-  private static volatile Runnable action = COUNT::increment;
+  private static volatile Consumer<String> action = payload -> COUNT.increment();
 
   private Runs() {}
 
-  static void add() {
-    action.run();
+  static void add(String payload) {
+    action.accept(payload);
   }
 
-  /** Has jobs do this instead of counting. */
-  static void divert(Runnable instead) {
+  /** Has jobs do this with their payloads instead of counting. */
+  public static void divert(Consumer<String> instead) {
     action = instead;
   }
 

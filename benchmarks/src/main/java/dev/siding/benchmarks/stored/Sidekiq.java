@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Splitter;
 import com.google.common.io.Resources;
 import dev.siding.benchmarks.Rounds;
 import dev.siding.benchmarks.Suite.Measure;
@@ -15,7 +16,7 @@ import java.util.List;
 
 /** {@link Pushing} and {@link Drain} for Sidekiq. Ruby times each round, so no pipe is counted. */
 public final class Sidekiq implements Trial {
-  static final String NAME = "Sidekiq";
+  public static final String NAME = "Sidekiq";
 
   private static final String INSTALL =
       "Sidekiq 6 is missing or has failed. On Debian: apt-get install ruby-sidekiq ruby-hiredis";
@@ -60,8 +61,14 @@ public final class Sidekiq implements Trial {
 
   @Override
   public double round() throws IOException {
+    return figures().get(0);
+  }
+
+  /** Runs one round, and returns all its figures. */
+  public List<Double> figures() throws IOException {
     requests.append(request).append('\n').flush();
-    return Double.parseDouble(requireNonNull(figures.readLine(), "Sidekiq's round has failed."));
+    String line = requireNonNull(figures.readLine(), "Sidekiq's round has failed.");
+    return Splitter.on(' ').splitToStream(line).map(Double::valueOf).toList();
   }
 
   @Override

@@ -15,7 +15,7 @@ abstract class SidingOnStore implements Contender {
   record NoOp(String payload) implements Job {
     @Override
     public void run() {
-      Runs.add();
+      Runs.add(payload);
     }
   }
 
@@ -24,10 +24,18 @@ abstract class SidingOnStore implements Contender {
   final Queue pusher;
   private final String url;
   private @Nullable Queue worker;
+  private Job job = PLAIN;
 
   SidingOnStore(String url) {
     this.url = url;
     pusher = load(0);
+  }
+
+  /** Siding on the store of this URL, with the job that it is to push. */
+  static SidingOnStore open(String url, Job job) {
+    SidingOnStore siding = url.startsWith("redis:") ? new SidingOnRedis(url) : new Siding(url);
+    siding.job = job;
+    return siding;
   }
 
   private Queue load(int workers) {
@@ -43,12 +51,17 @@ abstract class SidingOnStore implements Contender {
 
   /** The job at this index in a list. */
   Job job(int index) {
-    return PLAIN;
+    return job;
   }
 
   @Override
   public void push() {
     pusher.push(job(0));
+  }
+
+  @Override
+  public void push(String payload) {
+    pusher.push(new NoOp(payload));
   }
 
   @Override

@@ -10,8 +10,8 @@ public final class Sizes {
   private static final double SCALE =
       Double.parseDouble(System.getenv().getOrDefault("SCALE", "1"));
 
-  static final int WORKERS = 20;
-  static final int LIST = 5_000;
+  public static final int WORKERS = 20;
+  public static final int LIST = 5_000;
   public static final String PAYLOAD = payload(100);
   static final long ROUND_NANOS = scaledNanos(500);
 

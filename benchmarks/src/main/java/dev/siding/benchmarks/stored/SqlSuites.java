@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
 /** The SQL stores, beside db-scheduler and JobRunr. */
 public final class SqlSuites {
   public static final Suite POSTGRES = suite("postgres", new StoreFactory.OnPostgres());
-  public static final Suite SQLITE = suite("sqlite", StoreFactory::sqlite);
+  public static final Suite SQLITE = suite("sqlite", new StoreFactory.OnSqlite());
 
   private SqlSuites() {}
 
@@ -33,6 +33,7 @@ public final class SqlSuites {
               Unit.STATEMENTS_PER_SECOND,
               List.of(Contender.SIDING),
               make.trial(IdleStatements.class)));
+      rows.addAll(PostgresBytes.rows(stores));
     }
     rows.add(make.adverse("stale", "analysed while empty"));
     rows.add(make.adverse("snapshot", "a snapshot held open"));

@@ -1,6 +1,7 @@
 package dev.siding.benchmarks.stored;
 
 import dev.siding.benchmarks.Rounds;
+import dev.siding.benchmarks.Suite;
 import dev.siding.benchmarks.Suite.Measure;
 import dev.siding.benchmarks.Suite.Row;
 import dev.siding.benchmarks.Suite.Unit;
@@ -163,7 +164,7 @@ final class StoreRows {
         "mixed" + processes,
         "mixed lengths, " + processes + " x " + Sizes.WORKERS,
         Unit.MILLISECONDS,
-        List.of(Contender.SIDING, "ideal"),
+        List.of(Contender.SIDING, Suite.IDEAL),
         contender ->
             contender.equals(Contender.SIDING)
                 ? trial(MixedLengths.class, processes).of(contender)

@@ -39,7 +39,7 @@ public final class WorkerProcess implements AutoCloseable {
   }
 
   public static void main(String[] args) throws IOException {
-    Runs.divert(() -> System.out.println(Instant.now()));
+    Runs.divert(payload -> System.out.println(Instant.now()));
     try (Contender contender = Contender.open(args[0], args[1])) {
       contender.work();
       System.out.println("working");
