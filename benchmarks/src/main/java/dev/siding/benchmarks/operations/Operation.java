@@ -2,6 +2,7 @@ package dev.siding.benchmarks.operations;
 
 import dev.siding.Job;
 import dev.siding.benchmarks.application.Backend;
+import dev.siding.fixtures.Relay;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -24,8 +25,8 @@ record Operation(String name, Set<Backend> backends, Timing timing) {
   /** Keeps the compiler from dropping a call whose result is unused. */
   static volatile @Nullable Object kept;
 
-  /** What {@link #time} reads. With a relay's count here, timings return round trips. */
-  static volatile LongSupplier meter = System::nanoTime;
+  /** While this is set, timings return its round trips in place of nanoseconds. */
+  static volatile @Nullable Relay counter;
 
   static Operation prepared(String name, Prepared prepared) {
     return new Operation(
@@ -41,6 +42,12 @@ record Operation(String name, Set<Backend> backends, Timing timing) {
   }
 
   static long time(Job call) throws Exception {
+    Relay relay = counter;
+    if (relay != null) {
+      // The workers are still answering what was done to get ready.
+      Thread.sleep(50);
+    }
+    LongSupplier meter = relay == null ? System::nanoTime : relay::roundTrips;
     long start = meter.getAsLong();
     call.run();
     return meter.getAsLong() - start;

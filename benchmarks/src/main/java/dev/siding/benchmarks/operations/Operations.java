@@ -136,12 +136,12 @@ public final class Operations implements Trial {
     if (fixture.relay == null) {
       return;
     }
-    Operation.meter = fixture.relay::roundTrips;
+    Operation.counter = fixture.relay;
     for (int call = 0; call < calls; call++) {
       fixture.tidy();
       roundTrips.merge(operation, operation.timing().nanos(fixture), Math::min);
     }
-    Operation.meter = System::nanoTime;
+    Operation.counter = null;
   }
 
   /** The median of a few calls. */

@@ -2,8 +2,8 @@ package dev.siding.benchmarks.stored;
 
 import static com.google.common.base.Preconditions.checkState;
 
-import dev.siding.admin.JobFilter;
 import dev.siding.JobState;
+import dev.siding.admin.JobFilter;
 import dev.siding.benchmarks.Rounds;
 import dev.siding.benchmarks.SharedRun;
 import dev.siding.benchmarks.Suite.Row;
