@@ -54,7 +54,7 @@ record JobCommands(
                       .map(
                           row ->
                               row.isWaiting()
-                                  ? row.cancelled(unit.now)
+                                  ? row.cancelled(unit.now())
                                   : row.noting(row.notes().with(Mark.CANCELLING, true)))
                       .toList());
               if (!rows.stream().allMatch(JobRow::isWaiting)) {
@@ -131,7 +131,7 @@ record JobCommands(
    */
   private static JobRow retried(UnitOfWork unit, JobRow row, Set<Long> parents) {
     if (row.isWaiting()) {
-      return row.waiting(Math.min(row.due(), unit.now), unit.now, row.attempts(), row.notes());
+      return row.waiting(Math.min(row.due(), unit.now()), unit.now(), row.attempts(), row.notes());
     }
     Notes notes = row.notes();
     if (row.spec().coordinated) {
@@ -140,7 +140,7 @@ record JobCommands(
           parents.stream().map(parent -> Dependencies.need(row.id(), parent)).toList());
       notes = notes.with(Mark.NEEDS_JOBS, false).with(Mark.UNATTACHED, !parents.isEmpty());
     }
-    return row.waiting(unit.now, unit.now, 0, notes);
+    return row.waiting(unit.now(), unit.now(), 0, notes);
   }
 
   List<JobRow> delete(Collection<Long> ids) {
@@ -148,7 +148,10 @@ record JobCommands(
         unit -> {
           List<JobRow> rows = locked(unit, ids, row -> row.state() != JobState.RUNNING);
           unit.apply(
-              rows.stream().filter(JobRow::isWaiting).map(row -> row.cancelled(unit.now)).toList());
+              rows.stream()
+                  .filter(JobRow::isWaiting)
+                  .map(row -> row.cancelled(unit.now()))
+                  .toList());
           rows.stream()
               .filter(row -> row.state() == JobState.DEAD && row.spec().coordinated)
               .forEach(row -> Coordination.of(unit).batches.revoke(row, true));

@@ -2,6 +2,7 @@ package dev.siding.internal.coordination;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.siding.internal.coordination.batches.Batches;
 import dev.siding.internal.coordination.dependencies.Dependencies;
@@ -13,6 +14,9 @@ import dev.siding.internal.lifecycle.UnitOfWork;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.KeyRecord;
 import dev.siding.internal.store.Notes;
+import dev.siding.internal.store.Transaction;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -44,6 +48,20 @@ public final class Coordination implements Coordinator {
   /** The one that runs before this transaction commits. */
   public static Coordination of(UnitOfWork unit) {
     return (Coordination) unit.coordinator();
+  }
+
+  @Override
+  public List<JobRow> lockAhead(List<JobRow> jobs, Collection<Long> ids) {
+    Map<String, Integer> waiters = limiters.waitersWanted(jobs);
+    Set<String> batchNames = batches.notYetLocked(jobs);
+    Map<String, Integer> wanted = new HashMap<>(waiters);
+    batchNames.forEach(name -> wanted.put(name, 0));
+    Transaction.Locked found = unit.lock(ids, wanted);
+    Map<String, KeyRecord> keys = Maps.uniqueIndex(found.keys(), KeyRecord::name);
+    limiters.locked(waiters, keys, found.entries());
+    batches.locked(batchNames, keys);
+    found.listed().forEach(cache::know);
+    return found.rows();
   }
 
   @Override

@@ -37,7 +37,7 @@ public final class DueJobPromoter {
 
   private boolean promote(UnitOfWork unit) {
     List<JobRow> due = new ArrayList<>();
-    List<String> queues = readyQueues.dueBy(unit.now);
+    List<String> queues = readyQueues.dueBy(unit.now());
     int share = Math.max(LEAST_SHARE, MOST_PROMOTED / Math.max(2, queues.size()));
     for (String queue : queues) {
       if (due.size() >= MOST_PROMOTED) {
@@ -45,13 +45,13 @@ public final class DueJobPromoter {
       }
       List<JobRow> rows =
           unit.tx.lockFirst(
-              new QueuePartition(JobState.SCHEDULED, queue), Cursor.FIRST, unit.now, share);
+              new QueuePartition(JobState.SCHEDULED, queue), Cursor.FIRST, unit.now(), share);
       if (rows.isEmpty()) {
-        readyQueues.foundNoneDue(queue, unit.now);
+        readyQueues.foundNoneDue(queue, unit.now());
       }
       rows.stream()
           .takeWhile(unit::hasRoomFor)
-          .forEach(row -> due.add(row.waiting(row.due(), unit.now, row.attempts(), row.notes())));
+          .forEach(row -> due.add(row.waiting(row.due(), unit.now(), row.attempts(), row.notes())));
     }
     unit.apply(due);
     return !due.isEmpty();
@@ -82,9 +82,9 @@ public final class DueJobPromoter {
                             row.waiting(
                                 Micros.dueAt(
                                     row.options().at().orElseThrow(),
-                                    unit.now,
+                                    unit.now(),
                                     repository.wallOffset()),
-                                unit.now,
+                                unit.now(),
                                 0,
                                 row.notes()))
                     .toList()));

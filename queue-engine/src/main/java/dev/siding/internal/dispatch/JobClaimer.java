@@ -2,7 +2,6 @@ package dev.siding.internal.dispatch;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.JobState;
-import dev.siding.internal.coordination.limits.Limit;
 import dev.siding.internal.execution.ClaimedJob;
 import dev.siding.internal.execution.OutcomeWriter;
 import dev.siding.internal.lifecycle.JobRepository;
@@ -36,50 +35,37 @@ public final class JobClaimer {
   }
 
   /**
-   * Writes the outcomes of some claims and makes the next ones, in one transaction.
+   * Writes the outcomes of some claims and makes the next ones, in one transaction. If it fails,
+   * call {@link #refresh}.
    *
    * @param shares how many jobs to claim from each named queue
    */
   @CanIgnoreReturnValue
   public List<ClaimedJob> completeAndClaim(
       List<ClaimedJob> ended, Map<String, Integer> shares, long worker) {
-    List<String> emptied = new ArrayList<>();
+
     List<JobRow> rows =
         outcomes.write(
             ended,
             unit -> {
               unit.followUp();
-              emptied.clear();
-              return shares.isEmpty() ? List.of() : claim(unit, shares, worker, emptied);
+
+              return shares.isEmpty() ? List.of() : claim(unit, shares, worker);
             });
-    emptied.forEach(readyQueues::emptied);
+
     return register(rows);
   }
 
-  private List<JobRow> claim(
-      UnitOfWork unit, Map<String, Integer> shares, long worker, List<String> emptied) {
+  private List<JobRow> claim(UnitOfWork unit, Map<String, Integer> shares, long worker) {
     List<JobRow> claimed = unit.tx.claim(shares, worker);
     for (String queue : shares.keySet()) {
-      // A limit may let more jobs through as this one starts, or ends.
-      if (!unit.tx.mayHaveReady(queue) && !anyHasLimits(claimed)) {
-        emptied.add(queue);
+      if (!unit.tx.mayHaveReady(queue)) {
+        readyQueues.emptied(queue);
+        unit.retractReady(queue);
       }
     }
-    List<JobRow> kept =
-        repository.policy.shared() && !claimed.isEmpty()
-            ? QueuePauses.handBackPaused(unit, claimed, shares.keySet())
-            : claimed;
-    unit.claimed(kept);
-    return kept;
-  }
-
-  private static boolean anyHasLimits(List<JobRow> rows) {
-    for (JobRow row : rows) {
-      if (row.spec().coordinated && !Limit.of(row.options()).isEmpty()) {
-        return true;
-      }
-    }
-    return false;
+    unit.claimed(claimed);
+    return claimed;
   }
 
   /** Claims one ready job out of turn, for a queue that runs each as it is pushed. */
@@ -90,7 +76,7 @@ public final class JobClaimer {
               List<JobRow> claimed =
                   unit.tx.rows(List.of(id), RowLock.WAIT).stream()
                       .filter(row -> row.state() == JobState.READY)
-                      .map(row -> row.claimed(0, unit.now))
+                      .map(row -> row.claimed(0, unit.now()))
                       .toList();
               unit.write(claimed);
               return claimed;

@@ -12,6 +12,7 @@ import dev.siding.internal.coordination.batches.Batches;
 import dev.siding.internal.coordination.dependencies.Dependencies;
 import dev.siding.internal.coordination.limits.Limit;
 import dev.siding.internal.coordination.unique.UniqueKeys;
+import dev.siding.internal.lifecycle.Coordinator;
 import dev.siding.internal.lifecycle.Ids;
 import dev.siding.internal.lifecycle.Tombstones;
 import dev.siding.internal.lifecycle.UnitOfWork;
@@ -79,10 +80,13 @@ public final class JobInserter {
         .filter(newJob -> newJob.role == NewJob.Role.BATCH)
         .forEach(
             batch ->
-                newBatches.put(Long.toString(batch.id()), new BatchCounts(batch.id(), unit.now)));
+                newBatches.put(Long.toString(batch.id()), new BatchCounts(batch.id(), unit.now())));
     keepBatchesOpen(others.stream().filter(newJob -> newJob.role != NewJob.Role.BATCH).toList());
     takeUniqueKeys(others);
     unit.tx.putKeys(newBatches.keySet().stream().map(Batches::openKey).toList());
+    if (!later) {
+      lockLimitsAhead(others);
+    }
     Map<Long, Long> standIns = new HashMap<>();
     List<JobRow> rows = new ArrayList<>();
     for (NewJob newJob : others) {
@@ -106,10 +110,28 @@ public final class JobInserter {
     }
   }
 
+  /** Not with a batch, whose key must be locked together with those of the limits. */
+  private void lockLimitsAhead(List<NewJob> jobs) {
+    if (unit.repository.policy.shared()
+        && unit.hasLockedNoKey()
+        && jobs.size() <= Coordinator.MOST_LOCKED_AHEAD
+        && jobs.stream().allMatch(job -> job.spec().options.batch().isEmpty())) {
+      // Their times are not known yet, and play no part.
+      List<JobRow> limited =
+          jobs.stream()
+              .filter(job -> job.duplicateOf == null && !Limit.of(job.spec().options).isEmpty())
+              .map(job -> job.row(0, 0))
+              .toList();
+      if (!limited.isEmpty()) {
+        unit.coordinator().lockAhead(limited, List.of());
+      }
+    }
+  }
+
   private JobRow firstRow(NewJob newJob) {
     return unit.repository.policy.runsAtOnce()
-        ? JobRow.fresh(newJob.id(), newJob.spec(), unit.now, unit.now)
-        : newJob.row(unit.now, unit.repository.wallOffset());
+        ? JobRow.fresh(newJob.id(), newJob.spec(), unit.now(), unit.now())
+        : newJob.row(unit.now(), unit.repository.wallOffset());
   }
 
   private static boolean needsNoCoordination(JobRow row) {
@@ -177,7 +199,9 @@ public final class JobInserter {
         job.duplicateOf =
             holders.containsKey(name)
                 ? holders.get(name)
-                : first.id() == job.id() ? null : first.row(unit.now, unit.repository.wallOffset());
+                : first.id() == job.id()
+                    ? null
+                    : first.row(unit.now(), unit.repository.wallOffset());
       }
     }
   }
@@ -245,7 +269,7 @@ public final class JobInserter {
       return row;
     }
     List<Limit> limits = Limit.of(row.options());
-    boolean arrived = !row.notes().has(Mark.UNATTACHED) && row.due() <= unit.now;
+    boolean arrived = !row.notes().has(Mark.UNATTACHED) && row.due() <= unit.now();
     limits.stream().filter(Limit::isOrdered).forEach(limit -> entries.add(limit.entryOf(row)));
     if (arrived) {
       Limit first = Collections.min(limits, Limit.NARROWEST_FIRST);
@@ -256,7 +280,8 @@ public final class JobInserter {
         return row.movedTo(JobState.BLOCKED, row.due()).withVersion(0);
       }
     }
-    return row.movedTo(JobState.SCHEDULED, row.notes().has(Mark.UNATTACHED) ? unit.now : row.due())
+    return row.movedTo(
+            JobState.SCHEDULED, row.notes().has(Mark.UNATTACHED) ? unit.now() : row.due())
         .withVersion(0);
   }
 }

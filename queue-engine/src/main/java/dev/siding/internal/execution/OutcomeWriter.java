@@ -3,6 +3,8 @@ package dev.siding.internal.execution;
 import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.JobState;
+import dev.siding.internal.coordination.limits.Limit;
+import dev.siding.internal.lifecycle.Coordinator;
 import dev.siding.internal.lifecycle.JobRecords;
 import dev.siding.internal.lifecycle.JobRepository;
 import dev.siding.internal.lifecycle.JobTransitions;
@@ -13,7 +15,6 @@ import dev.siding.internal.store.Notes;
 import dev.siding.internal.store.RowLock;
 import dev.siding.internal.store.StoreException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -39,8 +40,17 @@ public final class OutcomeWriter {
       return repository.write(
           unit -> {
             if (!ended.isEmpty()) {
-              unit.afterCommit = () -> activity.record(ended, unit.now);
-              writeWithoutReading(unit, ended);
+              ended.forEach(claim -> claim.deferred = false);
+
+              if (isWorthLockingAhead(ended)) {
+                List<Long> ids = ended.stream().map(claim -> claim.row.id()).toList();
+                List<JobRow> rows = ended.stream().map(claim -> claim.row).toList();
+                writeAfterReading(unit, ended, ids, unit.coordinator().lockAhead(rows, ids));
+              } else {
+                writeWithoutReading(unit, ended);
+              }
+              long now = unit.now();
+              unit.afterCommit = () -> activity.record(ended, now);
             }
             return next.apply(unit);
           });
@@ -51,12 +61,19 @@ public final class OutcomeWriter {
     }
   }
 
+  /** Jobs with limits need reads anyway, and the rows that are locked with those need no check. */
+  private boolean isWorthLockingAhead(List<ClaimedJob> ended) {
+    return repository.policy.shared()
+        && ended.size() <= Coordinator.MOST_LOCKED_AHEAD
+        && ended.stream().anyMatch(claim -> !Limit.of(claim.row.options()).isEmpty());
+  }
+
   /** Only a row that changed while it ran, as a cancelled one has, is read and decided again. */
   private static void writeWithoutReading(UnitOfWork unit, List<ClaimedJob> ended) {
     List<JobRow> changed = new ArrayList<>(ended.size());
     List<Long> touched = new ArrayList<>();
     for (ClaimedJob claim : ended) {
-      claim.deferred = false;
+
       if (claim.usedTransaction || claim.metLock) {
         touched.add(claim.row.id());
       } else {
@@ -65,17 +82,16 @@ public final class OutcomeWriter {
     }
     touched.addAll(unit.apply(changed));
     if (!touched.isEmpty()) {
-      writeAfterReading(unit, ended, touched);
+      writeAfterReading(unit, ended, touched, unit.tx.rows(touched, RowLock.SKIP_LOCKED));
     }
   }
 
   /** A claim whose row another transaction has locked is deferred. */
   private static void writeAfterReading(
-      UnitOfWork unit, List<ClaimedJob> ended, List<Long> touched) {
-    Map<Long, JobRow> current = new HashMap<>();
-    unit.tx.rows(touched, RowLock.SKIP_LOCKED).forEach(row -> current.put(row.id(), row));
-    touched.removeAll(current.keySet());
-    Map<Long, JobRow> locked = Maps.uniqueIndex(unit.tx.rows(touched, RowLock.NONE), JobRow::id);
+      UnitOfWork unit, List<ClaimedJob> ended, List<Long> ids, List<JobRow> read) {
+    Map<Long, JobRow> current = Maps.uniqueIndex(read, JobRow::id);
+    List<Long> missed = ids.stream().filter(id -> !current.containsKey(id)).toList();
+    Map<Long, JobRow> locked = Maps.uniqueIndex(unit.tx.rows(missed, RowLock.NONE), JobRow::id);
     List<JobRow> again = new ArrayList<>();
     for (ClaimedJob claim : ended) {
       JobRow row = current.getOrDefault(claim.row.id(), locked.get(claim.row.id()));

@@ -18,11 +18,11 @@ public record JobTransitions(UnitOfWork unit) {
 
   public JobRow after(JobRow row, Outcome outcome) {
     JobRow next = decide(row, outcome);
-    return next.isWaiting() ? next.movedAt(unit.now) : next;
+    return next.isWaiting() ? next.movedAt(unit.now()) : next;
   }
 
   private JobRow decide(JobRow row, Outcome outcome) {
-    long now = unit.now;
+    long now = unit.now();
     int used = row.attempts() + 1;
     Notes before = row.notes();
     Notes notes =
@@ -107,7 +107,7 @@ public record JobTransitions(UnitOfWork unit) {
 
   /** Soon during a deploy, and seldom for a class that is gone for good. */
   private Duration unknownTypeDelay(JobRow row) {
-    Duration tenthOfAge = Micros.duration((unit.now - row.pushed()) / 10);
+    Duration tenthOfAge = Micros.duration((unit.now() - row.pushed()) / 10);
     return Collections.min(
         List.of(
             LONGEST_UNKNOWN_TYPE_DELAY,

@@ -34,7 +34,7 @@ public final class RowCache {
   }
 
   /** A row as this transaction has it in the store. */
-  private void know(JobRow row) {
+  public void know(JobRow row) {
     stored.put(row.id(), row);
     current.put(row.id(), row);
   }
@@ -59,11 +59,11 @@ public final class RowCache {
   /** Lets a job go on that waited for other jobs. */
   public void release(JobRow row) {
     Notes notes = row.notes().with(Notes.Mark.NEEDS_JOBS, false);
-    changeState(row.waiting(Math.max(row.due(), unit.now), unit.now, row.attempts(), notes));
+    changeState(row.waiting(Math.max(row.due(), unit.now()), unit.now(), row.attempts(), notes));
   }
 
   public void cancel(JobRow row) {
-    changeState(row.cancelled(unit.now));
+    changeState(row.cancelled(unit.now()));
   }
 
   /** The jobs whose states have changed since {@link #takeMoved} was last called. */
@@ -128,7 +128,7 @@ public final class RowCache {
         fresh.add(row.withVersion(0));
       } else if (!row.withVersion(before.version()).equals(before)) {
         boolean moved = row.isWaiting() && before.state() != row.state();
-        changed.add((moved ? row.movedAt(unit.now) : row).withVersion(before.version() + 1));
+        changed.add((moved ? row.movedAt(unit.now()) : row).withVersion(before.version() + 1));
       }
     }
     unit.insert(fresh);

@@ -50,7 +50,7 @@ public final class Tombstones {
           bits.or(bits(stored.get(name)));
           keys.add(
               new KeyRecord(
-                  name, 0, unit.now, Base64.getEncoder().encodeToString(bits.toByteArray())));
+                  name, 0, unit.now(), Base64.getEncoder().encodeToString(bits.toByteArray())));
         });
     unit.tx.putKeys(keys);
   }

@@ -45,13 +45,13 @@ public final class Traces {
     Map<String, String> wanted = new TreeMap<>();
     framesByHash.forEach((hash, frames) -> wanted.put(PREFIX + hash, frames));
     for (KeyRecord stored : unit.tx.findKeys(wanted.keySet())) {
-      if (unit.now - stored.counter() < REFRESH_MICROS) {
+      if (unit.now() - stored.counter() < REFRESH_MICROS) {
         wanted.remove(stored.name());
       }
     }
     unit.tx.putKeys(
         wanted.entrySet().stream()
-            .map(entry -> new KeyRecord(entry.getKey(), unit.now, 0, entry.getValue()))
+            .map(entry -> new KeyRecord(entry.getKey(), unit.now(), 0, entry.getValue()))
             .toList());
     return wanted.keySet();
   }

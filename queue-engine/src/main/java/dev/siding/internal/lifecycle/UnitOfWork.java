@@ -12,6 +12,7 @@ import dev.siding.internal.store.Store;
 import dev.siding.internal.store.Transaction;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,7 +35,7 @@ public final class UnitOfWork {
   public static final String DEFERRED = "pending/";
 
   public final Transaction tx;
-  public final long now;
+
   public final JobRepository repository;
 
   /** Whether the work has met a lock so often that it should defer what it cannot do. */
@@ -67,7 +68,7 @@ public final class UnitOfWork {
       @Nullable UnitOfWork earlierRun,
       boolean defersWhenLocked) {
     this.tx = tx;
-    this.now = tx.now();
+
     this.repository = repository;
     this.wantedKeys = earlierRun == null ? null : earlierRun.wantedKeys;
     // A store may have committed part of that run, at its claim.
@@ -75,9 +76,14 @@ public final class UnitOfWork {
     this.defersWhenLocked = defersWhenLocked;
   }
 
+  /** Asked for as late as can be, so that a store can send it with the first read. */
+  public long now() {
+    return tx.now();
+  }
+
   /** As {@link #now}, by the wall clock. */
   public long wallNow() {
-    return now + repository.wallOffset();
+    return now() + repository.wallOffset();
   }
 
   /** The ids of those of these jobs whose rows exist and pass the test. Locks nothing. */
@@ -187,6 +193,22 @@ public final class UnitOfWork {
     return Maps.uniqueIndex(keys.orElseThrow(LockConflict::new), KeyRecord::name);
   }
 
+  /** Whether {@link #lock} may still be called. */
+  public boolean hasLockedNoKey() {
+    return !holdsKeys;
+  }
+
+  /** As {@link Transaction#lock}, in place of the first {@link #lockKeys}. */
+  public Transaction.Locked lock(Collection<Long> ids, Map<String, Integer> keys) {
+    Map<String, Integer> all = new HashMap<>(keys);
+    if (wantedKeys != null) {
+      wantedKeys.forEach(name -> all.putIfAbsent(name, 0));
+    }
+    wantedKeys = new HashSet<>(all.keySet());
+    holdsKeys = true;
+    return tx.lock(ids, all);
+  }
+
   /** Leaves work for later transactions: by its name, how far each piece has come. */
   public void defer(Map<String, Long> pieces) {
     if (!pieces.isEmpty()) {
@@ -220,6 +242,13 @@ public final class UnitOfWork {
   /** Tells every process that this queue has a job, due then. */
   public void announce(String queue, long due) {
     listener().onJobAvailable(queue, due);
+  }
+
+  /** Takes back the announcement of ready jobs in a queue whose last this transaction claimed. */
+  public void retractReady(String queue) {
+    if (notifications != null) {
+      notifications.retractReady(queue);
+    }
   }
 
   /** Tells every process to read the store again. */

@@ -33,8 +33,8 @@ public final class ShutdownSweep {
         unit -> {
           List<JobRow> due = new ArrayList<>();
           for (JobRow row : store.all(Set.of(JobState.SCHEDULED))) {
-            if (row.attempts() > 0 && row.due() > unit.now && madeDue.add(row.id())) {
-              due.add(row.waiting(unit.now, unit.now, row.attempts(), row.notes()));
+            if (row.attempts() > 0 && row.due() > unit.now() && madeDue.add(row.id())) {
+              due.add(row.waiting(unit.now(), unit.now(), row.attempts(), row.notes()));
             }
           }
           unit.apply(due);
@@ -49,7 +49,7 @@ public final class ShutdownSweep {
         repository.write(
             unit -> {
               List<JobRow> waiting = store.allWaiting();
-              unit.apply(waiting.stream().map(row -> row.cancelled(unit.now)).toList());
+              unit.apply(waiting.stream().map(row -> row.cancelled(unit.now())).toList());
               return waiting;
             });
     QueueException reason = new QueueException(why);

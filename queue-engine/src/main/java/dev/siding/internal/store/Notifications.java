@@ -28,6 +28,10 @@ public final class Notifications implements Store.Listener {
     changed = true;
   }
 
+  public void retractReady(String queue) {
+    ready.remove(queue);
+  }
+
   public boolean isEmpty() {
     return !changed && ready.isEmpty() && due.isEmpty();
   }

@@ -13,10 +13,17 @@ import java.util.Optional;
  */
 public interface Transaction {
   /**
-   * With a queue's name, the key that pauses it. The engine hands back what is claimed from such a
-   * queue; a store whose claims others can see before the commit must take nothing from it.
+   * With a queue's name, the key that pauses it. A shared store claims nothing from such a queue.
    */
   String PAUSE_PREFIX = "pause/";
+
+  /**
+   * What {@link #lock} found.
+   *
+   * @param listed any of the entries' rows that it has locked as well, to save a round trip
+   */
+  record Locked(
+      List<JobRow> rows, List<KeyRecord> keys, List<ListEntry> entries, List<JobRow> listed) {}
 
   /** One time for the whole transaction. */
   long now();
@@ -73,6 +80,19 @@ public interface Transaction {
    * @return those that exist; empty if told not to wait, and another transaction has locked one
    */
   Optional<List<KeyRecord>> lockKeys(Collection<String> names, boolean wait);
+
+  /**
+   * Does three things in this order, which a store across a network does in one round trip. It
+   * locks those rows that nobody else has. It locks the keys, waiting if need be. And it reads so
+   * many of the first entries on the list of each key's name.
+   */
+  default Locked lock(Collection<Long> ids, Map<String, Integer> keys) {
+    return new Locked(
+        rows(ids, RowLock.SKIP_LOCKED),
+        lockKeys(keys.keySet(), true).orElseThrow(),
+        entries(ListEntry.starts(keys)),
+        List.of());
+  }
 
   /**
    * Inserts each key unless there is one of its name, and locks just those names, waiting if need

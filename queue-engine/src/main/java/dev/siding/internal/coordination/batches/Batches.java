@@ -181,7 +181,7 @@ public final class Batches {
     }
     batch.closed = true;
     unit.tx.removeEntries(List.of(shownOpen(batch)));
-    unit.tx.addEntries(List.of(new ListEntry(FINISHED, unit.now, batch.id), shownEnded(batch)));
+    unit.tx.addEntries(List.of(new ListEntry(FINISHED, unit.now(), batch.id), shownEnded(batch)));
     unit.repository.history.keyOutlastsJobs();
     return true;
   }
@@ -237,7 +237,7 @@ public final class Batches {
             .toList());
     unit.tx.addEntries(
         requireNonNull(waiting.get(true)).stream()
-            .map(batch -> new ListEntry(FINISHED, unit.now, batch.id))
+            .map(batch -> new ListEntry(FINISHED, unit.now(), batch.id))
             .toList());
   }
 }

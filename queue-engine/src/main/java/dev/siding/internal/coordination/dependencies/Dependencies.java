@@ -98,7 +98,7 @@ public final class Dependencies {
       JobRow child = requireNonNull(cache.get(arrival.id()));
       List<ListEntry> its = needs.getOrDefault(NEEDS + child.id(), List.of());
       if (child.isWaiting() && its.stream().anyMatch(need -> busy.contains(need.id()))) {
-        cache.put(child.movedTo(JobState.SCHEDULED, Micros.later(unit.now, BUSY_PAUSE)));
+        cache.put(child.movedTo(JobState.SCHEDULED, Micros.later(unit.now(), BUSY_PAUSE)));
         continue;
       }
       boolean waits = child.notes().has(Mark.CALLBACK) && child.notes().has(Mark.NEEDS_JOBS);
@@ -122,7 +122,7 @@ public final class Dependencies {
       child = child.noting(child.notes().with(Mark.UNATTACHED, false).with(Mark.NEEDS_JOBS, waits));
       cache.put(
           child.isWaiting()
-              ? child.waiting(child.due(), unit.now, child.attempts(), child.notes())
+              ? child.waiting(child.due(), unit.now(), child.attempts(), child.notes())
               : child);
       if (doomed) {
         cache.cancel(child);

@@ -74,6 +74,23 @@ public final class Limiters {
     names.forEach(name -> limiters.put(name, new Limiter(name, keys.get(name))));
   }
 
+  /** For each of these jobs' limiters, how many waiters to read: one for each job, and the next. */
+  public Map<String, Integer> waitersWanted(List<JobRow> rows) {
+    Map<String, Integer> wanted = new HashMap<>();
+    rows.forEach(
+        row ->
+            limitsOf(row)
+                .forEach(limit -> wanted.merge(limit.key(), 2, (count, two) -> count + 1)));
+    return wanted;
+  }
+
+  /** For limiters that were locked with so many of their first waiters. */
+  public void locked(
+      Map<String, Integer> wanted, Map<String, KeyRecord> keys, List<ListEntry> waiters) {
+    locked(wanted.keySet(), keys);
+    waitList.addRead(ListEntry.starts(wanted), waiters);
+  }
+
   private void lock(List<JobRow> rows) {
     Set<String> names = notYetLocked(rows);
     if (!names.isEmpty()) {
@@ -128,12 +145,12 @@ public final class Limiters {
       }
       changed.add(limiter);
       if (claimed != null && limit.perMicros() > 0) {
-        limiter.refundStart(claimed, unit.now);
+        limiter.refundStart(claimed, unit.now());
       }
       if (row.state() == JobState.RUNNING) {
         if (limit.perMicros() > 0) {
           limiter.holders.remove(row.id());
-          limiter.start(unit.now);
+          limiter.start(unit.now());
         }
       } else if (row.state().hasEnded()) {
         if (!limiter.holders.remove(row.id())) {
@@ -143,7 +160,7 @@ public final class Limiters {
         if (!limiter.holders.contains(row.id())) {
           waitList.add(limit.entryOf(row));
         }
-      } else if (row.due() > unit.now) {
+      } else if (row.due() > unit.now()) {
         limiter.holders.remove(row.id());
       }
     }
@@ -160,14 +177,15 @@ public final class Limiters {
    * transaction holds counts as started.
    */
   private void revokeExcess(Limiter limiter) {
-    if (limiter.available(unit.now) >= 0) {
+    if (limiter.available(unit.now()) >= 0) {
       return;
     }
     List<Long> holders = Lists.reverse(List.copyOf(limiter.holders));
     Set<Long> running = new HashSet<>(unit.idsWhere(holders, row -> !row.isWaiting()));
     running.addAll(cache.tryLoad(holders.stream().filter(id -> !running.contains(id)).toList()));
     for (long id : holders) {
-      JobRow row = running.contains(id) || limiter.available(unit.now) >= 0 ? null : cache.get(id);
+      JobRow row =
+          running.contains(id) || limiter.available(unit.now()) >= 0 ? null : cache.get(id);
       if (row != null && row.isWaiting()) {
         limiter.holders.remove(id);
         acquire(row);
@@ -184,7 +202,7 @@ public final class Limiters {
       cache.put(row.movedTo(JobState.BLOCKED, row.due()));
       return;
     }
-    if (row.due() > unit.now && row.state() == JobState.SCHEDULED) {
+    if (row.due() > unit.now() && row.state() == JobState.SCHEDULED) {
       return;
     }
     lock(List.of(row));
@@ -224,7 +242,7 @@ public final class Limiters {
     if (limiter.holders.contains(row.id())) {
       return true;
     }
-    if (limiter.available(unit.now) <= 0) {
+    if (limiter.available(unit.now()) <= 0) {
       return false;
     }
     ListEntry first = waitList.first(limiter.name);
@@ -264,7 +282,7 @@ public final class Limiters {
   private void readFirstWaiters(Collection<Limiter> some) {
     Map<String, Integer> wanted = new HashMap<>();
     for (Limiter limiter : some) {
-      int room = limiter.available(unit.now);
+      int room = limiter.available(unit.now());
       if (room > 0 || limiter.limit.perMicros() > 0) {
         wanted.put(limiter.name, Math.max(0, Math.min(room, MOST_LOADED)) + 1);
       }
@@ -278,7 +296,7 @@ public final class Limiters {
     List<Long> ids = new ArrayList<>();
     for (Limiter limiter : some) {
       waitList
-          .peek(limiter.name, Math.max(0, Math.min(limiter.available(unit.now), MOST_LOADED)))
+          .peek(limiter.name, Math.max(0, Math.min(limiter.available(unit.now()), MOST_LOADED)))
           .forEach(entry -> ids.add(entry.id()));
     }
     Set<Long> busy = cache.tryLoad(ids);
@@ -287,7 +305,7 @@ public final class Limiters {
   }
 
   private void admitWaiters(Limiter limiter) {
-    for (int passed = 0; limiter.available(unit.now) > 0; passed++) {
+    for (int passed = 0; limiter.available(unit.now()) > 0; passed++) {
       if (passed == MOST_LOADED) {
         changed.add(limiter);
         return;
@@ -303,7 +321,7 @@ public final class Limiters {
       }
     }
     OptionalLong permit =
-        limiter.available(unit.now) <= 0 ? limiter.nextPermit() : OptionalLong.empty();
+        limiter.available(unit.now()) <= 0 ? limiter.nextPermit() : OptionalLong.empty();
     JobRow first = permit.isPresent() ? firstWaiter(limiter) : null;
     if (first != null) {
       // When it falls due, the limiter is looked at again.
@@ -336,7 +354,7 @@ public final class Limiters {
     List<KeyRecord> keys = new ArrayList<>();
     List<String> unused = new ArrayList<>();
     for (Limiter limiter : limiters.values()) {
-      if (!limiter.isUnused(unit.now)
+      if (!limiter.isUnused(unit.now())
           || (!limiter.limit.isOrdered() && waitList.mayHaveAny(limiter.name))) {
         limiter.changedKey().ifPresent(keys::add);
         if (!limiter.isStored() && limiter.limit.perMicros() > 0) {

@@ -67,10 +67,15 @@ final class WaitList {
             reads.put(head.readTo, head.lastRead);
           }
         });
+    if (!reads.isEmpty()) {
+      addRead(reads, tx.entries(reads));
+    }
+  }
+
+  /** Takes in what the store gave for these reads. */
+  void addRead(Map<ListEntry, Integer> reads, List<ListEntry> read) {
     Map<String, List<ListEntry>> found =
-        reads.isEmpty()
-            ? Map.of()
-            : tx.entries(reads).stream().collect(Collectors.groupingBy(ListEntry::name));
+        read.stream().collect(Collectors.groupingBy(ListEntry::name));
     reads.forEach(
         (after, count) -> {
           Head head = head(after.name());

@@ -5,6 +5,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.siding.internal.jdbc.connection.Connections;
 import dev.siding.internal.jdbc.connection.DriverAdapter;
 import dev.siding.internal.jdbc.connection.Session;
+import dev.siding.internal.jdbc.connection.SqlCallable;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.Transaction;
 import java.sql.SQLException;
@@ -20,7 +21,7 @@ import java.util.function.Consumer;
 public abstract class Dialect {
   /** Work in a transaction, given the database's time. */
   public interface Work<T> {
-    T run(long now) throws SQLException;
+    T run(SqlCallable<Long> now) throws SQLException;
   }
 
   /** Receives word of other processes' writes. */
@@ -48,22 +49,25 @@ public abstract class Dialect {
   protected abstract SharedStore.Traits traits();
 
   /** The database's time, in microseconds. */
-  protected abstract long now(Session session) throws SQLException;
+  protected abstract SqlCallable<Long> now(Session session) throws SQLException;
 
   /** Begins a transaction that writes, at READ COMMITTED or alone, and returns {@link #now}. */
-  protected abstract long begin(Session session) throws SQLException;
+  protected abstract SqlCallable<Long> begin(Session session) throws SQLException;
+
+  final SqlCallable<Long> open(Session session) throws SQLException {
+    session.inTransaction = true;
+    return begin(session);
+  }
 
   @CanIgnoreReturnValue
   protected <T> T inTransaction(Session session, Work<T> work) throws SQLException {
     try {
-      T result = work.run(begin(session));
-      session.committing = true;
-      session.execute("COMMIT");
-      session.committing = false;
+      T result = work.run(open(session));
+      session.commit();
       return result;
     } catch (SQLException | RuntimeException | Error e) {
       try {
-        session.execute("ROLLBACK");
+        session.rollBack();
       } catch (SQLException alreadyOver) {
         e.addSuppressed(alreadyOver);
       }
@@ -72,8 +76,8 @@ public abstract class Dialect {
   }
 
   /** As {@link Transaction#lockKeys}, without reading them. Returns whether it has the locks. */
-  protected abstract boolean lockKeys(Session session, Collection<String> names, boolean wait)
-      throws SQLException;
+  protected abstract SqlCallable<Boolean> lockKeys(
+      Session session, Collection<String> names, boolean wait) throws SQLException;
 
   /** Subscribes on a session that is kept for that. By default nothing comes, and workers poll. */
   protected Subscription subscribe(Session session) throws SQLException {

@@ -30,7 +30,9 @@ record JdbcReader(
 
   @Override
   public long now() {
-    return clock != null ? clock.getAsLong() : connections.use(dialect::now);
+    return clock != null
+        ? clock.getAsLong()
+        : connections.use(session -> dialect.now(session).call());
   }
 
   @Override
@@ -41,7 +43,7 @@ record JdbcReader(
           if (clock == null && found.now() != 0) {
             return found;
           }
-          long now = clock != null ? clock.getAsLong() : dialect.now(session);
+          long now = clock != null ? clock.getAsLong() : dialect.now(session).call();
           return new Snapshot(now, found.heads(), found.keys());
         });
   }

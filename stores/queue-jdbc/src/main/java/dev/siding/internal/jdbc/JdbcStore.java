@@ -7,6 +7,7 @@ import dev.siding.QueueException;
 import dev.siding.internal.jdbc.connection.Connections;
 import dev.siding.internal.jdbc.connection.DatabaseType;
 import dev.siding.internal.jdbc.connection.Session;
+import dev.siding.internal.jdbc.connection.SqlCallable;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.Micros;
 import dev.siding.internal.store.Notifications;
@@ -104,8 +105,9 @@ final class JdbcStore implements SharedStore {
     return this;
   }
 
-  private JdbcTransaction transaction(Session session, long now) {
-    return new JdbcTransaction(session, dialect, jobs, keys, time(now));
+  private JdbcTransaction transaction(
+      Session session, SqlCallable<Long> now, JdbcTransaction.Claims claims) {
+    return new JdbcTransaction(session, dialect, jobs, keys, now, time(0), claims);
   }
 
   private long time(long databases) {
@@ -114,11 +116,13 @@ final class JdbcStore implements SharedStore {
 
   @Override
   public <T> T write(Function<Transaction, T> work) {
+    JdbcTransaction.Claims claims = new JdbcTransaction.Claims();
     return connections.use(
         session -> {
           for (int conflicts = 0; ; conflicts++) {
             try {
-              return dialect.inTransaction(session, now -> transaction(session, now).run(work));
+              return dialect.inTransaction(
+                  session, now -> transaction(session, now, claims).run(work));
             } catch (SQLException e) {
               if (!dialect.driver().isConflict(e) || conflicts == MOST_CONFLICTS) {
                 throw e;
@@ -139,6 +143,7 @@ final class JdbcStore implements SharedStore {
         session -> {
           session.committing = !session.callers;
           jobs.append(session, rows);
+          session.flush();
           return true;
         };
     if (transaction != null) {
@@ -219,7 +224,13 @@ final class JdbcStore implements SharedStore {
   @Override
   public <T> T within(Connection transaction, Function<Transaction, T> work) {
     return connections.on(
-        join(transaction), session -> transaction(session, dialect.now(session)).run(work));
+        join(transaction),
+        session -> {
+          T result =
+              transaction(session, dialect.now(session), new JdbcTransaction.Claims()).run(work);
+          session.flush();
+          return result;
+        });
   }
 
   @Override
@@ -229,7 +240,7 @@ final class JdbcStore implements SharedStore {
             dialect.inTransaction(
                 session,
                 now -> {
-                  long least = Math.max(1, (now - Micros.of(since)) / 1_000_000);
+                  long least = Math.max(1, (now.call() - Micros.of(since)) / 1_000_000);
                   return jobs.reserveBlock(session, least);
                 }));
   }

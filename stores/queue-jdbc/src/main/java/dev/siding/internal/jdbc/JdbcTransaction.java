@@ -3,8 +3,11 @@ package dev.siding.internal.jdbc;
 import static dev.siding.internal.jdbc.UncheckedSqlException.checked;
 import static dev.siding.internal.jdbc.UncheckedSqlException.unchecked;
 
+import com.google.common.base.Suppliers;
+import com.google.common.collect.ForwardingList;
 import com.google.common.collect.Lists;
 import dev.siding.internal.jdbc.connection.Session;
+import dev.siding.internal.jdbc.connection.SqlCallable;
 import dev.siding.internal.store.Cursor;
 import dev.siding.internal.store.JobRecord;
 import dev.siding.internal.store.JobRow;
@@ -17,12 +20,16 @@ import dev.siding.internal.store.Transaction;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The engine's operations on one session, cut into pieces that one statement can carry. */
 final class JdbcTransaction implements Transaction {
@@ -37,22 +44,50 @@ final class JdbcTransaction implements Transaction {
   }
 
   private interface Query<T, R> {
-    List<R> run(Session session, T items) throws SQLException;
+    SqlCallable<List<R>> run(Session session, T items) throws SQLException;
   }
 
   private final Session session;
   private final Dialect dialect;
   private final JobQueries jobs;
   private final KeyQueries keys;
-  private final long now;
-  private final Set<String> exhausted = new HashSet<>();
+  private final SqlCallable<Long> now;
+  private final long testTime;
+  private final Claims claims;
 
-  JdbcTransaction(Session session, Dialect dialect, JobQueries jobs, KeyQueries keys, long now) {
+  /** The rows that nobody else can change, as they are now. Writing one needs no answer. */
+  private final Map<Long, JobRow> locked = new HashMap<>();
+
+  /** What a claim found. It is kept when the work runs again, if the claim has been committed. */
+  static final class Claims {
+    private final Set<String> exhausted = new HashSet<>();
+    private @Nullable List<JobRow> committed;
+  }
+
+  /** {@code testTime} stands for the database's time, unless it is 0. */
+  JdbcTransaction(
+      Session session,
+      Dialect dialect,
+      JobQueries jobs,
+      KeyQueries keys,
+      SqlCallable<Long> now,
+      long testTime,
+      Claims claims) {
     this.session = session;
     this.dialect = dialect;
     this.jobs = jobs;
     this.keys = keys;
-    this.now = now;
+    this.now = testTime == 0 ? now : () -> testTime;
+    this.testTime = testTime;
+    this.claims = claims;
+  }
+
+  /** The session, in a new transaction if a claim has committed the last. */
+  private Session session() throws SQLException {
+    if (!session.callers && !session.inTransaction) {
+      var unused = dialect.open(session);
+    }
+    return session;
   }
 
   <T> T run(Function<Transaction, T> work) throws SQLException {
@@ -61,12 +96,12 @@ final class JdbcTransaction implements Transaction {
 
   @Override
   public long now() {
-    return now;
+    return unchecked(now);
   }
 
   @Override
   public void insert(List<JobRow> rows) {
-    piecesToInsert(rows).forEach(piece -> update(piece, jobs::insert));
+    updateEach(piecesToInsert(rows), jobs::insert);
   }
 
   static List<List<JobRow>> piecesToInsert(List<JobRow> rows) {
@@ -88,41 +123,93 @@ final class JdbcTransaction implements Transaction {
 
   @Override
   public List<JobRow> claim(Map<String, Integer> shares, long worker) {
+    return claims.committed != null ? claims.committed : unchecked(() -> claimAll(shares, worker));
+  }
+
+  private List<JobRow> claimAll(Map<String, Integer> shares, long worker) throws SQLException {
+    Map<ClaimRequest, SqlCallable<List<JobRow>>> answers = new LinkedHashMap<>();
+    for (Map.Entry<String, Integer> share : shares.entrySet()) {
+      ClaimRequest request =
+          new ClaimRequest(share.getKey(), share.getValue(), worker, now, testTime);
+      answers.put(request, jobs.claim(session(), request));
+    }
     List<JobRow> claimed = new ArrayList<>();
-    shares.forEach(
-        (queue, share) -> {
-          ClaimRequest request = new ClaimRequest(queue, share, worker, now);
-          List<JobRow> rows = unchecked(() -> jobs.claim(session, request));
-          if (request.isExhausted(rows)) {
-            exhausted.add(queue);
-          }
-          claimed.addAll(rows);
-        });
+    if (jobs.commitsWithClaim()) {
+      session.commit();
+      locked.clear();
+      claims.committed = claimed;
+    }
+    claims.exhausted.clear();
+    for (Map.Entry<ClaimRequest, SqlCallable<List<JobRow>>> answer : answers.entrySet()) {
+      List<JobRow> rows = answer.getValue().call();
+      if (answer.getKey().isExhausted(rows)) {
+        claims.exhausted.add(answer.getKey().queue());
+      }
+      claimed.addAll(rows);
+    }
     return claimed;
   }
 
   @Override
   public boolean mayHaveReady(String queue) {
-    return !exhausted.contains(queue);
+    return !claims.exhausted.contains(queue);
   }
 
   @Override
   public List<JobRow> rows(Collection<Long> ids, RowLock mode) {
-    return ids.isEmpty() ? List.of() : unchecked(() -> jobs.select(session, ids, mode));
+    List<JobRow> rows = unchecked(() -> select(ids, mode).call());
+    return mode == RowLock.NONE ? rows : noteLocked(rows);
+  }
+
+  private SqlCallable<List<JobRow>> select(Collection<Long> ids, RowLock mode) throws SQLException {
+    return ids.isEmpty() ? List::of : jobs.select(session(), ids, mode);
+  }
+
+  private List<JobRow> noteLocked(List<JobRow> rows) {
+    rows.forEach(row -> locked.put(row.id(), row));
+    return rows;
+  }
+
+  @Override
+  public Locked lock(Collection<Long> ids, Map<String, Integer> wanted) {
+    return unchecked(
+        () -> {
+          Map<ListEntry, Integer> pages = ListEntry.starts(wanted);
+          SqlCallable<List<JobRow>> rows = select(ids, RowLock.SKIP_LOCKED);
+          var unused = dialect.lockKeys(session(), wanted.keySet(), true);
+          SqlCallable<List<KeyRecord>> found = keys.select(session, wanted.keySet());
+          SqlCallable<List<ListEntry>> entries = keys.entries(session, pages);
+          SqlCallable<List<JobRow>> listed = jobs.lockListed(session, pages);
+          return new Locked(
+              noteLocked(rows.call()), found.call(), entries.call(), noteLocked(listed.call()));
+        });
   }
 
   @Override
   public List<JobRow> lockFirst(QueuePartition partition, Cursor after, long until, int limit) {
-    return unchecked(() -> jobs.lockFirst(session, partition, after, until, limit));
+    return noteLocked(unchecked(() -> jobs.lockFirst(session(), partition, after, until, limit)));
   }
 
   @Override
   public List<Long> apply(List<JobRow> changed) {
-    return queryInPieces(changed, jobs::apply);
+    boolean certain = true;
+    for (JobRow row : changed) {
+      JobRow before = locked.remove(row.id());
+      if (before != null
+          && before.version() == row.version() - 1
+          && before.worker() == row.worker()) {
+        locked.put(row.id(), row);
+      } else {
+        certain = false;
+      }
+    }
+    List<Long> stale = sendInPieces(changed, jobs::apply);
+    return certain ? List.of() : List.copyOf(stale);
   }
 
   @Override
   public void delete(List<JobRow> rows) {
+    rows.forEach(row -> locked.remove(row.id()));
     update(Lists.transform(rows, JobRow::id), jobs::delete);
   }
 
@@ -133,24 +220,29 @@ final class JdbcTransaction implements Transaction {
 
   @Override
   public List<KeyRecord> findKeys(Collection<String> names) {
-    return names.isEmpty() ? List.of() : unchecked(() -> keys.select(session, names));
+    return names.isEmpty() ? List.of() : unchecked(() -> keys.select(session(), names).call());
   }
 
   @Override
   public Optional<List<KeyRecord>> lockKeys(Collection<String> names, boolean wait) {
-    return unchecked(() -> dialect.lockKeys(session, names, wait))
-        ? Optional.of(findKeys(names))
-        : Optional.empty();
+    return unchecked(
+        () -> {
+          SqlCallable<Boolean> got = dialect.lockKeys(session(), names, wait);
+          List<KeyRecord> found = findKeys(names);
+          return got.call() ? Optional.of(found) : Optional.empty();
+        });
   }
 
   @Override
   public List<KeyRecord> insertKeysIfAbsent(List<KeyRecord> wanted) {
-    return queryInPieces(wanted, this::insertIfAbsent);
+    return List.copyOf(sendInPieces(wanted, this::insertIfAbsent));
   }
 
-  private List<KeyRecord> insertIfAbsent(Session on, List<KeyRecord> wanted) throws SQLException {
+  private SqlCallable<List<KeyRecord>> insertIfAbsent(Session on, List<KeyRecord> wanted)
+      throws SQLException {
     try {
-      return keys.insertIfAbsent(on, wanted);
+      List<KeyRecord> existing = keys.insertIfAbsent(on, wanted);
+      return () -> existing;
     } catch (SQLException e) {
       if (!on.callers && dialect.driver().classify(e, false) == StoreException.Kind.BUSY) {
         throw StoreException.keyLocked();
@@ -161,7 +253,7 @@ final class JdbcTransaction implements Transaction {
 
   @Override
   public List<String> tryDeleteKeys(List<KeyRecord> unwanted) {
-    return queryInPieces(unwanted, keys::tryDelete);
+    return sendInPieces(unwanted, keys::tryDelete);
   }
 
   @Override
@@ -176,7 +268,7 @@ final class JdbcTransaction implements Transaction {
 
   @Override
   public List<ListEntry> entries(Map<ListEntry, Integer> after) {
-    return unchecked(() -> keys.entries(session, after));
+    return unchecked(() -> keys.entries(session(), after).call());
   }
 
   @Override
@@ -193,21 +285,38 @@ final class JdbcTransaction implements Transaction {
     if (!items.isEmpty()) {
       unchecked(
           () -> {
-            update.run(session, items);
+            update.run(session(), items);
             return true;
           });
     }
   }
 
   private <T> void updateInPieces(List<T> items, Update<List<T>> update) {
-    Lists.partition(items, PIECE).forEach(piece -> update(piece, update));
+    updateEach(Lists.partition(items, PIECE), update);
   }
 
-  private <T, R> List<R> queryInPieces(List<T> items, Query<List<T>, R> query) {
-    List<R> results = new ArrayList<>();
-    for (List<T> piece : Lists.partition(items, PIECE)) {
-      results.addAll(unchecked(() -> query.run(session, piece)));
+  /** Only the last piece may wait to be sent, so that no round trip is too large. */
+  private <T> void updateEach(List<List<T>> pieces, Update<List<T>> update) {
+    for (int i = 0; i < pieces.size(); i++) {
+      if (i > 0) {
+        update(pieces, (on, any) -> on.flush());
+      }
+      update(pieces.get(i), update);
     }
-    return results;
+  }
+
+  /** A view of the results, which costs a round trip only if it is read. */
+  private <T, R> List<R> sendInPieces(List<T> items, Query<List<T>, R> query) {
+    List<SqlCallable<List<R>>> answers = new ArrayList<>();
+    updateInPieces(items, (on, piece) -> answers.add(query.run(on, piece)));
+    Supplier<List<R>> results =
+        Suppliers.memoize(
+            () -> answers.stream().flatMap(answer -> unchecked(answer).stream()).toList());
+    return new ForwardingList<>() {
+      @Override
+      protected List<R> delegate() {
+        return results.get();
+      }
+    };
   }
 }

@@ -3,11 +3,13 @@ package dev.siding.internal.jdbc;
 import com.google.common.collect.ImmutableMap;
 import dev.siding.JobState;
 import dev.siding.internal.jdbc.connection.Session;
+import dev.siding.internal.jdbc.connection.SqlCallable;
 import dev.siding.internal.json.RowText;
 import dev.siding.internal.store.Cursor;
 import dev.siding.internal.store.JobRecord;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.KeyRecord;
+import dev.siding.internal.store.ListEntry;
 import dev.siding.internal.store.QueuePartition;
 import dev.siding.internal.store.RowLock;
 import dev.siding.internal.store.StateCodes;
@@ -42,7 +44,9 @@ public abstract class JobQueries {
       """
       SELECT id, state, at, pushed, due, started, attempts, worker, claim, version, notes,
         type, payload, queue, priority, options
-      FROM siding_jobs WHERE state = 2 AND queue = ? ORDER BY rank, at, id LIMIT ? FOR UPDATE SKIP LOCKED
+      FROM siding_jobs
+      WHERE state = 2 AND queue = ? AND NOT EXISTS (SELECT 1 FROM siding_keys WHERE name = ?)
+      ORDER BY rank, at, id LIMIT ? FOR UPDATE SKIP LOCKED
       """;
 
   /** Row by row, since a subquery or RETURNING can cost a temporary table. */
@@ -171,7 +175,9 @@ public abstract class JobQueries {
   }
 
   /** Returns the claimed rows in the order in which they waited. */
-  protected List<JobRow> claim(Session session, ClaimRequest request) throws SQLException {
+  protected SqlCallable<List<JobRow>> claim(Session session, ClaimRequest request)
+      throws SQLException {
+    long now = request.now().call();
     AtomicLong bytesLeft = new AtomicLong(ClaimRequest.MOST_BYTES);
     List<JobRow> rows =
         session
@@ -180,20 +186,32 @@ public abstract class JobQueries {
                 RowMappers.job(),
                 row -> bytesLeft.addAndGet(-payload(row).length()) > 0,
                 request.queue(),
+                request.pauseKey(),
                 request.limit())
             .stream()
-            .map(row -> row.claimed(request.worker(), request.now()))
+            .map(row -> row.claimed(request.worker(), now))
             .toList();
     session.batch(
         CLAIM,
         rows,
         (statement, row) ->
             Session.bind(statement, row.at(), row.started(), row.worker(), row.id()));
-    return rows;
+    return () -> rows;
+  }
+
+  /** Whether a transaction commits in the round trip of its claims, which need no answer before. */
+  protected boolean commitsWithClaim() {
+    return false;
+  }
+
+  /** Locks any of the rows that these pages of lists name, if that costs no round trip. */
+  protected SqlCallable<List<JobRow>> lockListed(Session session, Map<ListEntry, Integer> pages)
+      throws SQLException {
+    return List::of;
   }
 
   /** Returns the ids of the rows that had moved on, and so were left alone. */
-  protected List<Long> apply(Session session, List<JobRow> rows) throws SQLException {
+  protected SqlCallable<List<Long>> apply(Session session, List<JobRow> rows) throws SQLException {
     int[] counts =
         session.batch(
             APPLY,
@@ -210,20 +228,22 @@ public abstract class JobQueries {
                     row.id(),
                     row.version() - 1,
                     row.worker()));
-    return IntStream.range(0, rows.size())
-        .filter(i -> counts[i] == 0)
-        .mapToObj(i -> rows.get(i).id())
-        .toList();
+    return () ->
+        IntStream.range(0, rows.size())
+            .filter(i -> counts[i] == 0)
+            .mapToObj(i -> rows.get(i).id())
+            .toList();
   }
 
-  List<JobRow> select(Session session, Collection<Long> ids, RowLock mode) throws SQLException {
+  SqlCallable<List<JobRow>> select(Session session, Collection<Long> ids, RowLock mode)
+      throws SQLException {
     String sql =
         switch (mode) {
           case NONE -> SELECT;
           case WAIT -> SELECT + "FOR UPDATE";
           case SKIP_LOCKED -> SELECT + "FOR UPDATE SKIP LOCKED";
         };
-    return session.query(sql, RowMappers.jobWithoutPayload(), session.idSet(ids));
+    return session.send(sql, RowMappers.jobWithoutPayload(), session.idSet(ids));
   }
 
   List<JobRow> lockFirst(
@@ -243,8 +263,8 @@ public abstract class JobQueries {
 
   void delete(Session session, Collection<Long> ids) throws SQLException {
     Object set = session.idSet(ids);
-    session.execute("DELETE FROM siding_jobs WHERE id = ANY (?)", set);
-    session.execute("DELETE FROM siding_records WHERE job = ANY (?)", set);
+    session.write("DELETE FROM siding_jobs WHERE id = ANY (?)", set);
+    session.write("DELETE FROM siding_records WHERE job = ANY (?)", set);
   }
 
   Optional<JobRow> find(Session session, long id) throws SQLException {

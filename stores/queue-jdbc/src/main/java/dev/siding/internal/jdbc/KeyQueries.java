@@ -1,6 +1,7 @@
 package dev.siding.internal.jdbc;
 
 import dev.siding.internal.jdbc.connection.Session;
+import dev.siding.internal.jdbc.connection.SqlCallable;
 import dev.siding.internal.store.KeyRecord;
 import dev.siding.internal.store.ListEntry;
 import dev.siding.internal.store.StoreReader;
@@ -66,8 +67,9 @@ public class KeyQueries {
     this.dialect = dialect;
   }
 
-  List<KeyRecord> select(Session session, Collection<String> names) throws SQLException {
-    return session.query(SELECT, RowMappers.KEY, session.nameSet(names));
+  SqlCallable<List<KeyRecord>> select(Session session, Collection<String> names)
+      throws SQLException {
+    return session.send(SELECT, RowMappers.KEY, session.nameSet(names));
   }
 
   /** As {@link #select}, outside a transaction. */
@@ -114,40 +116,45 @@ public class KeyQueries {
     return dialect.inTransaction(
         session,
         now -> {
-          long time = key.time() == 0 ? now : key.time();
+          long time = key.time() == 0 ? now.call() : key.time();
           session.execute(RENEW, key.name(), key.counter(), time, key.text());
           return time;
         });
   }
 
   void delete(Session session, Collection<String> names) throws SQLException {
-    session.execute("DELETE FROM siding_keys WHERE name = ANY (?)", session.nameSet(names));
+    session.write("DELETE FROM siding_keys WHERE name = ANY (?)", session.nameSet(names));
   }
 
   /**
    * Returns the names of those deleted. A database with row locks overrides it to skip locked keys.
    */
-  protected List<String> tryDelete(Session session, List<KeyRecord> keys) throws SQLException {
+  protected SqlCallable<List<String>> tryDelete(Session session, List<KeyRecord> keys)
+      throws SQLException {
     int[] counts =
         session.batch(
             "DELETE FROM siding_keys WHERE name = ? AND counter = ?",
             keys,
             (statement, key) -> Session.bind(statement, key.name(), key.counter()));
-    return IntStream.range(0, keys.size())
-        .filter(i -> counts[i] > 0)
-        .mapToObj(i -> keys.get(i).name())
-        .toList();
+    return () ->
+        IntStream.range(0, keys.size())
+            .filter(i -> counts[i] > 0)
+            .mapToObj(i -> keys.get(i).name())
+            .toList();
   }
 
   /** For each entry given, up to so many that come after it on its list. */
-  protected List<ListEntry> entries(Session session, Map<ListEntry, Integer> limits)
+  protected SqlCallable<List<ListEntry>> entries(Session session, Map<ListEntry, Integer> limits)
       throws SQLException {
-    return session.queryEach(
-        ENTRIES,
-        RowMappers.ENTRY,
-        limits.keySet(),
-        (statement, after) ->
-            Session.bind(statement, after.name(), after.order(), after.id(), limits.get(after)));
+    List<ListEntry> found =
+        session.queryEach(
+            ENTRIES,
+            RowMappers.ENTRY,
+            limits.keySet(),
+            (statement, after) ->
+                Session.bind(
+                    statement, after.name(), after.order(), after.id(), limits.get(after)));
+    return () -> found;
   }
 
   /** As {@link #entries}, for one list and outside a transaction. */

@@ -45,7 +45,7 @@ public final class RowMappers {
   }
 
   /** For one result, which has the size of each payload instead of its text. */
-  static Session.RowMapper<JobRow> jobWithoutPayload() {
+  public static Session.RowMapper<JobRow> jobWithoutPayload() {
     return job(false);
   }
 

@@ -66,7 +66,8 @@ record SchemaMigrator(DatabaseType type, Dialect dialect) {
     checked(
         () -> {
           Migration.awaitOldWorkers(
-              prefix -> unchecked(() -> keys.snapshot(session, dialect.now(session), prefix)));
+              prefix ->
+                  unchecked(() -> keys.snapshot(session, dialect.now(session).call(), prefix)));
           return true;
         });
   }

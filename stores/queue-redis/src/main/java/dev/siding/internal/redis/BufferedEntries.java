@@ -27,6 +27,10 @@ final class BufferedEntries {
     entries.forEach(entry -> changesTo(entry.name()).put(entry, false));
   }
 
+  boolean isUnchanged(Set<String> lists) {
+    return Collections.disjoint(changes.keySet(), lists);
+  }
+
   private Map<ListEntry, Boolean> changesTo(String list) {
     return changes.computeIfAbsent(list, name -> new TreeMap<>());
   }

@@ -87,13 +87,38 @@ final class Commit {
     access = kind == Write.NEW_ROW ? Access.ADD : access;
   }
 
+  int size() {
+    return writes.size() / 3;
+  }
+
+  boolean fitsOneCall() {
+    return pieces(writes, MOST_AT_ONCE).size() <= 1 && checks.size() <= 3 * MOST_AT_ONCE;
+  }
+
+  /**
+   * Makes a commit that fits one call, through an operation that may do more. Returns its reply.
+   */
+  @CanIgnoreReturnValue
+  Reply runWith(String operation, List<String> own) {
+    Reply reply =
+        callWhenUnlocked(
+            server,
+            access,
+            operation,
+            arguments(
+                Iterables.concat(List.of(Integer.toString(own.size())), own, checks, writes)));
+    if (!reply.isList()) {
+      expectDone(reply);
+    }
+    return reply;
+  }
+
   void run() {
     if (writes.isEmpty() && checks.isEmpty()) {
       return;
     }
-    if (pieces(writes, MOST_AT_ONCE).size() <= 1 && checks.size() <= 3 * MOST_AT_ONCE) {
-      expectDone(
-          callWhenUnlocked(server, access, "commit", arguments(Iterables.concat(checks, writes))));
+    if (fitsOneCall()) {
+      runWith("commit", List.of());
       return;
     }
     List<List<String>> pieces = pieces(writes, MOST_STAGED);

@@ -32,8 +32,17 @@ import redis.clients.jedis.Protocol.Command;
 record RedisReader(Server server, @Nullable LongSupplier clock) implements StoreReader {
   static final int PAGE_SIZE = 1000;
 
-  /** The stripes' counters, and those of the keys and rows that exist. */
-  record Read(List<String> locks, Map<String, KeyRecord> keys, Map<Long, JobRow> rows) {}
+  /**
+   * The stripes' counters, those of the keys and rows that exist, and pages of lists with the rows
+   * that they name. The time is 0 if nothing was asked for.
+   */
+  record Read(
+      long now,
+      List<String> locks,
+      Map<String, KeyRecord> keys,
+      Map<Long, JobRow> rows,
+      List<ListEntry> entries,
+      List<JobRow> listed) {}
 
   long time(long serverTime) {
     return clock == null ? serverTime : clock.getAsLong();
@@ -46,10 +55,27 @@ record RedisReader(Server server, @Nullable LongSupplier clock) implements Store
 
   /** Each stripe is read no later than what it guards. */
   Read read(List<String> locks, List<String> names, List<Long> ids) {
-    Read read = new Read(new ArrayList<>(), new HashMap<>(), new HashMap<>());
+    return read(locks, names, ids, Map.of());
+  }
+
+  /** The pages must be few and short. */
+  Read read(List<String> locks, List<String> names, List<Long> ids, Map<ListEntry, Integer> pages) {
+    Read read =
+        new Read(
+            0,
+            new ArrayList<>(),
+            new HashMap<>(),
+            new HashMap<>(),
+            new ArrayList<>(),
+            new ArrayList<>());
+    long now = 0;
     int total = locks.size() + names.size() + ids.size();
     Layout layout = new Layout();
-    for (int from = 0; from < total; from += 2 * PAGE_SIZE) {
+    for (int from = 0; from < Math.max(total, pages.size()); from += 2 * PAGE_SIZE) {
+      List<String> ranges = new ArrayList<>();
+      if (from + 2 * PAGE_SIZE >= total) {
+        pages.forEach((after, limit) -> ranges.addAll(range(after, limit)));
+      }
       List<String> someLocks = window(locks, from);
       List<String> someNames = window(names, from - locks.size());
       List<Long> someIds = window(ids, from - locks.size() - names.size());
@@ -58,6 +84,8 @@ record RedisReader(Server server, @Nullable LongSupplier clock) implements Store
               Access.READ,
               "read",
               ImmutableList.<String>builder()
+                  .add(Integer.toString(ranges.size()))
+                  .addAll(ranges)
                   .add(Integer.toString(someLocks.size()))
                   .addAll(someLocks)
                   .add(Integer.toString(someNames.size()))
@@ -67,8 +95,23 @@ record RedisReader(Server server, @Nullable LongSupplier clock) implements Store
       reply.get(0).list().forEach(count -> read.locks().add(count.text()));
       collect(someNames, reply.get(1), Layout::key, read.keys());
       collect(someIds, reply.get(2), (id, text) -> layout.read(id, text, ""), read.rows());
+      for (Reply member : reply.get(3).list()) {
+        read.entries()
+            .add(
+                Layout.entry(
+                    member.text().substring(0, member.text().indexOf('\n')), member.text()));
+      }
+      read.listed().addAll(Layout.rows(reply.get(4)));
+      now = time(reply.get(5).number());
     }
-    return read;
+    return new Read(now, read.locks(), read.keys(), read.rows(), read.entries(), read.listed());
+  }
+
+  private static List<String> range(ListEntry after, int limit) {
+    return List.of(
+        "(" + Layout.write(after),
+        "(" + KeyRecord.endOf(after.name() + "\n"),
+        Integer.toString(limit));
   }
 
   private static <T> List<T> window(List<T> items, int from) {
@@ -193,11 +236,7 @@ record RedisReader(Server server, @Nullable LongSupplier clock) implements Store
         Map.Entry<ListEntry, Integer> request = requests.remove();
         int limit = Math.min(request.getValue(), PAGE_SIZE / 10);
         some.add(request);
-        arguments.addAll(
-            List.of(
-                "(" + Layout.write(request.getKey()),
-                "(" + KeyRecord.endOf(request.getKey().name() + "\n"),
-                Integer.toString(limit)));
+        arguments.addAll(range(request.getKey(), limit));
         most += limit + 2;
       }
       List<Reply> replies = server.call(Access.READ, "entries", arguments).list();

@@ -1,6 +1,5 @@
 package dev.siding.internal.redis;
 
-import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.siding.JobState;
 import dev.siding.internal.redis.Server.Access;
@@ -42,14 +41,12 @@ final class RedisStore implements SharedStore {
 
   private final Server server;
   private final RedisReader reader;
-  private final RecentTime recentTime;
 
   private volatile boolean mayUseChannel = true;
 
   RedisStore(Server server, @Nullable LongSupplier clock) {
     this.server = server;
     this.reader = new RedisReader(server, clock);
-    this.recentTime = new RecentTime(reader::now);
   }
 
   @Override
@@ -61,10 +58,9 @@ final class RedisStore implements SharedStore {
         if (exclusive) {
           Commit.callWhenUnlocked(server, Access.WORK, "lock", List.of(retry.token));
         }
-        RedisTransaction tx = new RedisTransaction(reader, retry, reader.now());
+        RedisTransaction tx = new RedisTransaction(reader, retry);
         T result = work.apply(tx);
         tx.commit();
-        recentTime.forget();
 
         return result;
       } catch (Commit.Conflict e) {
@@ -91,23 +87,10 @@ final class RedisStore implements SharedStore {
 
   @Override
   public boolean append(List<JobRow> rows, @Nullable Connection transaction) {
-    if (transaction != null
-        || reader.clock() != null
-        || rows.size() > MOST_APPENDED
-        || rows.stream().anyMatch(row -> row.state() != JobState.READY)) {
-      return false;
-    }
-    long now = recentTime.now();
-    RedisTransaction tx = new RedisTransaction(reader, new RedisTransaction.RetryState(), now);
-    tx.insert(Lists.transform(rows, row -> JobRow.fresh(row.id(), row.spec(), now, now)));
-    try {
-      tx.commit();
-    } catch (Commit.Conflict e) {
-      // Large jobs are staged, and may lose the commit lock. A write tries again.
-      return false;
-    }
-
-    return true;
+    return transaction == null
+        && reader.clock() == null
+        && rows.size() <= MOST_APPENDED
+        && RedisTransaction.append(server, rows);
   }
 
   @Override

@@ -1,20 +1,19 @@
 package dev.siding.internal.redis;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
-import dev.siding.JobState;
 import dev.siding.internal.json.RowText;
 import dev.siding.internal.redis.Commit.Check;
 import dev.siding.internal.redis.Commit.Write;
-import dev.siding.internal.redis.Server.Access;
 import dev.siding.internal.store.Cursor;
 import dev.siding.internal.store.JobRecord;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.KeyRecord;
 import dev.siding.internal.store.ListEntry;
+import dev.siding.internal.store.Notes;
 import dev.siding.internal.store.QueuePartition;
 import dev.siding.internal.store.RowLock;
-import dev.siding.internal.store.StateCodes;
 import dev.siding.internal.store.Transaction;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -45,8 +44,6 @@ import org.jspecify.annotations.Nullable;
 final class RedisTransaction implements Transaction {
   private static final int STRIPES = 1 << 16;
 
-  private static final int MOST_BYTES_CLAIMED = 4 << 20;
-
   /** What is kept when the work runs again. */
   static final class RetryState {
     final String token = Long.toHexString(ThreadLocalRandom.current().nextLong());
@@ -61,7 +58,9 @@ final class RedisTransaction implements Transaction {
   private final Server server;
   private final RedisReader reader;
   private final RetryState retry;
-  private final long now;
+
+  /** 0 until it is needed, or has come with an answer. */
+  private long now;
 
   /** The counter of each locked stripe, as it was read. */
   private final Map<String, String> locks = new HashMap<>();
@@ -73,14 +72,29 @@ final class RedisTransaction implements Transaction {
   private final Map<String, String> records = new HashMap<>();
   private final BufferedEntries entries = new BufferedEntries();
 
-  RedisTransaction(RedisReader reader, RetryState retry, long now) {
+  RedisTransaction(RedisReader reader, RetryState retry) {
     this.server = reader.server();
     this.reader = reader;
     this.retry = retry;
-    this.now = now;
+    this.now = reader.time(0);
+  }
+
+  /** Stores rows in one call that adds the server's time to theirs. False if they are too large. */
+  static boolean append(Server server, List<JobRow> rows) {
+    RedisTransaction tx = new RedisTransaction(new RedisReader(server, null), new RetryState());
+    tx.insert(rows);
+    Commit commit = tx.takeChanges();
+    if (commit.fitsOneCall()) {
+      commit.runWith("append", List.of());
+    }
+    return commit.fitsOneCall();
   }
 
   void commit() {
+    takeChanges().run();
+  }
+
+  private Commit takeChanges() {
     Commit commit = new Commit(server, retry.token);
     Layout layout = new Layout();
     // One id is enough to know a repeated push by.
@@ -107,10 +121,10 @@ final class RedisTransaction implements Transaction {
     Set<String> stripes = new HashSet<>(locks.keySet());
     keys.keySet().forEach(name -> stripes.add(stripeOf(name)));
     stripes.forEach(stripe -> commit.write(Write.STRIPE, stripe, ""));
-    commit.run();
     Stream.of(locks, fences, rows, records, keys).forEach(Map::clear);
     entries.clear();
     inserted.clear();
+    return commit;
   }
 
   /** Options that could not be read are kept as they are, or the job would run without them. */
@@ -125,6 +139,14 @@ final class RedisTransaction implements Transaction {
 
   private RedisReader.Read read(
       Collection<?> toLock, Collection<String> names, Collection<Long> ids) {
+    return read(toLock, names, ids, Map.of());
+  }
+
+  private RedisReader.Read read(
+      Collection<?> toLock,
+      Collection<String> names,
+      Collection<Long> ids,
+      Map<ListEntry, Integer> pages) {
     List<String> stripes =
         toLock.stream()
             .map(RedisTransaction::stripeOf)
@@ -135,7 +157,9 @@ final class RedisTransaction implements Transaction {
         reader.read(
             stripes,
             names.stream().filter(name -> !keys.containsKey(name)).toList(),
-            ids.stream().filter(id -> !rows.containsKey(id)).toList());
+            ids.stream().filter(id -> !rows.containsKey(id)).toList(),
+            pages);
+    now = now == 0 ? snapshot.now() : now;
     for (int i = 0; i < stripes.size(); i++) {
       locks.put(stripes.get(i), snapshot.locks().get(i));
     }
@@ -157,6 +181,7 @@ final class RedisTransaction implements Transaction {
 
   @Override
   public long now() {
+    now = now == 0 ? reader.now() : now;
     return now;
   }
 
@@ -170,35 +195,17 @@ final class RedisTransaction implements Transaction {
 
   @Override
   public List<JobRow> claim(Map<String, Integer> shares, long worker) {
-    commit();
-    if (retry.claimed == null) {
-      List<JobRow> claimed = new ArrayList<>();
-      String running = StateCodes.of(JobState.RUNNING) + Layout.sortKey(0, now);
-      shares.forEach(
-          (queue, share) -> {
-            String limit = Integer.toString(Math.min(share, RedisReader.PAGE_SIZE));
-            Reply reply =
-                Commit.callWhenUnlocked(
-                    server,
-                    Access.WORK,
-                    "claim",
-                    List.of(
-                        retry.token,
-                        queue,
-                        limit,
-                        Integer.toString(MOST_BYTES_CLAIMED),
-                        Layout.id(worker),
-                        running,
-                        Long.toString(reader.time(0)),
-                        PAUSE_PREFIX + queue));
-            claimed.addAll(Layout.rows(reply));
-            if (reply.get(3).number() == 0) {
-              retry.exhausted.add(queue);
-            }
-          });
-      retry.claimed = claimed;
+    Commit commit = takeChanges();
+    if (retry.claimed != null) {
+      commit.run();
+      return retry.claimed;
     }
-    return retry.claimed;
+    Claims claims = new Claims(server, retry.token, worker, now, reader.time(0));
+    claims.make(commit, shares);
+    now = claims.now;
+    retry.exhausted.addAll(claims.exhausted);
+    retry.claimed = claims.rows;
+    return claims.rows;
   }
 
   @Override
@@ -217,6 +224,33 @@ final class RedisTransaction implements Transaction {
   }
 
   @Override
+  public Locked lock(Collection<Long> ids, Map<String, Integer> wanted) {
+    Map<ListEntry, Integer> pages = ListEntry.starts(wanted);
+    if (!entries.isUnchanged(wanted.keySet())
+        || ids.size() + wanted.size() > RedisReader.PAGE_SIZE / 2) {
+      return Transaction.super.lock(ids, wanted);
+    }
+    RedisReader.Read found =
+        read(
+            ImmutableList.builder().addAll(ids).addAll(wanted.keySet()).build(),
+            wanted.keySet(),
+            ids,
+            pages);
+    // Their stripes were not read, which only a job that others await must have been.
+    List<JobRow> listed =
+        found.listed().stream()
+            .filter(row -> !row.notes().has(Notes.Mark.AWAITED) && !rows.containsKey(row.id()))
+            .toList();
+    fence(found.rows().values());
+    fence(listed);
+    return new Locked(
+        overlay(ids, rows, found.rows()),
+        overlay(wanted.keySet(), keys, found.keys()),
+        found.entries(),
+        listed);
+  }
+
+  @Override
   public List<JobRow> lockFirst(QueuePartition partition, Cursor after, long until, int limit) {
     List<JobRow> first =
         reader.range(partition, after, new Cursor(0, until, Long.MAX_VALUE), limit, 0);
@@ -231,8 +265,12 @@ final class RedisTransaction implements Transaction {
             .map(JobRow::id)
             .filter(id -> retry.conflicted && !fences.containsKey(id))
             .toList();
-    // To write a row is to lock it, or a job that begins to wait for it meanwhile would be missed.
-    List<Long> awaitable = changed.stream().filter(JobRow::isCoordinated).map(JobRow::id).toList();
+    // To end a job is to lock it, or one that begins to wait for it meanwhile would be missed.
+    List<Long> awaitable =
+        changed.stream()
+            .filter(row -> row.isCoordinated() && row.state().hasEnded())
+            .map(JobRow::id)
+            .toList();
     Map<Long, JobRow> stored = read(awaitable, List.of(), unread).rows();
     fence(stored.values());
     List<Long> stale = new ArrayList<>();

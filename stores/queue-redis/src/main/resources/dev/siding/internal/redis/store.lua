@@ -179,12 +179,22 @@ function operations.time()
   return now()
 end
 
--- The number of stripes, those stripes, the number of keys, those keys, and ids.
+-- Three lists, each after its length: triples of from, to and limit for list entries, stripes, and
+-- keys. Then ids. The rows that the entries name are read too.
 function operations.read()
-  local keys_at = 4 + ARGV[3]
+  local stripes_at = 4 + ARGV[3]
+  local keys_at = stripes_at + 1 + ARGV[stripes_at]
   local ids_at = keys_at + 1 + ARGV[keys_at]
-  return {bulk('HMGET', STRIPES, slice(4, keys_at - 1)), bulk('HMGET', KEYS_, slice(keys_at + 1, ids_at - 1)),
-    bulk('HMGET', JOBS, slice(ids_at))}
+  local entries, listed = {}, {}
+  for i = 4, stripes_at - 1, 3 do
+    for _, member in ipairs(redis.call('ZRANGE', ENTRIES, ARGV[i], ARGV[i + 1], 'BYLEX', 'LIMIT', 0, ARGV[i + 2])) do
+      entries[#entries + 1] = member
+      -- An entry's id has its sign bit flipped.
+      listed[#listed + 1] = string.format('%x', tonumber(member:sub(-16, -16), 16) % 8) .. member:sub(-15)
+    end
+  end
+  return {bulk('HMGET', STRIPES, slice(stripes_at + 1, keys_at - 1)), bulk('HMGET', KEYS_, slice(keys_at + 1, ids_at - 1)),
+    bulk('HMGET', JOBS, slice(ids_at)), entries, {listed, bulk('HMGET', JOBS, listed), {}}, now()}
 end
 
 -- payload bytes, id
@@ -272,15 +282,34 @@ function operations.renew()
   return {time, keys_between(ARGV[7], ARGV[8], -1)}
 end
 
--- token, queue, limit, most payload bytes, worker, the running state and sort key, started (0 for
--- the server's time), and the key that pauses the queue
-function operations.claim()
-  local refusal = commit_refusal(ARGV[3])
+-- The operations that commit take a token, a list of their own after its length, checks and writes.
+-- Returns why the commit cannot be made, or makes it. With a shift, new rows' times count from now.
+local function commit(shift)
+  local names, values = by_kind(ARGV, 5 + ARGV[4])
+  local refusal = commit_refusal(ARGV[3]) or check(names, values)
   if refusal then return refusal end
-  if redis.call('HEXISTS', KEYS_, ARGV[10]) == 1 then return {{}, {}, {}, 0} end
-  local ready, running = '2:' .. ARGV[4], '3:' .. ARGV[4]
-  local members = redis.call('ZRANGE', prefix .. 'line:' .. ready, 0, ARGV[5] - 1)
-  local ids, payloads, bytes_left = {}, {}, tonumber(ARGV[6])
+  for i, text in ipairs(shift and values.n or {}) do
+    local at = shift + tonumber(text:sub(35, 49), 16)
+    local queue_end, times_end = text:find('\n%d+ %d+', 74)
+    values.n[i] = text:sub(1, 33) .. string.format('8%015x', at) .. text:sub(50, queue_end) ..
+      string.format('%d %d', shift, at) .. text:sub(times_end + 1)
+  end
+  apply(names, values)
+end
+
+function operations.commit()
+  return commit() or 'done'
+end
+
+function operations.append()
+  return commit(now()) or 'done'
+end
+
+-- Returns ids, texts, payloads and whether the queue has more, and how many bytes are left.
+local function claim(queue, limit, bytes_left, worker, at, started)
+  local ready, running = '2:' .. queue, '3:' .. queue
+  local members = redis.call('ZRANGE', prefix .. 'line:' .. ready, 0, limit - 1)
+  local ids, payloads = {}, {}
   while #ids < #members and bytes_left > 0 do
     local first = #ids + 1
     for i = first, math.min(first + 7, #members) do ids[i] = members[i]:sub(25) end
@@ -289,12 +318,12 @@ function operations.claim()
       bytes_left = bytes_left - #payloads[first + i - 1]
     end
   end
-  local texts, written, added, sort_key = bulk('HMGET', JOBS, ids), {}, {}, ARGV[8]:sub(2)
-  -- A job may have been pushed since the caller read the time.
-  local started = string.format('%016x', ARGV[9] == '0' and now() or ARGV[9])
+  local texts, written, added = bulk('HMGET', JOBS, ids), {}, {}
+  local sort_key = string.format('800000008%015x', at)
+  local fields = worker .. '3' .. sort_key .. string.format('%016x', started)
   for i, id in ipairs(ids) do
     local version = string.format('%08x', tonumber(texts[i]:sub(1, 8), 16) + 1)
-    texts[i] = version .. ARGV[7] .. ARGV[8] .. started .. version .. texts[i]:sub(74)
+    texts[i] = version .. fields .. version .. texts[i]:sub(74)
     add(written, id, texts[i])
     add(added, '0', sort_key .. id)
   end
@@ -303,16 +332,25 @@ function operations.claim()
     redis.call('ZREMRANGEBYRANK', prefix .. 'line:' .. ready, 0, #ids - 1)
     move({[ready] = {}}, {[running] = added})
   end
-  return {ids, texts, payloads, redis.call('EXISTS', prefix .. 'line:' .. ready)}
+  return {ids, texts, payloads, redis.call('EXISTS', prefix .. 'line:' .. ready)}, bytes_left
 end
 
--- token, checks and writes
-function operations.commit()
-  local names, values = by_kind(ARGV, 4)
-  local refusal = commit_refusal(ARGV[3]) or check(names, values)
+-- Commits, and then claims. Its own list is: the most payload bytes, the worker, the transaction's
+-- time and a test's (each 0 for the server's), the prefix of pauses, and pairs of queue and limit.
+function operations.claim()
+  local refusal = commit()
   if refusal then return refusal end
-  apply(names, values)
-  return 'done'
+  -- A job may have been pushed since the transaction read the time.
+  local started = ARGV[8] == '0' and now() or tonumber(ARGV[8])
+  local reply, bytes_left = {ARGV[7] == '0' and started or tonumber(ARGV[7])}, tonumber(ARGV[5])
+  for i = 10, 4 + ARGV[4], 2 do
+    local claimed = {{}, {}, {}, 0}
+    if redis.call('HEXISTS', KEYS_, ARGV[9] .. ARGV[i]) == 0 then
+      claimed, bytes_left = claim(ARGV[i], ARGV[i + 1], bytes_left, ARGV[6], reply[1], started)
+    end
+    reply[#reply + 1] = claimed
+  end
+  return reply
 end
 
 -- A commit too large for one call is staged, checked under the commit lock, published in one step,

@@ -40,6 +40,7 @@ import java.util.stream.Collectors;
 final class Dispatcher implements Store.Listener {
   private static final long LONGEST_HOLD_BACK_NANOS = Duration.ofMillis(5).toNanos();
 
+  private static final long SHORTEST_DEFERRAL_NANOS = Duration.ofMillis(1).toNanos();
   private static final long LONGEST_REST_NANOS = Duration.ofMillis(2).toNanos();
 
   /** From this many outcomes on, a second commit costs less than waiting for one server process. */
@@ -81,6 +82,9 @@ final class Dispatcher implements Store.Listener {
   private long lastClaim = SystemClock.nanos();
   private long lastSuccess = SystemClock.nanos();
   private long restNanos;
+
+  /** How long to leave an outcome whose row another transaction has locked. */
+  private long deferredNanos = SHORTEST_DEFERRAL_NANOS;
 
   /** Whether a claim has failed, perhaps after it had claimed jobs. */
   private boolean answerLost;
@@ -205,6 +209,10 @@ final class Dispatcher implements Store.Listener {
       } else {
         unwritten.add(job);
         hasNewOutcomes = true;
+        if (job.claim.row.isCoordinated()) {
+          // Its outcome may let another job go, which the same transaction can then claim.
+          readyQueues.onJobAvailable(job.claim.row.queue(), Store.NOW);
+        }
       }
     }
     suspects.step(now, closing);
@@ -223,12 +231,16 @@ final class Dispatcher implements Store.Listener {
         closing || suspects.isIsolating() || !leases.isFresh() ? Map.of() : shares(now);
     if (shares.isEmpty()
         && !hasNewOutcomes
-        && (unwritten.isEmpty() || sinceClaim < Prefetcher.STALE_NANOS)) {
+        && (unwritten.isEmpty() || sinceClaim < deferredNanos)) {
+      if (!unwritten.isEmpty()) {
+        return deferredNanos - sinceClaim;
+      }
       return supplied
           ? LONGEST_HOLD_BACK_NANOS
           : claimed.all.isEmpty() ? Long.MAX_VALUE : Prefetcher.STALE_NANOS / 2;
     }
     completeAndClaim(shares);
+    prefetchers.forEach(prefetcher -> prefetcher.claimTook(lastClaim - now));
     // Having caught up with a busy pusher, it would claim each job alone, and slow every push.
     boolean caughtUp =
         prefetchers.stream().noneMatch(prefetcher -> readyQueues.hasReady(prefetcher.group));
@@ -257,6 +269,7 @@ final class Dispatcher implements Store.Listener {
               parallelWrite == null ? outcomes : List.of(), shares, leases.worker);
     } catch (RuntimeException | Error e) {
       answerLost = true;
+      poller.onChange();
       reconciliation.makeDue();
       if (parallelWrite != null) {
         parallelWrite.exceptionally(same -> null).join();
@@ -272,6 +285,10 @@ final class Dispatcher implements Store.Listener {
         || parallelWrite.handle((result, failure) -> failure == null).join()) {
       hasNewOutcomes = false;
       unwritten.removeIf(job -> !job.claim.isDeferred() && claimed.all.remove(job));
+      deferredNanos =
+          unwritten.isEmpty()
+              ? SHORTEST_DEFERRAL_NANOS
+              : Math.min(2 * deferredNanos, Prefetcher.STALE_NANOS);
     }
   }
 

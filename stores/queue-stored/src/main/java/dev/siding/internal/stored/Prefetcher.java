@@ -5,12 +5,14 @@ import dev.siding.internal.support.SystemClock;
 import dev.siding.internal.worker.WorkerGroup;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 
 /**
  * One group's share of the dispatcher's work: how far ahead to claim for it. Claims of many jobs
  * are far cheaper, but a claimed job is one that no other process can run, so the group gets only a
- * few milliseconds of work ahead. Used by the dispatcher's thread alone.
+ * few milliseconds of work ahead, and enough to last until the next claim is back. Used by the
+ * dispatcher's thread alone.
  */
 final class Prefetcher {
   /** A claim that has not started in this time is handed back. */
@@ -21,6 +23,17 @@ final class Prefetcher {
   private static final int MOST_AHEAD = 2000;
   private static final double MOST_CHARACTERS_AHEAD = 8e6;
 
+  /** One claim may just have left when a job ends, and the next takes as long again. */
+  private static final double CLAIMS_AHEAD = 2.5;
+
+  /** Well short of {@link #STALE_NANOS}. */
+  private static final double MOST_CLAIM_NANOS = 25e6;
+
+  private static final double LONGEST_JOB_NANOS = 10e9;
+
+  /** A rate's permit is spent at the claim, so jobs with rates must start soon after theirs. */
+  private static final long AFTER_RATED_NANOS = Duration.ofSeconds(1).toNanos();
+
   final int group;
   final WorkerGroup workerGroup;
 
@@ -28,7 +41,16 @@ final class Prefetcher {
   private volatile int lowWater;
 
   private int unfinished;
+
+  /** Of recent jobs, with slow ones cut short so that one of them is soon forgotten. */
   private double meanNanos = AHEAD_NANOS;
+
+  private double fullMeanNanos = AHEAD_NANOS;
+
+  /** How long a claim takes, there and back. */
+  private double claimNanos;
+
+  private long lastRated = SystemClock.nanos() - AFTER_RATED_NANOS;
   private double meanSize = 1;
 
   /** Grows with the jobs just finished, so that a burst of slow ones is not taken for quick. */
@@ -44,8 +66,30 @@ final class Prefetcher {
 
   void handToWorkers(List<PrefetchedJob> claims) {
     expect(claims.size());
-    lowWater = (workerGroup.jobs.size() + claims.size()) / 4;
-    workerGroup.jobs.addAll(claims);
+    lowWater =
+        Math.max((workerGroup.jobs.size() + claims.size()) / 4, (int) (1.5 * jobsPerClaim()));
+    List<Job> ordered = new ArrayList<>(claims);
+    if (workerGroup.jobs.peek() instanceof PrefetchedJob first
+        && claims.stream().anyMatch(job -> priority(job) < priority(first))) {
+      ordered.clear();
+      workerGroup.jobs.drainTo(ordered);
+      ordered.addAll(claims);
+      ordered.sort(Comparator.comparingInt(job -> priority((PrefetchedJob) job)));
+    }
+    workerGroup.jobs.addAll(ordered);
+  }
+
+  private static int priority(PrefetchedJob job) {
+    return job.claim.row.options().priority();
+  }
+
+  void claimTook(long nanos) {
+    claimNanos += (Math.min((double) nanos, MOST_CLAIM_NANOS) - claimNanos) / 4;
+  }
+
+  /** How many jobs the workers get through while one claim is under way. */
+  private double jobsPerClaim() {
+    return workerGroup.size * claimNanos / Math.max(1, fullMeanNanos);
   }
 
   void expect(int claims) {
@@ -63,6 +107,10 @@ final class Prefetcher {
     if (held.ranNanos >= 0) {
       justFinished++;
       meanNanos += (Math.min((double) held.ranNanos, 2.5 * SLOW_NANOS) - meanNanos) / 16;
+      fullMeanNanos += (Math.min((double) held.ranNanos, LONGEST_JOB_NANOS) - fullMeanNanos) / 16;
+      if (held.claim.row.spec().coordinated && !held.claim.row.options().rates().isEmpty()) {
+        lastRated = SystemClock.nanos();
+      }
       meanSize += (held.claim.row.spec().payload.toString().length() - meanSize) / 16;
     }
   }
@@ -80,11 +128,10 @@ final class Prefetcher {
     } else if (now - lastFinish > STALE_NANOS) {
       allowance = 0;
     }
-    double ahead =
-        meanNanos > SLOW_NANOS
-            ? 0
-            : Math.min(
-                workerGroup.size * AHEAD_NANOS / meanNanos, MOST_CHARACTERS_AHEAD / meanSize);
+    double forLargerClaims =
+        meanNanos > SLOW_NANOS ? 0 : workerGroup.size * AHEAD_NANOS / meanNanos;
+    double forRoundTrips = now - lastRated < AFTER_RATED_NANOS ? 0 : CLAIMS_AHEAD * jobsPerClaim();
+    double ahead = Math.min(forLargerClaims + forRoundTrips, MOST_CHARACTERS_AHEAD / meanSize);
     return Math.max(
         0, workerGroup.size + (int) Math.min(ahead, Math.min(allowance, MOST_AHEAD)) - unfinished);
   }

@@ -146,10 +146,10 @@ class PartitionsContractTest extends StoreContract {
     assertThat(afterClaimOf.apply(2)).isFalse();
   }
 
-  /** Any other store may ignore the key, since the engine hands the rows back before the commit. */
+  /** In memory, the one process knows its own pauses. */
   @Test
-  void aStoreWhoseClaimsShowBeforeTheCommitTakesNothingFromAPausedQueue() {
-    assumeThat(type.isolation).isEqualTo(StoreType.Isolation.OPTIMISTIC);
+  void aSharedStoreClaimsNothingFromAPausedQueue() {
+    assumeThat(type).isNotEqualTo(StoreType.MEMORY);
     insert(ready(1));
     put(key(Transaction.PAUSE_PREFIX + QUEUE, 0));
 

@@ -83,6 +83,11 @@ public abstract class DriverAdapter {
   protected void configure(PreparedStatement statement, String sql, Session session)
       throws SQLException {}
 
+  /** Whether one statement may be several between semicolons, which go in one round trip. */
+  protected boolean pipelines() {
+    return false;
+  }
+
   /** Surrounds each statement and each login, for a database on which they must be retried. */
   protected <T> T execute(SqlCallable<T> call) throws SQLException {
     return call.call();

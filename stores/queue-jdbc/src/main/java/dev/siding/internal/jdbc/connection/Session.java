@@ -5,7 +5,6 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -48,6 +47,8 @@ public final class Session implements AutoCloseable {
   public static final RowMapper<Long> FIRST_LONG = row -> row.getLong(1);
   public static final RowMapper<String> FIRST_TEXT = row -> row.getString(1);
 
+  static final String SEPARATOR = ";\n";
+
   public final Connection connection;
 
   /** Whether this is the caller's connection, of which nothing may be changed. */
@@ -60,6 +61,10 @@ public final class Session implements AutoCloseable {
 
   public Condition condition = Condition.SOUND;
 
+  /** Whether a transaction of Siding's own is open, or its BEGIN waits to be sent. */
+  public boolean inTransaction;
+
+  private final Pipeline pipeline = new Pipeline(this);
   private final DriverAdapter driver;
   private final @Nullable Release release;
   private final Duration timeout;
@@ -88,7 +93,50 @@ public final class Session implements AutoCloseable {
    * Joins statements so that they are sent in one round trip. The last with rows gives the result.
    */
   public static String together(String... statements) {
-    return Arrays.stream(statements).map(String::strip).collect(Collectors.joining(";\n"));
+    return Arrays.stream(statements).map(String::strip).collect(Collectors.joining(SEPARATOR));
+  }
+
+  /**
+   * Has a query run no later than when its rows are asked for. Where the driver can, it goes in one
+   * round trip with the statements around it, so its failure may show at any of those.
+   */
+  public <T> SqlCallable<List<T>> send(
+      String sql, RowMapper<T> mapper, @Nullable Object... parameters) throws SQLException {
+    if (driver.pipelines()) {
+      return pipeline.add(nativeSql(sql), mapper, parameters);
+    }
+    List<T> rows = run(nativeSql(sql), mapper, any -> true, parameters);
+    return () -> rows;
+  }
+
+  /** As {@link #send}, for a statement whose answer is not needed. */
+  public void write(String sql, @Nullable Object... parameters) throws SQLException {
+    var unused = send(sql, row -> true, parameters);
+  }
+
+  /** Sends the statements that wait. */
+  public void flush() throws SQLException {
+    pipeline.flush();
+  }
+
+  /**
+   * Ends the open transaction, if there is one, in one round trip with the statements that wait.
+   */
+  public void commit() throws SQLException {
+    if (inTransaction) {
+      committing = true;
+      execute("COMMIT");
+      committing = false;
+      inTransaction = false;
+    }
+  }
+
+  public void rollBack() throws SQLException {
+    pipeline.clear();
+    if (inTransaction) {
+      inTransaction = false;
+      execute("ROLLBACK");
+    }
   }
 
   public void execute(String sql, @Nullable Object... parameters) throws SQLException {
@@ -105,7 +153,9 @@ public final class Session implements AutoCloseable {
     return queryWhile(sql, mapper, any -> true, parameters);
   }
 
-  /** Reads up to and including the first value after which no {@code more} are wanted. */
+  /**
+   * Reads up to and including the first value after which no {@code more} are wanted, or further.
+   */
   public <T> List<T> queryWhile(
       String sql, RowMapper<T> mapper, Predicate<T> more, Object... parameters)
       throws SQLException {
@@ -132,6 +182,7 @@ public final class Session implements AutoCloseable {
     if (items.isEmpty()) {
       return new int[0];
     }
+    flush();
     return driver.execute(
         () -> {
           try (PreparedStatement statement = prepare(nativeSql(sql))) {
@@ -147,6 +198,7 @@ public final class Session implements AutoCloseable {
   /** As {@link #batch}, for a statement that returns rows. */
   public <T, R> List<R> queryEach(
       String sql, RowMapper<R> mapper, Collection<T> items, Binder<T> binder) throws SQLException {
+    flush();
     return driver.execute(
         () -> {
           List<R> values = new ArrayList<>();
@@ -187,22 +239,19 @@ public final class Session implements AutoCloseable {
   private <T> List<T> run(
       String sql, RowMapper<T> mapper, Predicate<T> more, @Nullable Object... parameters)
       throws SQLException {
+    if (driver.pipelines()) {
+      return pipeline.add(sql, mapper, parameters).call();
+    }
     return driver.execute(
         () -> {
           try (PreparedStatement statement = prepare(sql)) {
             bind(statement, parameters);
-            ResultSet last = statement.execute() ? statement.getResultSet() : null;
-            for (int at = sql.indexOf(";\n"); at >= 0; at = sql.indexOf(";\n", at + 1)) {
-              if (statement.getMoreResults(Statement.KEEP_CURRENT_RESULT)) {
-                last = statement.getResultSet();
-              }
-            }
-            return last == null ? List.of() : mapAll(last, mapper, more);
+            return statement.execute() ? mapAll(statement.getResultSet(), mapper, more) : List.of();
           }
         });
   }
 
-  private static <T> List<T> mapAll(ResultSet rows, RowMapper<T> mapper, Predicate<T> more)
+  static <T> List<T> mapAll(ResultSet rows, RowMapper<T> mapper, Predicate<T> more)
       throws SQLException {
     List<T> values = new ArrayList<>();
     while ((values.isEmpty() || more.test(values.get(values.size() - 1))) && rows.next()) {
@@ -211,7 +260,7 @@ public final class Session implements AutoCloseable {
     return values;
   }
 
-  private PreparedStatement prepare(String sql) throws SQLException {
+  PreparedStatement prepare(String sql) throws SQLException {
     PreparedStatement statement = connection.prepareStatement(sql);
     try {
       if (callers) {

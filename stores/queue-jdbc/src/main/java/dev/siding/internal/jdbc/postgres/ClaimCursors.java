@@ -1,6 +1,7 @@
 package dev.siding.internal.jdbc.postgres;
 
 import dev.siding.internal.jdbc.connection.Session;
+import dev.siding.internal.jdbc.connection.SqlCallable;
 import dev.siding.internal.store.Cursor;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.support.SharedTimer;
@@ -10,7 +11,9 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where to start each queue's claims.
@@ -29,14 +32,20 @@ final class ClaimCursors {
   private static final int SCAN_SHARE = 20;
 
   /** After a quick scan, claims begin at the start for this long without another. */
-  private static final long QUICK_FOR_NANOS = 2_000_000;
+  private static final long QUICK_FOR_NANOS = 20_000_000;
 
-  private static final String FIRST_READY =
+  /** How many nanoseconds it takes to reach the first ready job, without the network's share. */
+  private static final String TIME_SCAN =
       """
-      SELECT rank, at, id FROM siding_jobs
-      WHERE state = 2 AND queue = ? AND state >= 0
-      ORDER BY rank, at, id LIMIT 1
+      SELECT (extract(epoch FROM clock_timestamp() - statement_timestamp()) * 1e9)::bigint
+      FROM (SELECT count(*) FROM (
+        SELECT 1 FROM siding_jobs WHERE state = 2 AND queue = ? AND state >= 0
+        ORDER BY rank, at, id LIMIT 1
+      ) AS first) AS scanned
       """;
+
+  /** Where a claim starts. {@code scanNanos} is there if a scan from the start goes with it. */
+  record Start(Cursor cursor, @Nullable SqlCallable<List<Long>> scanNanos) {}
 
   private static final class Position {
     Cursor cursor = Cursor.FIRST;
@@ -55,33 +64,43 @@ final class ClaimCursors {
     this.claimAgain = claimAgain;
   }
 
-  synchronized Cursor start(Session session, String queue) throws SQLException {
-    long start = SystemClock.nanos();
-    if (claimed < ENOUGH_TO_MATTER || (start - quickUntil < 0 && !positions.containsKey(queue))) {
-      return Cursor.FIRST;
-    }
+  Start start(Session session, String queue) throws SQLException {
+    Optional<Cursor> known = trusted(queue);
+    return known.isPresent()
+        ? new Start(known.get(), null)
+        : new Start(Cursor.FIRST, session.send(TIME_SCAN, Session.FIRST_LONG, queue));
+  }
+
+  private synchronized Optional<Cursor> trusted(String queue) {
+    long now = SystemClock.nanos();
     Position known = positions.get(queue);
-    if (known != null && start - known.trustedUntil < 0) {
-      return known.cursor;
+    if (claimed < ENOUGH_TO_MATTER || (known == null && now - quickUntil < 0)) {
+      return Optional.of(Cursor.FIRST);
     }
-    Position position = new Position();
-    List<Cursor> first =
-        session.query(
-            FIRST_READY, row -> new Cursor(row.getInt(1), row.getLong(2), row.getLong(3)), queue);
-    long took = SystemClock.nanos() - start;
-    position.cursor = !first.isEmpty() ? first.get(0) : known != null ? known.cursor : Cursor.FIRST;
-    if (took > SLOW_NANOS) {
-      position.trustedUntil = start + Math.min(took * SCAN_SHARE, Duration.ofSeconds(5).toNanos());
+    return known != null && now - known.trustedUntil < 0
+        ? Optional.of(known.cursor)
+        : Optional.empty();
+  }
+
+  private void scanned(String queue, long nanos) {
+    Position before = positions.remove(queue);
+    if (nanos > SLOW_NANOS) {
+      Position position = new Position();
+      position.cursor = before == null ? Cursor.FIRST : before.cursor;
+      // The claim has made the same scan again.
+      position.trustedUntil += Math.min(2 * nanos * SCAN_SHARE, Duration.ofSeconds(5).toNanos());
       positions.put(queue, position);
     } else {
-      positions.remove(queue);
-      quickUntil = start + QUICK_FOR_NANOS;
+      quickUntil = SystemClock.nanos() + QUICK_FOR_NANOS;
     }
-    return position.cursor;
   }
 
   /** {@code rows} are in the order they were claimed in. */
-  synchronized void claimed(String queue, List<JobRow> rows, boolean exhausted) {
+  synchronized void claimed(String queue, Start start, List<JobRow> rows, boolean exhausted)
+      throws SQLException {
+    if (start.scanNanos() != null) {
+      scanned(queue, start.scanNanos().call().get(0));
+    }
     claimed += rows.size();
     Position position = positions.get(queue);
     if (position == null) {

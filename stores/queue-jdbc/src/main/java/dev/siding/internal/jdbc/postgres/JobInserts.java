@@ -126,9 +126,9 @@ final class JobInserts {
       Session session, String callersSql, String ownSql, JobRow first, @Nullable Object... values)
       throws SQLException {
     if (session.callers) {
-      session.execute(callersSql, values);
+      session.write(callersSql, values);
     } else {
-      session.execute(ownSql, ObjectArrays.concat((Object) lockOfBlock(first.id()), values));
+      session.write(ownSql, ObjectArrays.concat((Object) lockOfBlock(first.id()), values));
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.siding.internal.jdbc.postgres;
 
 import dev.siding.internal.jdbc.connection.Session;
+import dev.siding.internal.jdbc.connection.SqlCallable;
 import java.sql.SQLException;
 import java.util.Collection;
 
@@ -29,8 +30,8 @@ final class KeyLocks {
 
   private KeyLocks() {}
 
-  static boolean lock(Session session, int offset, Collection<String> names, boolean wait)
-      throws SQLException {
+  static SqlCallable<Boolean> lock(
+      Session session, int offset, Collection<String> names, boolean wait) throws SQLException {
     int[] stripes =
         names.stream()
             .mapToInt(name -> offset + Math.floorMod(name.hashCode(), STRIPES))
@@ -38,9 +39,11 @@ final class KeyLocks {
             .sorted()
             .toArray();
     if (wait) {
-      session.execute(LOCK, (Object) stripes);
-      return true;
+      session.write(LOCK, (Object) stripes);
+      return () -> true;
     }
-    return session.queryOne(TRY_LOCK, Session.FIRST_LONG, (Object) stripes) == 0;
+    return session
+        .send(TRY_LOCK, Session.FIRST_LONG, (Object) stripes)
+        .then(missed -> missed.get(0) == 0);
   }
 }

@@ -1,5 +1,6 @@
 package dev.siding.internal.jdbc.postgres;
 
+import com.google.common.collect.Iterables;
 import dev.siding.internal.config.Setting;
 import dev.siding.internal.jdbc.Dialect;
 import dev.siding.internal.jdbc.JobQueries;
@@ -8,6 +9,7 @@ import dev.siding.internal.jdbc.Schema;
 import dev.siding.internal.jdbc.connection.Connections;
 import dev.siding.internal.jdbc.connection.DriverAdapter;
 import dev.siding.internal.jdbc.connection.Session;
+import dev.siding.internal.jdbc.connection.SqlCallable;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.spi.Settings;
 import java.sql.SQLException;
@@ -25,7 +27,7 @@ final class PostgresDialect extends Dialect {
           "BEGIN ISOLATION LEVEL READ COMMITTED",
           PostgresDriver.PLANNER_SETTINGS,
           """
-          SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint,
+          SELECT (extract(epoch FROM now()) * 1000000)::bigint,
             set_config('idle_in_transaction_session_timeout', ?, true)
           """);
 
@@ -79,17 +81,19 @@ final class PostgresDialect extends Dialect {
   }
 
   @Override
-  protected long now(Session session) throws SQLException {
-    return session.queryOne(NOW, Session.FIRST_LONG);
+  protected SqlCallable<Long> now(Session session) throws SQLException {
+    return session.send(NOW, Session.FIRST_LONG).then(Iterables::getOnlyElement);
   }
 
   @Override
-  protected long begin(Session session) throws SQLException {
-    return session.queryOne(BEGIN, Session.FIRST_LONG, longestIdleMillis);
+  protected SqlCallable<Long> begin(Session session) throws SQLException {
+    return session
+        .send(BEGIN, Session.FIRST_LONG, longestIdleMillis)
+        .then(Iterables::getOnlyElement);
   }
 
   @Override
-  protected boolean lockKeys(Session session, Collection<String> names, boolean wait)
+  protected SqlCallable<Boolean> lockKeys(Session session, Collection<String> names, boolean wait)
       throws SQLException {
     return KeyLocks.lock(session, schema.lockOffset(), names, wait);
   }

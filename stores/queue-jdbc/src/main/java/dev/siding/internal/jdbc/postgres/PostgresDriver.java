@@ -94,6 +94,11 @@ final class PostgresDriver extends DriverAdapter {
   }
 
   @Override
+  protected boolean pipelines() {
+    return true;
+  }
+
+  @Override
   protected String translate(String sql) {
     ServerInfo info = server.get();
     return info.schema()

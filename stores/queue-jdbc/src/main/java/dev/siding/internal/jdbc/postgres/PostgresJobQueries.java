@@ -8,16 +8,19 @@ import dev.siding.internal.jdbc.ClaimRequest;
 import dev.siding.internal.jdbc.JobQueries;
 import dev.siding.internal.jdbc.RowMappers;
 import dev.siding.internal.jdbc.connection.Session;
+import dev.siding.internal.jdbc.connection.SqlCallable;
 import dev.siding.internal.json.RowText;
 import dev.siding.internal.store.Cursor;
 import dev.siding.internal.store.JobRecord;
 import dev.siding.internal.store.JobRow;
+import dev.siding.internal.store.ListEntry;
 import dev.siding.internal.store.StateCodes;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** The statements on jobs that PostgreSQL can run for a whole batch at once. */
@@ -29,13 +32,15 @@ final class PostgresJobQueries extends JobQueries {
   private static final String CLAIM =
       """
       UPDATE siding_jobs
-      SET state = 3, rank = 0, at = ?, started = greatest(?, pushed), worker = ?,
+      SET state = 3, rank = 0, at = clock.now, started = greatest(clock.now, pushed), worker = ?,
         claim = version + 1, version = version + 1
+      FROM (SELECT coalesce(nullif(?, 0), (extract(epoch FROM now()) * 1000000)::bigint) AS now) AS clock
       WHERE ctid = ANY (ARRAY(
         SELECT tid FROM (
           SELECT tid, sum(size) OVER (ROWS UNBOUNDED PRECEDING) - size AS size_before FROM (
             SELECT ctid AS tid, octet_length(payload) AS size FROM siding_jobs
             WHERE state = 2 AND queue = ? AND (rank, at, id) >= (?, ?, ?) AND state >= 0
+              AND NOT EXISTS (SELECT 1 FROM siding_keys WHERE name = ?)
             ORDER BY rank, at, id LIMIT ? FOR UPDATE SKIP LOCKED
           ) AS locked
         ) AS sized WHERE size_before < ?
@@ -56,6 +61,15 @@ final class PostgresJobQueries extends JobQueries {
       WHERE job.id = ANY (ARRAY[new.id]) AND (job.version = new.version AND job.worker = new.worker) IS TRUE
       RETURNING job.id
       """;
+
+  private static final String LOCK_LISTED =
+      """
+      SELECT id, state, at, pushed, due, started, attempts, worker, claim, version, notes,
+             type, octet_length(payload), queue, priority, options
+      FROM siding_jobs WHERE id = ANY (ARRAY(SELECT id FROM (%s) AS listed))
+      FOR UPDATE SKIP LOCKED
+      """
+          .formatted(PostgresKeyQueries.ENTRIES.strip());
 
   private static final String PUT_RECORDS =
       """
@@ -109,33 +123,49 @@ final class PostgresJobQueries extends JobQueries {
   }
 
   @Override
-  protected List<JobRow> claim(Session session, ClaimRequest request) throws SQLException {
-    Cursor from = cursors.start(session, request.queue());
-    List<JobRow> rows =
-        session
-            .query(
-                CLAIM,
-                RowMappers.job(),
-                request.now(),
-                request.now(),
-                request.worker(),
-                request.queue(),
-                from.rank(),
-                from.at(),
-                from.id(),
-                request.limit(),
-                ClaimRequest.MOST_BYTES)
-            .stream()
-            .sorted(Comparator.comparing(ClaimCursors::cursorWhenReady))
-            .toList();
-    cursors.claimed(request.queue(), rows, request.isExhausted(rows));
-    return rows;
+  protected SqlCallable<List<JobRow>> claim(Session session, ClaimRequest request)
+      throws SQLException {
+    ClaimCursors.Start start = cursors.start(session, request.queue());
+    Cursor from = start.cursor();
+    SqlCallable<List<JobRow>> claimed =
+        session.send(
+            CLAIM,
+            RowMappers.job(),
+            request.worker(),
+            request.testTime(),
+            request.queue(),
+            from.rank(),
+            from.at(),
+            from.id(),
+            request.pauseKey(),
+            request.limit(),
+            ClaimRequest.MOST_BYTES);
+    return () -> {
+      List<JobRow> rows =
+          claimed.call().stream()
+              .sorted(Comparator.comparing(ClaimCursors::cursorWhenReady))
+              .toList();
+      cursors.claimed(request.queue(), start, rows, request.isExhausted(rows));
+      return rows;
+    };
   }
 
   @Override
-  protected List<Long> apply(Session session, List<JobRow> rows) throws SQLException {
-    List<Long> written =
-        session.query(
+  protected boolean commitsWithClaim() {
+    return true;
+  }
+
+  @Override
+  protected SqlCallable<List<JobRow>> lockListed(Session session, Map<ListEntry, Integer> pages)
+      throws SQLException {
+    return session.send(
+        LOCK_LISTED, RowMappers.jobWithoutPayload(), PostgresKeyQueries.pageColumns(pages));
+  }
+
+  @Override
+  protected SqlCallable<List<Long>> apply(Session session, List<JobRow> rows) throws SQLException {
+    return session
+        .send(
             APPLY,
             Session.FIRST_LONG,
             ints(rows, row -> StateCodes.of(row.state())),
@@ -146,7 +176,11 @@ final class PostgresJobQueries extends JobQueries {
             texts(rows, row -> RowText.write(row.notes())),
             longs(rows, JobRow::id),
             ints(rows, row -> row.version() - 1),
-            longs(rows, JobRow::worker));
+            longs(rows, JobRow::worker))
+        .then(written -> stale(rows, written));
+  }
+
+  private static List<Long> stale(List<JobRow> rows, List<Long> written) {
     if (written.size() == rows.size()) {
       return List.of();
     }
@@ -163,7 +197,7 @@ final class PostgresJobQueries extends JobQueries {
 
   @Override
   protected void putRecords(Session session, List<JobRecord> records) throws SQLException {
-    session.execute(
+    session.write(
         PUT_RECORDS,
         longs(records, JobRecord::job),
         texts(records, record -> record.kind().name()),

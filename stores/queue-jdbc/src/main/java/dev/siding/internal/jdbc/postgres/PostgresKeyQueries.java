@@ -9,6 +9,7 @@ import dev.siding.internal.jdbc.Dialect;
 import dev.siding.internal.jdbc.KeyQueries;
 import dev.siding.internal.jdbc.RowMappers;
 import dev.siding.internal.jdbc.connection.Session;
+import dev.siding.internal.jdbc.connection.SqlCallable;
 import dev.siding.internal.store.KeyRecord;
 import dev.siding.internal.store.ListEntry;
 import java.sql.SQLException;
@@ -59,7 +60,7 @@ final class PostgresKeyQueries extends KeyQueries {
       RETURNING name
       """;
 
-  private static final String ENTRIES =
+  static final String ENTRIES =
       """
       SELECT found.* FROM unnest(?::text[], ?::bigint[], ?::bigint[], ?::int[]) AS after (name, place, id, most),
       LATERAL (
@@ -91,7 +92,7 @@ final class PostgresKeyQueries extends KeyQueries {
 
   @Override
   protected void put(Session session, List<KeyRecord> keys) throws SQLException {
-    session.execute(PUT, keyColumns(keys));
+    session.write(PUT, keyColumns(keys));
   }
 
   @Override
@@ -108,8 +109,9 @@ final class PostgresKeyQueries extends KeyQueries {
   }
 
   @Override
-  protected List<String> tryDelete(Session session, List<KeyRecord> keys) throws SQLException {
-    return session.query(
+  protected SqlCallable<List<String>> tryDelete(Session session, List<KeyRecord> keys)
+      throws SQLException {
+    return session.send(
         TRY_DELETE,
         Session.FIRST_TEXT,
         texts(keys, KeyRecord::name),
@@ -117,23 +119,25 @@ final class PostgresKeyQueries extends KeyQueries {
   }
 
   @Override
-  protected List<ListEntry> entries(Session session, Map<ListEntry, Integer> limits)
+  protected SqlCallable<List<ListEntry>> entries(Session session, Map<ListEntry, Integer> limits)
       throws SQLException {
-    Object[] after = entryColumns(List.copyOf(limits.keySet()));
-    return session.query(
-        ENTRIES,
-        RowMappers.ENTRY,
-        ObjectArrays.concat(after, (Object) Ints.toArray(limits.values())));
+    return session.send(ENTRIES, RowMappers.ENTRY, pageColumns(limits));
   }
 
   @Override
   protected void addEntries(Session session, List<ListEntry> entries) throws SQLException {
-    session.execute(ADD_ENTRIES, entryColumns(entries));
+    session.write(ADD_ENTRIES, entryColumns(entries));
   }
 
   @Override
   protected void removeEntries(Session session, List<ListEntry> entries) throws SQLException {
-    session.execute(REMOVE_ENTRIES, entryColumns(entries));
+    session.write(REMOVE_ENTRIES, entryColumns(entries));
+  }
+
+  /** The parameters of {@link #ENTRIES}. */
+  static Object[] pageColumns(Map<ListEntry, Integer> limits) {
+    return ObjectArrays.concat(
+        entryColumns(List.copyOf(limits.keySet())), (Object) Ints.toArray(limits.values()));
   }
 
   private static Object[] keyColumns(List<KeyRecord> keys) {

@@ -7,6 +7,7 @@ import dev.siding.internal.jdbc.JobQueries;
 import dev.siding.internal.jdbc.Schema;
 import dev.siding.internal.jdbc.connection.DriverAdapter;
 import dev.siding.internal.jdbc.connection.Session;
+import dev.siding.internal.jdbc.connection.SqlCallable;
 import dev.siding.internal.store.Micros;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.support.Log;
@@ -92,12 +93,13 @@ final class SqliteDialect extends Dialect {
   }
 
   @Override
-  protected long now(Session session) {
-    return Micros.of(SystemClock.now());
+  protected SqlCallable<Long> now(Session session) {
+    long now = Micros.of(SystemClock.now());
+    return () -> now;
   }
 
   @Override
-  protected long begin(Session session) throws SQLException {
+  protected SqlCallable<Long> begin(Session session) throws SQLException {
     session.execute("BEGIN IMMEDIATE");
     return now(session);
   }
@@ -109,8 +111,8 @@ final class SqliteDialect extends Dialect {
 
   /** The one write lock covers every key. */
   @Override
-  protected boolean lockKeys(Session session, Collection<String> names, boolean wait) {
-    return true;
+  protected SqlCallable<Boolean> lockKeys(Session session, Collection<String> names, boolean wait) {
+    return () -> true;
   }
 
   /** The data version moves when any other connection commits, and costs microseconds to read. */
