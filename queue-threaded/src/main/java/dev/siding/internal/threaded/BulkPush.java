@@ -1,5 +1,6 @@
 package dev.siding.internal.threaded;
 
+import com.google.common.primitives.Ints;
 import dev.siding.Job;
 import dev.siding.JobOptions;
 import dev.siding.internal.bootstrap.PushInterceptors;
@@ -19,13 +20,12 @@ final class BulkPush {
   BulkPush(FastPath fastPath, MemoryPushTarget target, Iterable<? extends Job> jobs) {
     this.fastPath = fastPath;
     this.target = target;
-    // A piece is counted until its last job starts, so it is a small part of the capacity.
-    int longest = Math.min(1024, fastPath.limiter.capacity / 64);
+    int longest = fastPath.longestList;
     piece =
         new Job
-            [Math.max(
-                1,
-                jobs instanceof Collection<?> known ? Math.min(known.size(), longest) : longest)];
+            [jobs instanceof Collection<?> known
+                ? Ints.constrainToRange(known.size(), 1, longest)
+                : longest];
   }
 
   void feed(Iterable<? extends Job> jobs, PushInterceptors interceptors) {

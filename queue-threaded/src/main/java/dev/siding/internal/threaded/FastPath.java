@@ -2,6 +2,7 @@ package dev.siding.internal.threaded;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.primitives.Ints;
 import dev.siding.Job;
 import dev.siding.JobOptions;
 import dev.siding.admin.Activity;
@@ -39,6 +40,12 @@ final class FastPath {
   final CapacityLimiter limiter;
   final ExecutionConfig config;
 
+  /** A list is counted until its last job starts, so it is a small part of the capacity. */
+  final int longestList;
+
+  /** The list that single pushes add to. */
+  private volatile @Nullable FastPathJobs latest;
+
   /** While set, plain jobs go through the store. The one read that a worker makes before each. */
   volatile boolean suspended;
 
@@ -62,6 +69,7 @@ final class FastPath {
     this.workerGroup = workerGroup;
     this.limiter = limiter;
     this.config = config;
+    longestList = Ints.constrainToRange(limiter.capacity / 64, 1, 1024);
     lastRead = dispatcher.clock.now();
   }
 
@@ -70,28 +78,47 @@ final class FastPath {
   }
 
   void push(Job job, JobOptions options) {
-    FastPathJobs one = new FastPathJobs(this, job, options, limiter.acquire(1), now());
-    workerGroup.jobs.add(one);
-    pushed(one);
+    long id = limiter.acquire(1);
+    long now = now();
+    FastPathJobs list = latest;
+    int index = list == null ? 0 : list.tryAdd(job, options, id, now);
+    if (list == null || index == 0) {
+      int length =
+          list == null || !list.hasOptions(options) ? 1 : Math.min(2 * list.size(), longestList);
+      list = FastPathJobs.startingWith(this, job, options, id, now, length);
+      workerGroup.jobs.add(list);
+      latest = list;
+    } else if (index < workerGroup.size) {
+      workerGroup.jobs.add(list);
+    }
+    moveIfSuspended(list);
+    tellListeners(id, job, options);
   }
 
   void push(Job[] jobs, JobOptions options) {
-    FastPathJobs list = new FastPathJobs(this, jobs, options, limiter.acquire(jobs.length), now());
+    long firstId = limiter.acquire(jobs.length);
+    FastPathJobs list = new FastPathJobs(this, jobs, options, firstId, now());
     workerGroup.jobs.addAll(Collections.nCopies(Math.min(jobs.length, workerGroup.size), list));
-    pushed(list);
+    moveIfSuspended(list);
+    for (int i = 0; i < jobs.length && config.listeners.arePresent(); i++) {
+      tellListeners(firstId + i, jobs[i], options);
+    }
   }
 
   long now() {
     return dispatcher.clock.now();
   }
 
-  private void pushed(FastPathJobs list) {
+  private void moveIfSuspended(FastPathJobs list) {
     // A push that just missed the suspension must have its rows before the pusher's next job does.
     if (suspended) {
       moveToStore(list);
     }
+  }
+
+  private void tellListeners(long id, Job job, JobOptions options) {
     if (config.listeners.arePresent()) {
-      list.tellOfPush(config.listeners);
+      config.listeners.pushed(id, job.getClass().getName(), options);
     }
   }
 
@@ -172,9 +199,9 @@ final class FastPath {
   }
 
   private void adopt(FastPathJobs list) {
-    List<JobRow> rows = list.takeRest();
-    if (!rows.isEmpty()) {
-      dispatcher.adoptWaiting(rows, list.size());
+    int capacity = list.seal();
+    if (capacity > 0) {
+      dispatcher.adoptWaiting(list.takeRest(), capacity);
     }
   }
 

@@ -2,7 +2,6 @@ package dev.siding.internal.threaded;
 
 import dev.siding.Job;
 import dev.siding.JobOptions;
-import dev.siding.internal.execution.Listeners;
 import dev.siding.internal.store.Codec;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.worker.Task;
@@ -13,33 +12,79 @@ import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * One or more jobs on the fast path. A list goes on the queue once for each worker, and they share
- * it through one index, so that no job waits behind a slow one while a worker is idle.
+ * A list of jobs on the fast path, with the same options and consecutive ids. It goes on the
+ * workers' queue once for each worker, and they share it through one index, so that no job waits
+ * behind a slow one while a worker is idle.
+ *
+ * <p>Single pushes add to the latest list until the workers have taken all that it has. A busy
+ * pusher and the workers thus meet on the queue once a list, not once a job.
  */
-public final class FastPathJobs implements Task {
+final class FastPathJobs implements Task {
   private static final AtomicIntegerFieldUpdater<FastPathJobs> NEXT =
       AtomicIntegerFieldUpdater.newUpdater(FastPathJobs.class, "next");
+  private static final AtomicIntegerFieldUpdater<FastPathJobs> STATE =
+      AtomicIntegerFieldUpdater.newUpdater(FastPathJobs.class, "state");
+
+  /** No job can be added. Whoever sets this accounts for the list's share of the capacity. */
+  private static final int SEALED = Integer.MIN_VALUE;
 
   private final FastPath fastPath;
+  private final Job[] jobs;
 
-  /** A job, or an array of them. A single push is not worth an array. */
-  private final Object jobs;
+  /** One time for each job, or one for all. */
+  private final long[] pushed;
 
   private final JobOptions options;
   private final long firstId;
-  final long pushed;
+
+  /** How many jobs it has, and whether it is sealed. */
+  private volatile int state;
+
   private volatile int next;
 
-  FastPathJobs(FastPath fastPath, Object jobs, JobOptions options, long firstId, long pushed) {
+  /** The jobs of one pushAll. */
+  FastPathJobs(FastPath fastPath, Job[] jobs, JobOptions options, long firstId, long now) {
+    this(fastPath, jobs, jobs.length, new long[] {now}, options, firstId);
+  }
+
+  private FastPathJobs(
+      FastPath fastPath, Job[] jobs, int size, long[] pushed, JobOptions options, long firstId) {
     this.fastPath = fastPath;
     this.jobs = jobs;
+    this.pushed = pushed;
     this.options = options;
     this.firstId = firstId;
-    this.pushed = pushed;
+    STATE.lazySet(this, size);
+  }
+
+  /** One job, with space for so many in all. */
+  static FastPathJobs startingWith(
+      FastPath fastPath, Job job, JobOptions options, long id, long now, int length) {
+    Job[] jobs = new Job[length];
+    long[] pushed = new long[length];
+    jobs[0] = job;
+    pushed[0] = now;
+    return new FastPathJobs(fastPath, jobs, 1, pushed, options, id);
+  }
+
+  /** Adds the job if it has the next id. Returns its index, or 0 if it was not added. */
+  int tryAdd(Job job, JobOptions its, long id, long now) {
+    int index = state;
+    if (index != id - firstId || index == jobs.length || !hasOptions(its)) {
+      return 0;
+    }
+    // Only the pusher that has this id writes here, and nobody reads it before the size has grown.
+    jobs[index] = job;
+    pushed[index] = now;
+    return STATE.compareAndSet(this, index, index + 1) ? index : 0;
+  }
+
+  boolean hasOptions(JobOptions others) {
+    return options.equals(others);
   }
 
   int size() {
-    return jobs instanceof Job[] many ? many.length : 1;
+    return state & ~SEALED;
   }
 
   int firstWaiting() {
@@ -47,13 +92,20 @@ public final class FastPathJobs implements Task {
   }
 
   Job job(int index) {
-    return jobs instanceof Job[] many ? many[index] : (Job) jobs;
+    return jobs[index];
+  }
+
+  long pushed(int index) {
+    return pushed[Math.min(index, pushed.length - 1)];
   }
 
   @Override
   public void runOn(Worker worker) {
-    int size = size();
-    for (int index = next; index < size; index = next) {
+    for (int size = 0; ; ) {
+      int index = next;
+      if (index >= size && (size = sealUnlessLongerThan(index)) <= index) {
+        return;
+      }
       if (fastPath.suspended) {
         fastPath.moveToStore(this);
         return;
@@ -64,23 +116,37 @@ public final class FastPathJobs implements Task {
         continue;
       }
       if (index == size - 1) {
-        fastPath.limiter.release(size);
+        size = sealUnlessLongerThan(size);
       }
       fastPath.run(
-          new FastPathAttempt(fastPath, firstId + index, job(index), options, pushed), worker);
+          new FastPathAttempt(fastPath, firstId + index, jobs[index], options, pushed(index)),
+          worker);
     }
   }
 
-  /**
-   * Takes the jobs that have not begun, as rows. If there are any, the list's share of the capacity
-   * is theirs.
-   */
+  /** Seals the list if so many jobs, which have been taken, are all. Returns its size. */
+  private int sealUnlessLongerThan(int taken) {
+    if (state == taken && STATE.compareAndSet(this, taken, taken | SEALED)) {
+      fastPath.limiter.release(taken);
+    }
+    return size();
+  }
+
+  /** Seals the list. Returns the share of the capacity that is now the caller's to account for. */
+  int seal() {
+    return Math.max(0, STATE.getAndUpdate(this, now -> now | SEALED));
+  }
+
+  /** Takes a sealed list's jobs that have not begun, as rows. */
   List<JobRow> takeRest() {
     List<JobRow> rows = new ArrayList<>();
     for (int index = NEXT.getAndSet(this, size()); index < size(); index++) {
       rows.add(
           JobRow.fresh(
-              firstId + index, Codec.IN_MEMORY.encode(job(index), options), pushed, pushed));
+              firstId + index,
+              Codec.IN_MEMORY.encode(jobs[index], options),
+              pushed(index),
+              pushed(index)));
     }
     return rows;
   }
@@ -88,11 +154,5 @@ public final class FastPathJobs implements Task {
   @Override
   public boolean isShared() {
     return true;
-  }
-
-  void tellOfPush(Listeners listeners) {
-    for (int index = 0; index < size(); index++) {
-      listeners.pushed(firstId + index, job(index).getClass().getName(), options);
-    }
   }
 }

@@ -38,15 +38,15 @@ final class FastPathStats {
 
   void addWaiting(@Nullable Job task) {
     // A list is on the queue once for each worker.
-    if (task instanceof FastPathJobs list && (list.size() == 1 || seen.add(list))) {
-      long waited = Math.max(0, now - list.pushed);
+    if (task instanceof FastPathJobs list && seen.add(list)) {
       int index = list.firstWaiting();
-      for (; index < list.size() && byTypeLeft > 0; index++, byTypeLeft--) {
-        add(JobState.READY, list.job(index), waited);
+      int size = list.size();
+      for (; index < size && byTypeLeft > 0; index++, byTypeLeft--) {
+        add(JobState.READY, list.job(index), Math.max(0, now - list.pushed(index)));
       }
-      if (index < list.size()) {
-        rest += list.size() - index;
-        restWaited = Math.max(restWaited, waited);
+      if (index < size) {
+        rest += size - index;
+        restWaited = Math.max(restWaited, now - list.pushed(index));
       }
     }
   }
