@@ -28,6 +28,7 @@ import dev.siding.internal.store.KeyRecord;
 import dev.siding.internal.store.Micros;
 import dev.siding.internal.store.SharedStore;
 import dev.siding.internal.store.Store;
+import dev.siding.internal.store.StoreBackend;
 import dev.siding.internal.store.memory.MemoryStore;
 import dev.siding.internal.support.FailureReporter;
 import dev.siding.spi.BackendContext;
@@ -104,13 +105,21 @@ final class SteppedStore implements DispatcherHooks, Store.Listener, PushTarget,
   }
 
   static SteppedStore on(Stores store, String url) {
+    return new SteppedStore(Stores.settings(url), backend(store)::openStore);
+  }
+
+  /** Time passes by itself, and the store takes the paths that it does in production. */
+  static SteppedStore withServersClock(Stores store, String url) {
     return new SteppedStore(
-        Stores.settings(url),
-        switch (store) {
-          case SQLITE -> new SqliteBackend()::openStore;
-          case POSTGRES -> new PostgresBackend()::openStore;
-          case REDIS -> new RedisBackend()::openStore;
-        });
+        Stores.settings(url), (context, clock) -> backend(store).openStore(context, null));
+  }
+
+  private static StoreBackend backend(Stores store) {
+    return switch (store) {
+      case SQLITE -> new SqliteBackend();
+      case POSTGRES -> new PostgresBackend();
+      case REDIS -> new RedisBackend();
+    };
   }
 
   Instant now() {

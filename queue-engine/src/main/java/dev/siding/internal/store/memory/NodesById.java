@@ -28,20 +28,34 @@ final class NodesById {
 
   private final Map<Long, Page> pages = new HashMap<>();
 
+  /** The pages last used, which saves boxing a key and hashing it. */
+  private final @Nullable Page[] recent = new Page[256];
+
+  private @Nullable Page page(long id) {
+    int slot = (int) (id >> SHIFT) & (recent.length - 1);
+    Page page = recent[slot];
+    if (page == null || page.number != id >> SHIFT || page.used == 0) {
+      page = pages.get(id >> SHIFT);
+      recent[slot] = page;
+    }
+    return page;
+  }
+
   @Nullable Node get(long id) {
-    Page page = pages.get(id >> SHIFT);
+    Page page = page(id);
     return page == null ? null : page.nodes[index(id)];
   }
 
   void add(long id, Node node) {
-    Page page = pages.computeIfAbsent(id >> SHIFT, Page::new);
+    Page known = page(id);
+    Page page = known != null ? known : pages.computeIfAbsent(id >> SHIFT, Page::new);
     checkState(page.nodes[index(id)] == null, "Job %s is stored already.", id);
     page.nodes[index(id)] = node;
     page.used++;
   }
 
   void remove(long id) {
-    Page page = requireNonNull(pages.get(id >> SHIFT));
+    Page page = requireNonNull(page(id));
     page.nodes[index(id)] = null;
     if (--page.used == 0) {
       pages.remove(page.number);

@@ -43,6 +43,12 @@ final class Dispatcher implements Store.Listener {
   private static final long SHORTEST_DEFERRAL_NANOS = Duration.ofMillis(1).toNanos();
   private static final long LONGEST_REST_NANOS = Duration.ofMillis(2).toNanos();
 
+  /**
+   * Jobs that a limit let go together end almost together. The first to end waits one part in so
+   * many of a claim's time for the others, which would else wait for the whole of its claim.
+   */
+  private static final int OTHERS_END_SHARE = 10;
+
   /** From this many outcomes on, a second commit costs less than waiting for one server process. */
   private static final int WORTH_SPLITTING = 200;
 
@@ -80,6 +86,9 @@ final class Dispatcher implements Store.Listener {
   private Runnable afterwards = () -> {};
   private boolean hasNewOutcomes;
   private long lastClaim = SystemClock.nanos();
+  private long lastClaimBegan = lastClaim;
+  private boolean hasCoordinatedOutcomes;
+  private long firstOutcome;
   private long lastSuccess = SystemClock.nanos();
   private long restNanos;
 
@@ -210,6 +219,8 @@ final class Dispatcher implements Store.Listener {
         unwritten.add(job);
         hasNewOutcomes = true;
         if (job.claim.row.isCoordinated()) {
+          firstOutcome = hasCoordinatedOutcomes ? firstOutcome : now;
+          hasCoordinatedOutcomes = true;
           // Its outcome may let another job go, which the same transaction can then claim.
           readyQueues.onJobAvailable(job.claim.row.queue(), Store.NOW);
         }
@@ -227,6 +238,10 @@ final class Dispatcher implements Store.Listener {
     if (sinceClaim < holdBack) {
       return holdBack - sinceClaim;
     }
+    long untilOthersEnd = firstOutcome + (lastClaim - lastClaimBegan) / OTHERS_END_SHARE - now;
+    if (hasCoordinatedOutcomes && untilOthersEnd > 0 && !unfinished.isEmpty() && !closing) {
+      return untilOthersEnd;
+    }
     Map<String, Integer> shares =
         closing || suspects.isIsolating() || !leases.isFresh() ? Map.of() : shares(now);
     if (shares.isEmpty()
@@ -240,6 +255,8 @@ final class Dispatcher implements Store.Listener {
           : claimed.all.isEmpty() ? Long.MAX_VALUE : Prefetcher.STALE_NANOS / 2;
     }
     completeAndClaim(shares);
+    lastClaimBegan = now;
+    hasCoordinatedOutcomes = false;
     prefetchers.forEach(prefetcher -> prefetcher.claimTook(lastClaim - now));
     // Having caught up with a busy pusher, it would claim each job alone, and slow every push.
     boolean caughtUp =
