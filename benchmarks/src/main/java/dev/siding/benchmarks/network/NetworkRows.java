@@ -105,9 +105,10 @@ public final class NetworkRows {
       Duration delay,
       int millis,
       long ideal) {
-    // Short jobs keep the processor busy, so they depend on the compiler and vary more.
-    int warmUps = millis == 1 ? 3 : 1;
-    int rounds = millis == 1 ? 3 : 2;
+    // Short jobs, and those that wait for each transaction, depend on the compiler and vary more.
+    boolean sensitive = millis <= 1 || !measured.contains(Contender.SIDING);
+    int warmUps = sensitive ? 3 : 1;
+    int rounds = sensitive ? 3 : 2;
     // With a list to spare, every contender still has jobs to fetch in the last round.
     long backlog =
         ideal * (warmUps + rounds) * SteadyDrain.ROUND_NANOS / 1_000_000_000 + Sizes.LIST;

@@ -1,5 +1,6 @@
 package dev.siding.internal.admin;
 
+import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
 import dev.siding.JobState;
 import dev.siding.admin.Backlog;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.EnumSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,10 +47,13 @@ record QueueStats(StoreReader reader) {
     int cap = Math.max(1, share / LEAST_CAP_FOR_LIST) * LEAST_CAP_FOR_LIST;
     Map<String, Map<JobState, Long>> counts = new TreeMap<>();
     paused.forEach(queue -> counts.put(queue, new EnumMap<>(JobState.class)));
-    for (StoreReader.Head head : snapshot.heads()) {
+    List<QueuePartition> partitions =
+        Lists.transform(snapshot.heads(), StoreReader.Head::partition);
+    Iterator<Long> sizes = reader.count(partitions, cap).iterator();
+    for (QueuePartition partition : partitions) {
       counts
-          .computeIfAbsent(head.partition().queue(), queue -> new EnumMap<>(JobState.class))
-          .put(head.partition().state(), reader.count(head.partition(), cap));
+          .computeIfAbsent(partition.queue(), queue -> new EnumMap<>(JobState.class))
+          .put(partition.state(), sizes.next());
     }
     List<QueueInfo> queues = new ArrayList<>();
     counts.forEach(
@@ -87,7 +92,7 @@ record QueueStats(StoreReader reader) {
       }
       if (rows.size() == sample) {
         int cap = (int) Math.max(LEAST_CAP, allowance);
-        long count = reader.count(partition, cap);
+        long count = reader.count(List.of(partition), cap).get(0);
         allowance -= count;
         capped |= count == cap;
         if (count > sample) {

@@ -18,7 +18,6 @@ import dev.siding.internal.store.StoreReader;
 import dev.siding.spi.Settings;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
@@ -83,11 +82,10 @@ public final class JobPruner {
     boolean more = false;
     if (full) {
       // The longest partition gives way, and the others only down to the same age.
-      QueuePartition longest =
-          Collections.max(
-              Lists.transform(snapshot.heads(), StoreReader.Head::partition),
-              Comparator.comparingLong(
-                  partition -> repository.reader().count(partition, Integer.MAX_VALUE)));
+      List<QueuePartition> partitions =
+          Lists.transform(snapshot.heads(), StoreReader.Head::partition);
+      List<Long> sizes = repository.reader().count(partitions, Integer.MAX_VALUE);
+      QueuePartition longest = partitions.get(sizes.indexOf(Collections.max(sizes)));
       Piece piece = prune(longest, now - Micros.of(least));
       List<JobRow> read = piece.read();
       until = read.isEmpty() ? until : Math.max(until, read.get(read.size() - 1).at() - 1);

@@ -43,5 +43,6 @@ public interface StoreReader {
 
   long count(JobState state);
 
-  long count(QueuePartition partition, int cap);
+  /** How many rows each of these partitions has, up to the cap, in their order. */
+  List<Long> count(List<QueuePartition> partitions, int cap);
 }

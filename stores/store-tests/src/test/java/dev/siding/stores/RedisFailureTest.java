@@ -25,8 +25,8 @@ import redis.clients.jedis.Jedis;
 
 /** A Redis that fills up, restarts, or is lost in the middle of a push. */
 class RedisFailureTest extends StoreFixture {
-  /** Enough jobs for five staged pieces. */
-  private static final int LARGE = 5000;
+  /** Enough jobs for several staged pieces, and too many for one MULTI. */
+  private static final int LARGE = 8500;
 
   /** What the script answers to a commit, and to a staged piece. */
   private static final String DONE = "done";
@@ -139,6 +139,23 @@ class RedisFailureTest extends StoreFixture {
 
       assertThat(network.droppedReplies()).isOne();
       assertThat(pusher.admin().count(READY)).isEqualTo(jobs);
+    }
+  }
+
+  @Test
+  void aListWhoseReplyIsLostIsStoredOnceThoughWorkersHaveRunIt() throws IOException {
+    String url = Redis.shared().newDatabase();
+    try (Proxy network = new Proxy(Redis.shared().port());
+        Queue pusher = pusher(network.route(url));
+        Queue worker = worker(url)) {
+      // What HSET answers inside the reply to EXEC.
+      network.dropReply(":500\r\n", () -> awaitCount(worker, SUCCEEDED, 500));
+
+      pusher.pushAll(Parcel.many(500));
+
+      assertThat(network.droppedReplies()).isOne();
+      assertThat(worker.admin().count(READY)).isZero();
+      assertThat(worker.admin().count(SUCCEEDED)).isEqualTo(500);
     }
   }
 

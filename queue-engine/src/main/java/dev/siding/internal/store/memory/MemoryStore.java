@@ -225,8 +225,14 @@ public final class MemoryStore implements Store, StoreReader {
   }
 
   @Override
-  public long count(QueuePartition partition, int cap) {
-    return locked(() -> stored(partition).map(found -> Math.min(found.size, cap)).orElse(0));
+  public List<Long> count(List<QueuePartition> partitions, int cap) {
+    return locked(
+        () ->
+            partitions.stream()
+                .map(
+                    partition ->
+                        stored(partition).map(found -> (long) Math.min(found.size, cap)).orElse(0L))
+                .toList());
   }
 
   private Optional<MemoryPartition> stored(QueuePartition partition) {

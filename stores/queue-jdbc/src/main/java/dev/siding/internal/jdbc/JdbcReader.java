@@ -84,7 +84,7 @@ record JdbcReader(
   }
 
   @Override
-  public long count(QueuePartition partition, int cap) {
-    return connections.use(session -> jobs.count(session, partition, cap));
+  public List<Long> count(List<QueuePartition> partitions, int cap) {
+    return connections.use(session -> jobs.count(session, partitions, cap));
   }
 }

@@ -16,6 +16,7 @@ import dev.siding.internal.store.StateCodes;
 import dev.siding.internal.store.StoreReader;
 import dev.siding.internal.store.Transaction;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -311,9 +312,22 @@ public abstract class JobQueries {
     return session.read(sql, Session.FIRST_LONG, StateCodes.of(state)).get(0);
   }
 
-  long count(Session session, QueuePartition partition, int cap) throws SQLException {
-    int state = StateCodes.of(partition.state());
-    return session.read(COUNT_PARTITION, Session.FIRST_LONG, state, partition.queue(), cap).get(0);
+  List<Long> count(Session session, List<QueuePartition> partitions, int cap) throws SQLException {
+    List<SqlCallable<List<Long>>> answers = new ArrayList<>();
+    for (QueuePartition partition : partitions) {
+      answers.add(
+          session.sendRead(
+              COUNT_PARTITION,
+              Session.FIRST_LONG,
+              StateCodes.of(partition.state()),
+              partition.queue(),
+              cap));
+    }
+    List<Long> counts = new ArrayList<>();
+    for (SqlCallable<List<Long>> answer : answers) {
+      counts.addAll(answer.call());
+    }
+    return counts;
   }
 
   Map<Long, List<Long>> runningByWorker(Session session) throws SQLException {

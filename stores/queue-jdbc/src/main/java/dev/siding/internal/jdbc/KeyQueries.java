@@ -19,8 +19,6 @@ import java.util.stream.IntStream;
  * StoreReader}.
  */
 public class KeyQueries {
-  /** The stamp that {@link #INSERT_IF_ABSENT} writes into a key that exists. */
-  private static final long EXISTED = -1;
 
   private static final String SELECT =
       "SELECT name, counter, stamp, detail FROM siding_keys WHERE name = ANY (?)";
@@ -38,13 +36,9 @@ public class KeyQueries {
       SET counter = excluded.counter, stamp = excluded.stamp, detail = excluded.detail
       """;
 
-  /** Writing a key that exists locks it, and returns it as it was but for the mark in its stamp. */
   private static final String INSERT_IF_ABSENT =
-      """
-      INSERT INTO siding_keys (name, counter, stamp, detail) VALUES (?, ?, ?, ?)
-      ON CONFLICT (name) DO UPDATE SET stamp = -1
-      RETURNING name, counter, stamp, detail
-      """;
+      "INSERT INTO siding_keys (name, counter, stamp, detail) VALUES (?, ?, ?, ?) ON CONFLICT DO"
+          + " NOTHING";
 
   private static final String RENEW =
       """
@@ -95,20 +89,18 @@ public class KeyQueries {
   }
 
   /**
-   * Returns those that were there already. Outside a caller's transaction, it must wait only
-   * briefly for a locked key. A database without RETURNING overrides it.
+   * Returns those that were there already. A database with row locks overrides it to lock those,
+   * and outside a caller's transaction to wait only briefly for a locked key.
    */
   protected List<KeyRecord> insertIfAbsent(Session session, List<KeyRecord> keys)
       throws SQLException {
-    return existing(session.queryEach(INSERT_IF_ABSENT, RowMappers.KEY, keys, KeyQueries::bindKey));
-  }
-
-  /** Those of the returned keys whose stamps mark them as having been there already. */
-  protected static List<KeyRecord> existing(List<KeyRecord> returned) {
-    return returned.stream()
-        .filter(key -> key.time() == EXISTED)
-        .map(key -> new KeyRecord(key.name(), key.counter(), 0, key.text()))
-        .toList();
+    int[] counts = session.batch(INSERT_IF_ABSENT, keys, KeyQueries::bindKey);
+    List<String> existing =
+        IntStream.range(0, keys.size())
+            .filter(i -> counts[i] == 0)
+            .mapToObj(i -> keys.get(i).name())
+            .toList();
+    return existing.isEmpty() ? List.of() : select(session, existing).call();
   }
 
   /** Writes a lease's key, and returns its time: the database's, if the key's is 0. */

@@ -159,10 +159,14 @@ final class Commit {
     return pieces;
   }
 
+  static StoreException duplicate() {
+    return new StoreException(
+        StoreException.Kind.DUPLICATE, "Redis has a job with that id already.", null);
+  }
+
   private static void expectDone(Reply reply) {
     if (reply.text().equals("duplicate")) {
-      throw new StoreException(
-          StoreException.Kind.DUPLICATE, "Redis has a job with that id already.", null);
+      throw duplicate();
     }
     if (!reply.text().equals("done")) {
       throw new Conflict();

@@ -278,11 +278,14 @@ record RedisReader(Server server, @Nullable LongSupplier clock) implements Store
   }
 
   @Override
-  public long count(QueuePartition partition, int cap) {
-    return Math.min(
-        cap,
-        server
-            .command(Command.ZCARD, server.prefix + "line:" + Layout.partition(partition))
-            .number());
+  public List<Long> count(List<QueuePartition> partitions, int cap) {
+    List<Long> counts = new ArrayList<>();
+    for (List<QueuePartition> some : Lists.partition(partitions, PAGE_SIZE)) {
+      server
+          .call(Access.READ, "count", Lists.transform(some, Layout::partition))
+          .list()
+          .forEach(count -> counts.add(Math.min(cap, count.number())));
+    }
+    return counts;
   }
 }

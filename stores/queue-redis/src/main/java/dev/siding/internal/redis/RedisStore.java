@@ -89,8 +89,9 @@ final class RedisStore implements SharedStore {
   public boolean append(List<JobRow> rows, @Nullable Connection transaction) {
     return transaction == null
         && reader.clock() == null
-        && rows.size() <= MOST_APPENDED
-        && RedisTransaction.append(server, rows);
+        && (rows.size() <= MOST_APPENDED
+            ? RedisTransaction.append(server, rows)
+            : BulkInsert.append(server, rows));
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.siding.internal.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.hash.Hashing;
 import com.google.common.io.Resources;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -52,6 +53,9 @@ final class Server implements AutoCloseable {
   private static final Pattern TRANSIENT_ERRORS =
       Pattern.compile("^(LOADING|READONLY|BUSY|MASTERDOWN|NOREPLICAS|ERR max number)");
 
+  private static final ImmutableSet<String> COMMITTING =
+      ImmutableSet.of("commit", "append", "claim", "publish");
+
   final String prefix;
   final Duration timeout;
 
@@ -95,7 +99,7 @@ final class Server implements AutoCloseable {
 
   Reply call(Connection connection, Access access, String operation, List<String> arguments) {
     return translated(
-        operation.equals("commit") || operation.equals("publish"),
+        COMMITTING.contains(operation),
         () -> {
           try {
             return evaluate(connection, Command.EVALSHA, access.digest, operation, arguments);
@@ -142,7 +146,24 @@ final class Server implements AutoCloseable {
     }
   }
 
-  private Reply withConnection(Function<Connection, Reply> use) {
+  /** Sends commands in one round trip, and returns their replies. Throws the first error. */
+  List<Object> pipeline(
+      Connection connection, boolean committing, List<CommandArguments> commands) {
+    return translated(
+        committing,
+        () -> {
+          commands.forEach(connection::sendCommand);
+          List<Object> replies = connection.getMany(commands.size());
+          for (Object reply : replies) {
+            if (reply instanceof JedisDataException error) {
+              throw error;
+            }
+          }
+          return replies;
+        });
+  }
+
+  <T> T withConnection(Function<Connection, T> use) {
     try (Connection connection = translated(false, pool::getResource)) {
       return use.apply(connection);
     }

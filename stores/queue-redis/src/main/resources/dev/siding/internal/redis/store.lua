@@ -257,6 +257,13 @@ function operations.entries()
   return found
 end
 
+-- Partitions.
+function operations.count()
+  local counts = {}
+  for i = 3, #ARGV do counts[i - 2] = redis.call('ZCARD', prefix .. 'line:' .. ARGV[i]) end
+  return counts
+end
+
 -- from, to, limit
 function operations.keys()
   return keys_between(ARGV[3], ARGV[4], ARGV[5])

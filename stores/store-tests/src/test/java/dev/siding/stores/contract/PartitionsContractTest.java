@@ -198,8 +198,7 @@ class PartitionsContractTest extends StoreContract {
 
     assertThat(reader.count(READY)).isEqualTo(5);
     assertThat(reader.count(RUNNING)).isEqualTo(1);
-    assertThat(reader.count(partition(READY), 9)).isEqualTo(4);
-    assertThat(reader.count(partition(READY), 3)).isEqualTo(3);
-    assertThat(reader.count(partition(DEAD), 3)).isZero();
+    assertThat(reader.count(List.of(partition(READY)), 9)).containsExactly(4L);
+    assertThat(reader.count(List.of(partition(READY), partition(DEAD)), 3)).containsExactly(3L, 0L);
   }
 }

@@ -102,10 +102,21 @@ public final class Session implements AutoCloseable {
    */
   public <T> SqlCallable<List<T>> send(
       String sql, RowMapper<T> mapper, @Nullable Object... parameters) throws SQLException {
+    return sendNative(nativeSql(sql), mapper, parameters);
+  }
+
+  /** As {@link #send}, outside any transaction. */
+  public <T> SqlCallable<List<T>> sendRead(String sql, RowMapper<T> mapper, Object... parameters)
+      throws SQLException {
+    return sendNative(driver.nativeRead(sql), mapper, parameters);
+  }
+
+  private <T> SqlCallable<List<T>> sendNative(
+      String sql, RowMapper<T> mapper, @Nullable Object... parameters) throws SQLException {
     if (driver.pipelines()) {
-      return pipeline.add(nativeSql(sql), mapper, parameters);
+      return pipeline.add(sql, mapper, parameters);
     }
-    List<T> rows = run(nativeSql(sql), mapper, any -> true, parameters);
+    List<T> rows = run(sql, mapper, any -> true, parameters);
     return () -> rows;
   }
 

@@ -26,6 +26,10 @@ final class PostgresKeyQueries extends KeyQueries {
       SET counter = excluded.counter, stamp = excluded.stamp, detail = excluded.detail
       """;
 
+  /** The stamp that {@link #INSERT_IF_ABSENT} writes into a key that exists. */
+  private static final long EXISTED = -1;
+
+  /** Writing a key that exists locks it, and returns it as it was but for the mark in its stamp. */
   private static final String INSERT_IF_ABSENT =
       """
       INSERT INTO siding_keys (name, counter, stamp, detail)
@@ -99,7 +103,10 @@ final class PostgresKeyQueries extends KeyQueries {
   protected List<KeyRecord> insertIfAbsent(Session session, List<KeyRecord> keys)
       throws SQLException {
     String sql = session.callers ? INSERT_IF_ABSENT : OWN_INSERT_IF_ABSENT;
-    return existing(session.query(sql, RowMappers.KEY, keyColumns(keys)));
+    return session.query(sql, RowMappers.KEY, keyColumns(keys)).stream()
+        .filter(key -> key.time() == EXISTED)
+        .map(key -> new KeyRecord(key.name(), key.counter(), 0, key.text()))
+        .toList();
   }
 
   @Override
