@@ -153,9 +153,14 @@ public abstract class JobQueries {
                 row.options().priority(),
                 row.queue(),
                 row.spec().type,
-                payload(row),
+                payloadInRow(row),
                 text.write(row.options()),
                 RowText.write(row.notes())));
+  }
+
+  /** What goes in the payload column, for a dialect that keeps some payloads elsewhere. */
+  protected String payloadInRow(JobRow row) {
+    return payload(row);
   }
 
   /** Whether {@link #append} can take so many rows. */

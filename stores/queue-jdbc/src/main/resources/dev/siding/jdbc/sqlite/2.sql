@@ -8,6 +8,16 @@ CREATE TABLE siding_records (
   PRIMARY KEY (job, kind, name)
 );
 
+-- A payload that is larger than a page stands here, and its job's is empty. SQLite writes a whole
+-- row again to change any of it.
+CREATE TABLE siding_payloads (
+  job integer PRIMARY KEY,
+  payload text NOT NULL
+);
+
+CREATE TRIGGER payloads_go_with_their_jobs AFTER DELETE ON siding_jobs WHEN old.payload = ''
+BEGIN DELETE FROM siding_payloads WHERE job = old.id; END;
+
 -- The next process to start moves the jobs' errors and steps there, and then removes this key.
 INSERT INTO siding_keys (name, counter, stamp, detail)
 SELECT 'migration', 0, 0, '' FROM siding_format WHERE last_block > 0;

@@ -15,6 +15,11 @@ import java.util.Properties;
 
 /** The sqlite-jdbc driver. */
 final class SqliteDriver extends DriverAdapter {
+  /** A job's payload, wherever it is kept. */
+  private static final String PAYLOAD =
+      "CASE payload WHEN '' THEN coalesce((SELECT large.payload FROM siding_payloads AS large WHERE"
+          + " job = id), '') ELSE payload END";
+
   private static final int CONSTRAINT = 19;
 
   private final WriteLock writeLock;
@@ -44,7 +49,8 @@ final class SqliteDriver extends DriverAdapter {
   /** There are no arrays, and no row locks: a transaction holds the whole file. */
   @Override
   protected String translate(String sql) {
-    return sql.replace("= ANY (?)", "IN (SELECT value FROM json_each(?))")
+    return sql.replaceFirst("(?<=type, |substr\\()payload(?=, (queue|1,))", PAYLOAD)
+        .replace("= ANY (?)", "IN (SELECT value FROM json_each(?))")
         .replaceFirst("\\sFOR UPDATE( SKIP LOCKED)?", "");
   }
 

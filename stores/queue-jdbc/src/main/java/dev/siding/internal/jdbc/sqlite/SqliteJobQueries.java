@@ -16,6 +16,9 @@ import java.util.List;
 final class SqliteJobQueries extends JobQueries {
   private static final int GROUP = 40;
 
+  /** About a page. A longer payload goes to siding_payloads. */
+  private static final int LONGEST_IN_ROW = 4000;
+
   private static final String INSERT_GROUP =
       """
       INSERT INTO siding_jobs (state, rank, at, pushed, due, priority, queue, type, notes, id, payload, options)
@@ -79,6 +82,23 @@ final class SqliteJobQueries extends JobQueries {
    */
   @Override
   protected void insert(Session session, List<JobRow> rows) throws SQLException {
+    insertRows(session, rows);
+    session.batch(
+        "INSERT INTO siding_payloads (job, payload) VALUES (?, ?)",
+        rows.stream().filter(SqliteJobQueries::isLarge).toList(),
+        (statement, row) -> Session.bind(statement, row.id(), payload(row)));
+  }
+
+  private static boolean isLarge(JobRow row) {
+    return payload(row).length() > LONGEST_IN_ROW;
+  }
+
+  @Override
+  protected String payloadInRow(JobRow row) {
+    return isLarge(row) ? "" : payload(row);
+  }
+
+  private void insertRows(Session session, List<JobRow> rows) throws SQLException {
     List<List<JobRow>> groups = new ArrayList<>();
     List<JobRow> singles = new ArrayList<>();
     for (int start = 0; start < rows.size(); ) {
@@ -110,7 +130,7 @@ final class SqliteJobQueries extends JobQueries {
         && a.notes().equals(b.notes());
   }
 
-  private static void bindGroup(PreparedStatement statement, List<JobRow> group, RowText text)
+  private void bindGroup(PreparedStatement statement, List<JobRow> group, RowText text)
       throws SQLException {
     JobRow first = group.get(0);
     Session.bind(
@@ -127,7 +147,7 @@ final class SqliteJobQueries extends JobQueries {
     int parameter = 9;
     for (JobRow row : group) {
       statement.setObject(++parameter, row.id());
-      statement.setObject(++parameter, payload(row));
+      statement.setObject(++parameter, payloadInRow(row));
       statement.setObject(++parameter, text.write(row.options()));
     }
   }
