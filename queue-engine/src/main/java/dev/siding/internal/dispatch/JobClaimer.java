@@ -35,8 +35,8 @@ public final class JobClaimer {
   }
 
   /**
-   * Writes the outcomes of some claims and makes the next ones, in one transaction. If it fails,
-   * call {@link #refresh}.
+   * Writes the outcomes of some claims and makes the next ones, in one transaction. A second spends
+   * the permits of claimed jobs that have rates. If either fails, call {@link #refresh}.
    *
    * @param shares how many jobs to claim from each named queue
    */
@@ -53,6 +53,11 @@ public final class JobClaimer {
               return shares.isEmpty() ? List.of() : claim(unit, shares, worker);
             });
 
+    if (anyHasRates(rows)) {
+      // A store may commit with the claim, so nothing can follow it in the same transaction.
+      repository.run(
+          unit -> rows.stream().filter(JobRow::hasRates).forEach(unit.coordinator()::changed));
+    }
     return register(rows);
   }
 
@@ -64,8 +69,17 @@ public final class JobClaimer {
         unit.retractReady(queue);
       }
     }
-    unit.claimed(claimed);
+
     return claimed;
+  }
+
+  private static boolean anyHasRates(List<JobRow> rows) {
+    for (JobRow row : rows) {
+      if (row.hasRates()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Claims one ready job out of turn, for a queue that runs each as it is pushed. */

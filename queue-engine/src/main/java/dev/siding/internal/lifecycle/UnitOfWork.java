@@ -71,8 +71,7 @@ public final class UnitOfWork {
 
     this.repository = repository;
     this.wantedKeys = earlierRun == null ? null : earlierRun.wantedKeys;
-    // A store may have committed part of that run, at its claim.
-    this.notifications = earlierRun == null ? null : earlierRun.notifications;
+
     this.defersWhenLocked = defersWhenLocked;
   }
 
@@ -156,18 +155,9 @@ public final class UnitOfWork {
     return stale;
   }
 
-  /** A claim uses up a rate's permit. */
-  public void claimed(List<JobRow> rows) {
-    for (JobRow row : rows) {
-      if (row.spec().coordinated && !row.options().rates().isEmpty()) {
-        coordinator().changed(row);
-      }
-    }
-  }
-
-  /** Gives that permit back, for a claim that ends with its job not started. */
+  /** Gives back the permits that a claim spent, if it ends with its job not started. */
   public void refundPermits(JobRow claimed) {
-    if (!claimed.options().rates().isEmpty()) {
+    if (claimed.hasRates()) {
       coordinator().refund(claimed);
     }
   }

@@ -111,6 +111,10 @@ public record JobRow(
         id, spec, to, when, pushed, until, started, used, worker, claim, version + 1, noted);
   }
 
+  public boolean hasRates() {
+    return spec.coordinated && !spec.options.rates().isEmpty();
+  }
+
   public JobOptions options() {
     return spec.options;
   }

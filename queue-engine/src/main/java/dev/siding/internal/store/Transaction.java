@@ -37,7 +37,7 @@ public interface Transaction {
   /**
    * Takes up to so many of each queue's first ready rows, and makes each {@linkplain JobRow#claimed
    * claimed}. Returns them in that order, with payloads. Passes over rows that another transaction
-   * has locked. A store may commit here; if the work then runs again, it gets the same rows.
+   * has locked. A store may commit here, so only {@link #mayHaveReady} may follow.
    */
   List<JobRow> claim(Map<String, Integer> shares, long worker);
 

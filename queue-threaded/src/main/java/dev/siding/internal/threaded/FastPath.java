@@ -18,10 +18,10 @@ import dev.siding.internal.worker.CapacityLimiter;
 import dev.siding.internal.worker.Worker;
 import dev.siding.internal.worker.WorkerGroup;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +49,7 @@ final class FastPath {
   /** While set, plain jobs go through the store. The one read that a worker makes before each. */
   volatile boolean suspended;
 
+  private final ReentrantLock queueing = new ReentrantLock();
   private final MemoryDispatcher dispatcher;
   private final WorkerGroup workerGroup;
   private final AtomicReferenceArray<@Nullable FastPathAttempt> recent =
@@ -86,8 +87,7 @@ final class FastPath {
       int length =
           list == null || !list.hasOptions(options) ? 1 : Math.min(2 * list.size(), longestList);
       list = FastPathJobs.startingWith(this, job, options, id, now, length);
-      workerGroup.jobs.add(list);
-      latest = list;
+      queue(list, 1, true);
     } else if (index < workerGroup.size) {
       workerGroup.jobs.add(list);
     }
@@ -98,10 +98,25 @@ final class FastPath {
   void push(Job[] jobs, JobOptions options) {
     long firstId = limiter.acquire(jobs.length);
     FastPathJobs list = new FastPathJobs(this, jobs, options, firstId, now());
-    workerGroup.jobs.addAll(Collections.nCopies(Math.min(jobs.length, workerGroup.size), list));
+    queue(list, Math.min(jobs.length, workerGroup.size), false);
     moveIfSuspended(list);
     for (int i = 0; i < jobs.length && config.listeners.arePresent(); i++) {
       tellListeners(firstId + i, jobs[i], options);
+    }
+  }
+
+  /**
+   * Only the last list on the queue may grow, or a job could overtake its pusher's earlier ones.
+   */
+  private void queue(FastPathJobs list, int workers, boolean mayGrow) {
+    queueing.lock();
+    try {
+      for (int i = 0; i < workers; i++) {
+        workerGroup.jobs.add(list);
+      }
+      latest = mayGrow ? list : null;
+    } finally {
+      queueing.unlock();
     }
   }
 

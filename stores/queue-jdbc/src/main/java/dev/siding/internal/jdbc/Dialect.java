@@ -54,15 +54,11 @@ public abstract class Dialect {
   /** Begins a transaction that writes, at READ COMMITTED or alone, and returns {@link #now}. */
   protected abstract SqlCallable<Long> begin(Session session) throws SQLException;
 
-  final SqlCallable<Long> open(Session session) throws SQLException {
-    session.inTransaction = true;
-    return begin(session);
-  }
-
   @CanIgnoreReturnValue
   protected <T> T inTransaction(Session session, Work<T> work) throws SQLException {
     try {
-      T result = work.run(open(session));
+      session.inTransaction = true;
+      T result = work.run(begin(session));
       session.commit();
       return result;
     } catch (SQLException | RuntimeException | Error e) {

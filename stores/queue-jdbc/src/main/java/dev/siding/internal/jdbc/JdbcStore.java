@@ -105,9 +105,8 @@ final class JdbcStore implements SharedStore {
     return this;
   }
 
-  private JdbcTransaction transaction(
-      Session session, SqlCallable<Long> now, JdbcTransaction.Claims claims) {
-    return new JdbcTransaction(session, dialect, jobs, keys, now, time(0), claims);
+  private JdbcTransaction transaction(Session session, SqlCallable<Long> now) {
+    return new JdbcTransaction(session, dialect, jobs, keys, now, time(0));
   }
 
   private long time(long databases) {
@@ -116,17 +115,17 @@ final class JdbcStore implements SharedStore {
 
   @Override
   public <T> T write(Function<Transaction, T> work) {
-    JdbcTransaction.Claims claims = new JdbcTransaction.Claims();
+
     return connections.use(
         session -> {
           for (int conflicts = 0; ; conflicts++) {
             try {
-              return dialect.inTransaction(
-                  session, now -> transaction(session, now, claims).run(work));
+              return dialect.inTransaction(session, now -> transaction(session, now).run(work));
             } catch (SQLException e) {
               if (!dialect.driver().isConflict(e) || conflicts == MOST_CONFLICTS) {
                 throw e;
               }
+              session.committing = false;
             }
           }
         });
@@ -226,8 +225,14 @@ final class JdbcStore implements SharedStore {
     return connections.on(
         join(transaction),
         session -> {
-          T result =
-              transaction(session, dialect.now(session), new JdbcTransaction.Claims()).run(work);
+          T result;
+          try {
+            result = transaction(session, dialect.now(session)).run(work);
+          } catch (RuntimeException refused) {
+            // The caller may commit all the same, so what the work undid must be undone.
+            session.flush();
+            throw refused;
+          }
           session.flush();
           return result;
         });

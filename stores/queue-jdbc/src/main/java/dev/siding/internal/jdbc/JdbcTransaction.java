@@ -29,12 +29,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** The engine's operations on one session, cut into pieces that one statement can carry. */
 final class JdbcTransaction implements Transaction {
   /** So that no statement outlasts the limit on a wait. */
   private static final int PIECE = 10_000;
+
+  /** A larger answer could fill the socket while the driver is still writing what follows. */
+  private static final int MOST_UNREAD = 200;
 
   private static final int MOST_ROWS_INSERTED = 5000;
   private static final int MOST_CHARACTERS_INSERTED = 4 << 20;
@@ -53,16 +55,10 @@ final class JdbcTransaction implements Transaction {
   private final KeyQueries keys;
   private final SqlCallable<Long> now;
   private final long testTime;
-  private final Claims claims;
+  private final Set<String> exhausted = new HashSet<>();
 
   /** The rows that nobody else can change, as they are now. Writing one needs no answer. */
   private final Map<Long, JobRow> locked = new HashMap<>();
-
-  /** What a claim found. It is kept when the work runs again, if the claim has been committed. */
-  static final class Claims {
-    private final Set<String> exhausted = new HashSet<>();
-    private @Nullable List<JobRow> committed;
-  }
 
   /** {@code testTime} stands for the database's time, unless it is 0. */
   JdbcTransaction(
@@ -71,23 +67,13 @@ final class JdbcTransaction implements Transaction {
       JobQueries jobs,
       KeyQueries keys,
       SqlCallable<Long> now,
-      long testTime,
-      Claims claims) {
+      long testTime) {
     this.session = session;
     this.dialect = dialect;
     this.jobs = jobs;
     this.keys = keys;
     this.now = testTime == 0 ? now : () -> testTime;
     this.testTime = testTime;
-    this.claims = claims;
-  }
-
-  /** The session, in a new transaction if a claim has committed the last. */
-  private Session session() throws SQLException {
-    if (!session.callers && !session.inTransaction) {
-      var unused = dialect.open(session);
-    }
-    return session;
   }
 
   <T> T run(Function<Transaction, T> work) throws SQLException {
@@ -123,7 +109,7 @@ final class JdbcTransaction implements Transaction {
 
   @Override
   public List<JobRow> claim(Map<String, Integer> shares, long worker) {
-    return claims.committed != null ? claims.committed : unchecked(() -> claimAll(shares, worker));
+    return unchecked(() -> claimAll(shares, worker));
   }
 
   private List<JobRow> claimAll(Map<String, Integer> shares, long worker) throws SQLException {
@@ -131,19 +117,17 @@ final class JdbcTransaction implements Transaction {
     for (Map.Entry<String, Integer> share : shares.entrySet()) {
       ClaimRequest request =
           new ClaimRequest(share.getKey(), share.getValue(), worker, now, testTime);
-      answers.put(request, jobs.claim(session(), request));
+      answers.put(request, jobs.claim(session, request));
     }
     List<JobRow> claimed = new ArrayList<>();
     if (jobs.commitsWithClaim()) {
       session.commit();
-      locked.clear();
-      claims.committed = claimed;
     }
-    claims.exhausted.clear();
+
     for (Map.Entry<ClaimRequest, SqlCallable<List<JobRow>>> answer : answers.entrySet()) {
       List<JobRow> rows = answer.getValue().call();
       if (answer.getKey().isExhausted(rows)) {
-        claims.exhausted.add(answer.getKey().queue());
+        exhausted.add(answer.getKey().queue());
       }
       claimed.addAll(rows);
     }
@@ -152,7 +136,7 @@ final class JdbcTransaction implements Transaction {
 
   @Override
   public boolean mayHaveReady(String queue) {
-    return !claims.exhausted.contains(queue);
+    return !exhausted.contains(queue);
   }
 
   @Override
@@ -162,7 +146,7 @@ final class JdbcTransaction implements Transaction {
   }
 
   private SqlCallable<List<JobRow>> select(Collection<Long> ids, RowLock mode) throws SQLException {
-    return ids.isEmpty() ? List::of : jobs.select(session(), ids, mode);
+    return ids.isEmpty() ? List::of : jobs.select(session, ids, mode);
   }
 
   private List<JobRow> noteLocked(List<JobRow> rows) {
@@ -176,7 +160,7 @@ final class JdbcTransaction implements Transaction {
         () -> {
           Map<ListEntry, Integer> pages = ListEntry.starts(wanted);
           SqlCallable<List<JobRow>> rows = select(ids, RowLock.SKIP_LOCKED);
-          var unused = dialect.lockKeys(session(), wanted.keySet(), true);
+          var unused = dialect.lockKeys(session, wanted.keySet(), true);
           SqlCallable<List<KeyRecord>> found = keys.select(session, wanted.keySet());
           SqlCallable<List<ListEntry>> entries = keys.entries(session, pages);
           SqlCallable<List<JobRow>> listed = jobs.lockListed(session, pages);
@@ -187,7 +171,7 @@ final class JdbcTransaction implements Transaction {
 
   @Override
   public List<JobRow> lockFirst(QueuePartition partition, Cursor after, long until, int limit) {
-    return noteLocked(unchecked(() -> jobs.lockFirst(session(), partition, after, until, limit)));
+    return noteLocked(unchecked(() -> jobs.lockFirst(session, partition, after, until, limit)));
   }
 
   @Override
@@ -220,14 +204,14 @@ final class JdbcTransaction implements Transaction {
 
   @Override
   public List<KeyRecord> findKeys(Collection<String> names) {
-    return names.isEmpty() ? List.of() : unchecked(() -> keys.select(session(), names).call());
+    return names.isEmpty() ? List.of() : unchecked(() -> keys.select(session, names).call());
   }
 
   @Override
   public Optional<List<KeyRecord>> lockKeys(Collection<String> names, boolean wait) {
     return unchecked(
         () -> {
-          SqlCallable<Boolean> got = dialect.lockKeys(session(), names, wait);
+          SqlCallable<Boolean> got = dialect.lockKeys(session, names, wait);
           List<KeyRecord> found = findKeys(names);
           return got.call() ? Optional.of(found) : Optional.empty();
         });
@@ -268,7 +252,7 @@ final class JdbcTransaction implements Transaction {
 
   @Override
   public List<ListEntry> entries(Map<ListEntry, Integer> after) {
-    return unchecked(() -> keys.entries(session(), after).call());
+    return unchecked(() -> keys.entries(session, after).call());
   }
 
   @Override
@@ -285,7 +269,7 @@ final class JdbcTransaction implements Transaction {
     if (!items.isEmpty()) {
       unchecked(
           () -> {
-            update.run(session(), items);
+            update.run(session, items);
             return true;
           });
     }
@@ -309,6 +293,9 @@ final class JdbcTransaction implements Transaction {
   private <T, R> List<R> sendInPieces(List<T> items, Query<List<T>, R> query) {
     List<SqlCallable<List<R>>> answers = new ArrayList<>();
     updateInPieces(items, (on, piece) -> answers.add(query.run(on, piece)));
+    if (items.size() > MOST_UNREAD) {
+      update(items, (on, any) -> on.flush());
+    }
     Supplier<List<R>> results =
         Suppliers.memoize(
             () -> answers.stream().flatMap(answer -> unchecked(answer).stream()).toList());

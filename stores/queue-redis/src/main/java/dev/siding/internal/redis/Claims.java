@@ -19,8 +19,8 @@ final class Claims {
   final List<JobRow> rows = new ArrayList<>();
   final Set<String> exhausted = new HashSet<>();
 
-  /** The transaction's time. If it is 0, the server gives it. */
-  long now;
+  /** The transaction's time, or 0 if it has not asked. */
+  private final long now;
 
   private final Server server;
   private final String token;
@@ -60,10 +60,10 @@ final class Claims {
                 Transaction.PAUSE_PREFIX));
     shares.forEach((queue, share) -> Collections.addAll(arguments, queue, share.toString()));
     Reply reply = before.runWith("claim", arguments);
-    now = reply.get(0).number();
+
     int index = 0;
     for (String queue : shares.keySet()) {
-      Reply claimed = reply.get(++index);
+      Reply claimed = reply.get(index++);
       rows.addAll(Layout.rows(claimed));
       if (claimed.get(3).number() == 0) {
         exhausted.add(queue);

@@ -33,7 +33,7 @@ final class RedisStore implements SharedStore {
 
   private static final int MOST_RUNS = 20;
 
-  /** Past this, a round trip for the time costs next to nothing. */
+  /** Past this, the time that MULTI saves is worth its second round trip. */
   private static final int MOST_APPENDED = 100;
 
   /** The memory for succeeded and cancelled jobs on a server that has no maxmemory. */

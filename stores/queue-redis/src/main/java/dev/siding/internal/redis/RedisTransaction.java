@@ -11,7 +11,6 @@ import dev.siding.internal.store.JobRecord;
 import dev.siding.internal.store.JobRow;
 import dev.siding.internal.store.KeyRecord;
 import dev.siding.internal.store.ListEntry;
-import dev.siding.internal.store.Notes;
 import dev.siding.internal.store.QueuePartition;
 import dev.siding.internal.store.RowLock;
 import dev.siding.internal.store.Transaction;
@@ -27,7 +26,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * An optimistic transaction. Redis cannot hold a lock while Java decides, and deciding in Lua would
@@ -48,9 +46,6 @@ final class RedisTransaction implements Transaction {
   static final class RetryState {
     final String token = Long.toHexString(ThreadLocalRandom.current().nextLong());
 
-    final Set<String> exhausted = new HashSet<>();
-    @Nullable List<JobRow> claimed;
-
     /** After a conflict, {@code apply} reads each row's fence, to tell which rows are stale. */
     boolean conflicted;
   }
@@ -70,6 +65,11 @@ final class RedisTransaction implements Transaction {
   private final Map<Long, Optional<JobRow>> rows = new LinkedHashMap<>();
   private final Map<String, Optional<KeyRecord>> keys = new HashMap<>();
   private final Map<String, String> records = new HashMap<>();
+  private Set<String> exhausted = Set.of();
+
+  /** Rows that came with a list, and so without their stripes. */
+  private final Set<Long> listedIds = new HashSet<>();
+
   private final BufferedEntries entries = new BufferedEntries();
 
   RedisTransaction(RedisReader reader, RetryState retry) {
@@ -195,22 +195,15 @@ final class RedisTransaction implements Transaction {
 
   @Override
   public List<JobRow> claim(Map<String, Integer> shares, long worker) {
-    Commit commit = takeChanges();
-    if (retry.claimed != null) {
-      commit.run();
-      return retry.claimed;
-    }
     Claims claims = new Claims(server, retry.token, worker, now, reader.time(0));
-    claims.make(commit, shares);
-    now = claims.now;
-    retry.exhausted.addAll(claims.exhausted);
-    retry.claimed = claims.rows;
+    claims.make(takeChanges(), shares);
+    exhausted = claims.exhausted;
     return claims.rows;
   }
 
   @Override
   public boolean mayHaveReady(String queue) {
-    return !retry.exhausted.contains(queue);
+    return !exhausted.contains(queue);
   }
 
   @Override
@@ -236,13 +229,14 @@ final class RedisTransaction implements Transaction {
             wanted.keySet(),
             ids,
             pages);
-    // Their stripes were not read, which only a job that others await must have been.
+    // Their stripes were not read, which guard the lists of jobs that await or are awaited.
     List<JobRow> listed =
         found.listed().stream()
-            .filter(row -> !row.notes().has(Notes.Mark.AWAITED) && !rows.containsKey(row.id()))
+            .filter(row -> row.notes().marks().isEmpty() && !rows.containsKey(row.id()))
             .toList();
     fence(found.rows().values());
     fence(listed);
+    listed.forEach(row -> listedIds.add(row.id()));
     return new Locked(
         overlay(ids, rows, found.rows()),
         overlay(wanted.keySet(), keys, found.keys()),
@@ -265,10 +259,10 @@ final class RedisTransaction implements Transaction {
             .map(JobRow::id)
             .filter(id -> retry.conflicted && !fences.containsKey(id))
             .toList();
-    // To end a job is to lock it, or one that begins to wait for it meanwhile would be missed.
+    // To write a row is to lock it, or a job that begins to wait for it meanwhile would be missed.
     List<Long> awaitable =
         changed.stream()
-            .filter(row -> row.isCoordinated() && row.state().hasEnded())
+            .filter(row -> row.isCoordinated() && !listedIds.contains(row.id()))
             .map(JobRow::id)
             .toList();
     Map<Long, JobRow> stored = read(awaitable, List.of(), unread).rows();

@@ -349,11 +349,12 @@ function operations.claim()
   if refusal then return refusal end
   -- A job may have been pushed since the transaction read the time.
   local started = ARGV[8] == '0' and now() or tonumber(ARGV[8])
-  local reply, bytes_left = {ARGV[7] == '0' and started or tonumber(ARGV[7])}, tonumber(ARGV[5])
+  local at = ARGV[7] == '0' and started or tonumber(ARGV[7])
+  local reply, bytes_left = {}, tonumber(ARGV[5])
   for i = 10, 4 + ARGV[4], 2 do
     local claimed = {{}, {}, {}, 0}
     if redis.call('HEXISTS', KEYS_, ARGV[9] .. ARGV[i]) == 0 then
-      claimed, bytes_left = claim(ARGV[i], ARGV[i + 1], bytes_left, ARGV[6], reply[1], started)
+      claimed, bytes_left = claim(ARGV[i], ARGV[i + 1], bytes_left, ARGV[6], at, started)
     end
     reply[#reply + 1] = claimed
   end

@@ -238,7 +238,10 @@ final class Dispatcher implements Store.Listener {
     if (sinceClaim < holdBack) {
       return holdBack - sinceClaim;
     }
-    long untilOthersEnd = firstOutcome + (lastClaim - lastClaimBegan) / OTHERS_END_SHARE - now;
+    long untilOthersEnd =
+        firstOutcome
+            + Math.min((lastClaim - lastClaimBegan) / OTHERS_END_SHARE, LONGEST_HOLD_BACK_NANOS)
+            - now;
     if (hasCoordinatedOutcomes && untilOthersEnd > 0 && !unfinished.isEmpty() && !closing) {
       return untilOthersEnd;
     }

@@ -1,12 +1,22 @@
 package dev.siding.internal.stored;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
 import dev.siding.Job;
+import dev.siding.internal.execution.ClaimedJob;
+import dev.siding.internal.lifecycle.Outcome;
 import dev.siding.internal.support.SystemClock;
 import dev.siding.internal.worker.WorkerGroup;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * One group's share of the dispatcher's work: how far ahead to claim for it. Claims of many jobs
@@ -40,6 +50,12 @@ final class Prefetcher {
   /** A worker wakes the dispatcher once no more than this many claims wait. */
   private volatile int lowWater;
 
+  /** The highest priority number among the claims that may still wait. */
+  private int leastUrgent = Integer.MIN_VALUE;
+
+  /** Whether the first that waits may not be the oldest. */
+  private boolean reordered;
+
   private int unfinished;
 
   /** Of recent jobs, with slow ones cut short so that one of them is soon forgotten. */
@@ -68,19 +84,42 @@ final class Prefetcher {
     expect(claims.size());
     lowWater =
         Math.max((workerGroup.jobs.size() + claims.size()) / 4, (int) (1.5 * jobsPerClaim()));
-    List<Job> ordered = new ArrayList<>(claims);
-    if (workerGroup.jobs.peek() instanceof PrefetchedJob first
-        && claims.stream().anyMatch(job -> priority(job) < priority(first))) {
-      ordered.clear();
-      workerGroup.jobs.drainTo(ordered);
-      ordered.addAll(claims);
-      ordered.sort(Comparator.comparingInt(job -> priority((PrefetchedJob) job)));
+    if (workerGroup.jobs.isEmpty()) {
+      leastUrgent = Integer.MIN_VALUE;
+      reordered = false;
     }
-    workerGroup.jobs.addAll(ordered);
+    boolean overtakes = false;
+    int waitingLeastUrgent = leastUrgent;
+    for (PrefetchedJob job : claims) {
+      overtakes |= job.claim.row.options().priority() < waitingLeastUrgent;
+      leastUrgent = Math.max(leastUrgent, job.claim.row.options().priority());
+      lastRated = job.claim.row.hasRates() ? job.claimedAt : lastRated;
+    }
+    workerGroup.jobs.addAll(overtakes ? urgentFirst(claims) : claims);
   }
 
-  private static int priority(PrefetchedJob job) {
-    return job.claim.row.options().priority();
+  /**
+   * These and the claims that wait, by priority within each named queue. Queues keep their turns.
+   */
+  private List<PrefetchedJob> urgentFirst(List<PrefetchedJob> claims) {
+    reordered = true;
+    List<PrefetchedJob> all = takeWaiting();
+    all.addAll(claims);
+    Map<String, Deque<PrefetchedJob>> byQueue =
+        all.stream()
+            .sorted(Comparator.comparingInt(job -> job.claim.row.options().priority()))
+            .collect(
+                Collectors.groupingBy(
+                    job -> job.claim.row.queue(), Collectors.toCollection(ArrayDeque::new)));
+    return all.stream()
+        .map(job -> requireNonNull(byQueue.get(job.claim.row.queue())).remove())
+        .toList();
+  }
+
+  private List<PrefetchedJob> takeWaiting() {
+    List<Job> waiting = new ArrayList<>();
+    workerGroup.jobs.drainTo(waiting);
+    return new ArrayList<>(Lists.transform(waiting, PrefetchedJob.class::cast));
   }
 
   void claimTook(long nanos) {
@@ -108,11 +147,19 @@ final class Prefetcher {
       justFinished++;
       meanNanos += (Math.min((double) held.ranNanos, 2.5 * SLOW_NANOS) - meanNanos) / 16;
       fullMeanNanos += (Math.min((double) held.ranNanos, LONGEST_JOB_NANOS) - fullMeanNanos) / 16;
-      if (held.claim.row.spec().coordinated && !held.claim.row.options().rates().isEmpty()) {
-        lastRated = SystemClock.nanos();
-      }
-      meanSize += (held.claim.row.spec().payload.toString().length() - meanSize) / 16;
+
+      meanSize += (size(held.claim) - meanSize) / 16;
     }
+  }
+
+  /** The characters that a job keeps in memory until its outcome is written. */
+  private static int size(ClaimedJob claim) {
+    // A stack trace is held as frames, as text, and as the record that is made of it.
+    int failure =
+        claim.outcome() instanceof Outcome.Failed failed
+            ? 3 * failed.error().stackTrace().length()
+            : 0;
+    return claim.row.spec().payload.toString().length() + failure;
   }
 
   /** Whether the workers are so well supplied that a larger claim is worth a short wait. */
@@ -137,16 +184,15 @@ final class Prefetcher {
   }
 
   boolean isStale(long now) {
-    return workerGroup.jobs.peek() instanceof PrefetchedJob first
-        && now - first.claimedAt > STALE_NANOS;
+    Stream<Job> oldest =
+        reordered ? workerGroup.jobs.stream() : Stream.ofNullable(workerGroup.jobs.peek());
+    return oldest.anyMatch(job -> now - ((PrefetchedJob) job).claimedAt > STALE_NANOS);
   }
 
   /** Takes back every claim that has not started. */
   void handBackWaiting() {
-    List<Job> unstarted = new ArrayList<>();
-    workerGroup.jobs.drainTo(unstarted);
-    for (Job task : unstarted) {
-      ((PrefetchedJob) task).handBack();
+    for (PrefetchedJob job : takeWaiting()) {
+      job.handBack();
       allowance = 0;
     }
   }

@@ -63,12 +63,13 @@ class TransactionsContractTest extends StoreContract {
                   peek(tx),
                   lock(tx),
                   tryLock(tx),
-                  tx.claim(Map.of(), WORKER),
                   tx.findKeys(List.of()),
                   tx.lockKeys(List.of(), true).orElseThrow(),
                   tx.insertKeysIfAbsent(List.of()),
                   tx.tryDeleteKeys(List.of()),
-                  tx.entries(Map.of()));
+                  tx.entries(Map.of()),
+                  tx.lock(List.of(), Map.of()).rows(),
+                  tx.claim(Map.of(), WORKER));
             });
 
     assertThat(results).allMatch(List::isEmpty);
@@ -77,8 +78,8 @@ class TransactionsContractTest extends StoreContract {
   }
 
   /**
-   * The memory store undoes nothing, so work decides before it writes. An optimistic store may
-   * commit at a claim, with all that came before it.
+   * The memory store undoes nothing, so work decides before it writes. A store may commit at a
+   * claim, with all that came before it.
    */
   @Test
   void aSharedStoreUndoesWorkThatThrowsAndPassesTheExceptionOn() {
@@ -264,6 +265,22 @@ class TransactionsContractTest extends StoreContract {
     assertThat(runs).hasValue(1);
   }
 
+  @Test
+  void lockGivesRowsKeysAndTheFirstEntriesOfEachKeysList() {
+    insert(ready(1), ready(2), ready(3), ready(4));
+    put(key("a", 1));
+    List<ListEntry> list =
+        List.of(new ListEntry("a", 1, 3), new ListEntry("a", 2, 2), new ListEntry("a", 3, 4));
+    write(tx -> tx.addEntries(list));
+
+    Transaction.Locked found = query(tx -> tx.lock(List.of(1L, 9L), Map.of("a", 2, "absent", 0)));
+
+    assertThat(ids(found.rows())).containsExactly(1L);
+    assertThat(found.keys()).containsExactly(key("a", 1));
+    assertThat(found.entries()).isEqualTo(list.subList(0, 2));
+    assertThat(ids(found.listed())).isSubsetOf(2L, 3L);
+  }
+
   /** So a caller's long transaction holds up no worker. */
   @Test
   void withRowLocksReadsAndClaimsAndTheCallsThatTryNeverWait() {
@@ -282,7 +299,7 @@ class TransactionsContractTest extends StoreContract {
                           tx -> {
                             assertThat(ids(peek(tx, 1L))).containsExactly(1L);
                             assertThat(ids(tryLock(tx, 1L, 2L))).containsExactly(2L);
-                            assertThat(ids(tx.claim(Map.of(QUEUE, 1), WORKER))).containsExactly(2L);
+
                             assertThat(
                                     ids(
                                         tx.lockFirst(
@@ -290,6 +307,7 @@ class TransactionsContractTest extends StoreContract {
                                 .containsExactly(4L);
                             assertThat(tx.lockKeys(List.of("locked"), false)).isEmpty();
                             assertThat(tx.tryDeleteKeys(List.of(key("inserted", 1)))).isEmpty();
+                            assertThat(ids(tx.claim(Map.of(QUEUE, 1), WORKER))).containsExactly(2L);
                           }),
                   NEW_THREAD)
               .join();
