@@ -20,6 +20,10 @@ final class SqliteDriver extends DriverAdapter {
       "CASE payload WHEN '' THEN coalesce((SELECT large.payload FROM siding_payloads AS large WHERE"
           + " job = id), '') ELSE payload END";
 
+  private static final String PAYLOAD_BYTES =
+      "CASE payload WHEN '' THEN coalesce((SELECT octet_length(large.payload) FROM siding_payloads"
+          + " AS large WHERE job = id), 0) ELSE octet_length(payload) END";
+
   private static final int CONSTRAINT = 19;
 
   private final WriteLock writeLock;
@@ -50,6 +54,7 @@ final class SqliteDriver extends DriverAdapter {
   @Override
   protected String translate(String sql) {
     return sql.replaceFirst("(?<=type, |substr\\()payload(?=, (queue|1,))", PAYLOAD)
+        .replace("octet_length(payload)", PAYLOAD_BYTES)
         .replace("= ANY (?)", "IN (SELECT value FROM json_each(?))")
         .replaceFirst("\\sFOR UPDATE( SKIP LOCKED)?", "");
   }
