@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A shared store's job on its way from the dispatcher to a worker, and back with its outcome. */
 final class PrefetchedJob implements Task {
+  private static final long PERMIT_NANOS = Duration.ofMillis(20).toNanos();
+
   final ClaimedJob claim;
   final Prefetcher prefetcher;
   private final Dispatcher dispatcher;
@@ -40,7 +42,7 @@ final class PrefetchedJob implements Task {
     long start = SystemClock.nanos();
     claim.setOutcome(Outcome.HANDED_BACK);
     try {
-      if (dispatcher.mayStart(start - claimedAt)) {
+      if (dispatcher.mayStart(start - claimedAt) && !hasStalePermit(start)) {
         worker = taker;
         claim.prefetchedNanos = start - claimedAt;
         dispatcher.executor.run(claim, taker::starting);
@@ -51,6 +53,11 @@ final class PrefetchedJob implements Task {
     } finally {
       dispatcher.finished(this);
     }
+  }
+
+  /** A rate counts from the claim, so a job that starts much later could crowd the next window. */
+  boolean hasStalePermit(long now) {
+    return claim.row.hasRates() && now - claimedAt > PERMIT_NANOS;
   }
 
   boolean isRunning() {

@@ -74,4 +74,13 @@ class PrefetcherTest {
     assertThat(aheadAfter(JobOptions.defaults().rate("api", 100, Duration.ofSeconds(1)), 50))
         .isZero();
   }
+
+  @Test
+  void aClaimWithARateMustStartAtOnce() {
+    PrefetchedJob rated = claim(JobOptions.defaults().rate("api", 1, Duration.ofSeconds(1)), start);
+
+    assertThat(rated.hasStalePermit(start + 5 * MILLI)).isFalse();
+    assertThat(rated.hasStalePermit(start + 30 * MILLI)).isTrue();
+    assertThat(claim("plain", 0, start).hasStalePermit(start + 30 * MILLI)).isFalse();
+  }
 }
