@@ -221,7 +221,10 @@ final class Dispatcher implements Store.Listener {
         if (job.claim.row.isCoordinated()) {
           firstOutcome = hasCoordinatedOutcomes ? firstOutcome : now;
           hasCoordinatedOutcomes = true;
-          // Its outcome may let another job go, which the same transaction can then claim.
+        }
+        // A claim adds no round trip to an outcome's, and may find a job that this one lets go, or
+        // one whose notification is still on its way.
+        if (job.claim.row.isCoordinated() || !readyQueues.hasReady(job.prefetcher.group)) {
           readyQueues.onJobAvailable(job.claim.row.queue(), Store.NOW);
         }
       }
