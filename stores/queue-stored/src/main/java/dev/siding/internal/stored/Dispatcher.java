@@ -38,16 +38,6 @@ import java.util.stream.Collectors;
  * again, never the jobs.
  */
 final class Dispatcher implements Store.Listener {
-  private static final long LONGEST_HOLD_BACK_NANOS = Duration.ofMillis(5).toNanos();
-
-  private static final long SHORTEST_DEFERRAL_NANOS = Duration.ofMillis(1).toNanos();
-  private static final long LONGEST_REST_NANOS = Duration.ofMillis(2).toNanos();
-
-  /**
-   * Jobs that a limit let go together end almost together. The first to end waits one part in so
-   * many of a claim's time for the others, which would else wait for the whole of its claim.
-   */
-  private static final int OTHERS_END_SHARE = 10;
 
   /** From this many outcomes on, a second commit costs less than waiting for one server process. */
   private static final int WORTH_SPLITTING = 200;
@@ -68,6 +58,7 @@ final class Dispatcher implements Store.Listener {
   private final WorkerAllocation allocation;
   private final ReadyQueues readyQueues;
   private final Poller poller;
+  private final ClaimPacer pacer = new ClaimPacer();
   private final List<Prefetcher> prefetchers = new ArrayList<>();
   final ClaimedJobs claimed = new ClaimedJobs();
   private final SuspectIsolation suspects = new SuspectIsolation(claimed.all);
@@ -86,14 +77,8 @@ final class Dispatcher implements Store.Listener {
   private Runnable afterwards = () -> {};
   private boolean hasNewOutcomes;
   private long lastClaim = SystemClock.nanos();
-  private long lastClaimBegan = lastClaim;
-  private boolean hasCoordinatedOutcomes;
-  private long firstOutcome;
-  private long lastSuccess = SystemClock.nanos();
-  private long restNanos;
 
-  /** How long to leave an outcome whose row another transaction has locked. */
-  private long deferredNanos = SHORTEST_DEFERRAL_NANOS;
+  private long lastSuccess = SystemClock.nanos();
 
   /** Whether a claim has failed, perhaps after it had claimed jobs. */
   private boolean answerLost;
@@ -218,10 +203,7 @@ final class Dispatcher implements Store.Listener {
       } else {
         unwritten.add(job);
         hasNewOutcomes = true;
-        if (job.claim.row.isCoordinated()) {
-          firstOutcome = hasCoordinatedOutcomes ? firstOutcome : now;
-          hasCoordinatedOutcomes = true;
-        }
+        pacer.jobEnded(job, now);
         // A claim adds no round trip to an outcome's, and may find a job that this one lets go, or
         // one whose notification is still on its way.
         if (job.claim.row.isCoordinated() || !readyQueues.hasReady(job.prefetcher.group)) {
@@ -235,42 +217,30 @@ final class Dispatcher implements Store.Listener {
   /** Returns how long to wait before the next step. */
   private long dispatch(boolean closing) {
     long now = SystemClock.nanos();
-    long sinceClaim = now - lastClaim;
+
     boolean supplied = prefetchers.stream().anyMatch(Prefetcher::isWellSupplied);
-    long holdBack = supplied ? LONGEST_HOLD_BACK_NANOS : closing ? 0 : restNanos;
-    if (sinceClaim < holdBack) {
-      return holdBack - sinceClaim;
-    }
-    long untilOthersEnd =
-        firstOutcome
-            + Math.min((lastClaim - lastClaimBegan) / OTHERS_END_SHARE, LONGEST_HOLD_BACK_NANOS)
-            - now;
-    if (hasCoordinatedOutcomes && untilOthersEnd > 0 && !unfinished.isEmpty() && !closing) {
-      return untilOthersEnd;
+    long wait = pacer.nanosToWait(now, supplied, closing, unfinished.values());
+    if (wait > 0) {
+      return wait;
     }
     Map<String, Integer> shares =
         closing || suspects.isIsolating() || !leases.isFresh() ? Map.of() : shares(now);
-    if (shares.isEmpty()
-        && !hasNewOutcomes
-        && (unwritten.isEmpty() || sinceClaim < deferredNanos)) {
-      if (!unwritten.isEmpty()) {
-        return deferredNanos - sinceClaim;
+    if (shares.isEmpty() && !hasNewOutcomes) {
+      if (unwritten.isEmpty()) {
+        return supplied
+            ? ClaimPacer.LONGEST_WAIT_NANOS
+            : claimed.all.isEmpty() ? Long.MAX_VALUE : Prefetcher.STALE_NANOS / 2;
       }
-      return supplied
-          ? LONGEST_HOLD_BACK_NANOS
-          : claimed.all.isEmpty() ? Long.MAX_VALUE : Prefetcher.STALE_NANOS / 2;
+      if (pacer.nanosToRetryDeferred(now) > 0) {
+        return pacer.nanosToRetryDeferred(now);
+      }
     }
     completeAndClaim(shares);
-    lastClaimBegan = now;
-    hasCoordinatedOutcomes = false;
     prefetchers.forEach(prefetcher -> prefetcher.claimTook(lastClaim - now));
-    // Having caught up with a busy pusher, it would claim each job alone, and slow every push.
     boolean caughtUp =
         prefetchers.stream().noneMatch(prefetcher -> readyQueues.hasReady(prefetcher.group));
-    restNanos =
-        caughtUp && pushing.getAsBoolean()
-            ? Math.min(8 * (lastClaim - now), LONGEST_REST_NANOS)
-            : 0;
+    pacer.transactionEnded(
+        now, lastClaim, caughtUp && pushing.getAsBoolean(), !unwritten.isEmpty());
     return 0;
   }
 
@@ -308,10 +278,6 @@ final class Dispatcher implements Store.Listener {
         || parallelWrite.handle((result, failure) -> failure == null).join()) {
       hasNewOutcomes = false;
       unwritten.removeIf(job -> !job.claim.isDeferred() && claimed.all.remove(job));
-      deferredNanos =
-          unwritten.isEmpty()
-              ? SHORTEST_DEFERRAL_NANOS
-              : Math.min(2 * deferredNanos, Prefetcher.STALE_NANOS);
     }
   }
 
