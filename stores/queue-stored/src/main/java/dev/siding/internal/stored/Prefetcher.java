@@ -119,7 +119,7 @@ final class Prefetcher {
   private List<PrefetchedJob> takeWaiting() {
     List<Job> waiting = new ArrayList<>();
     workerGroup.jobs.drainTo(waiting);
-    return new ArrayList<>(Lists.transform(waiting, PrefetchedJob.class::cast));
+    return new ArrayList<>(Lists.transform(waiting, job -> (PrefetchedJob) job));
   }
 
   void claimTook(long nanos) {
